@@ -1,0 +1,1 @@
+"""Pixels to named feature groups: the papers' and the embedding."""

@@ -1,0 +1,1 @@
+"""Files to facts: scanning, decoding, keywords, sidecars and thumbnails."""

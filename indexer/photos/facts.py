@@ -1,0 +1,43 @@
+"""What is known of a photo without decoding its pixels."""
+
+from dataclasses import dataclass, field
+
+from indexer.photos.tagnames import TagPath
+
+
+@dataclass(frozen=True)
+class Details:
+    """The file's and its sidecars' description of a photo. Sizes are upright."""
+
+    format: str
+    width: int
+    height: int
+    taken: str | None = None
+    """ISO 8601 local time with no zone, or the date alone where the file has no time."""
+    title: str | None = None
+    caption: str | None = None
+    rating: int | None = None
+    label: str | None = None
+    camera: str | None = None
+    lens: str | None = None
+    place: str | None = None
+    """IPTC place names, most specific first, joined by commas."""
+    latitude: float | None = None
+    longitude: float | None = None
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Everything that reading one photo file and its sidecars gives."""
+
+    fingerprint: int
+    """A signed, non-zero 64-bit hash of the picture, which rewriting metadata leaves alone."""
+    details: Details
+    keywords: dict[str, tuple[TagPath, ...]] = field(default_factory=dict)
+    """By source, `file` or `sidecar`. Flat copies of a path's levels are left out. A source
+    that exists but could not be read is absent, so that its earlier keywords are kept."""
+    people: tuple[str, ...] = ()
+    """Names that face regions or a person field mark as people."""
+    from_lightroom: bool = False
+    problems: tuple[str, ...] = ()
+    """Faults that did not stop the photo being read, such as a malformed sidecar."""

@@ -1,0 +1,25 @@
+"""When two spellings are one tag."""
+
+import unicodedata
+
+TagPath = tuple[str, ...]
+"""A tag's levels, root first. A flat keyword has one level, whatever characters it holds."""
+
+_LEVEL_SEPARATOR = "\x1f"
+
+
+def tidy(name: str) -> str:
+    """The name as it is shown: composed, with single spaces and no control characters."""
+    if not name.isprintable():
+        name = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in name)
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in letter case, spacing or Unicode form."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tidy(name)).casefold())
+
+
+def path_key(path: TagPath) -> str:
+    """Equal for paths whose levels have equal `name_key`s."""
+    return _LEVEL_SEPARATOR.join(map(name_key, path))

@@ -1,0 +1,1 @@
+"""Arrays to arrays: HPM, group sparsity, their baselines and the default completion."""

@@ -1,0 +1,1 @@
+"""The command line, query ranking, and the Flask pages with their JSON twins."""

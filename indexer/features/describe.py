@@ -1,0 +1,32 @@
+"""Pixels to the papers' feature groups."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from indexer.features.colour import SPACES, colour_histogram
+from indexer.features.cpam import cpam
+from indexer.features.groups import EMBEDDING
+from indexer.features.picture import Picture
+
+_EXTRACTORS: dict[str, Callable[[Picture], np.ndarray]] = {
+    "cpam": cpam,
+    **{
+        name + suffix: partial(colour_histogram, space=space, salient=bool(suffix))
+        for name, space in SPACES.items()
+        for suffix in ("", "-salient")
+    },
+}
+
+
+def describe(image: Image.Image, groups: Iterable[str]) -> dict[str, np.ndarray]:
+    """A non-negative float32 vector for each of the groups but the embedding, from an RGB image.
+
+    Only the groups asked for are computed.
+    """
+    picture = Picture(image)
+    return {
+        name: _EXTRACTORS[name](picture).astype(np.float32) for name in groups if name != EMBEDDING
+    }

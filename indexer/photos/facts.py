@@ -24,6 +24,8 @@ class Details:
     """IPTC place names, most specific first, joined by commas."""
     latitude: float | None = None
     longitude: float | None = None
+    orientation: int = 1
+    """EXIF's flag. Turning a photo changes this and what `decode` gives, but no fingerprint."""
 
 
 @dataclass(frozen=True)

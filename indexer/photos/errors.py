@@ -1,0 +1,42 @@
+"""What can be wrong with a photo, a sidecar or a tag CSV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from indexer.errors import TagfillError
+
+
+class UnreadablePhoto(TagfillError):
+    """The file cannot be used as a photo. The text is the reason, without the file's name."""
+
+
+class IsVideo(UnreadablePhoto):
+    """The file has a photo's name and a video's content."""
+
+
+class MalformedMetadata(TagfillError):
+    """A sidecar, or a block of metadata inside a photo, cannot be read."""
+
+
+class BadTagCsv(TagfillError):
+    """A tag CSV cannot be read. The text names the file and, where there is one, the line."""
+
+
+def reason(error: BaseException) -> str:
+    """The cause in a few words, without the path that the system's messages repeat."""
+    return getattr(error, "strerror", None) or str(error) or type(error).__name__
+
+
+@contextmanager
+def as_unreadable() -> Iterator[None]:
+    """Turn whatever a decoder raises into `UnreadablePhoto`: on damaged input, that is anything."""
+    try:
+        yield
+    except UnreadablePhoto:
+        raise
+    except MemoryError as error:
+        raise UnreadablePhoto("not enough memory to decode it") from error
+    except Exception as error:
+        from_system = isinstance(error, OSError) and error.errno is not None
+        text = reason(error) if from_system else f"damaged or incomplete ({reason(error)})"
+        raise UnreadablePhoto(text) from error

@@ -1,0 +1,56 @@
+"""EXIF, with the fields that Windows Explorer adds to it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PIL import Image
+from PIL.ExifTags import GPS, IFD
+from PIL.ExifTags import Base as Tag
+
+from indexer.photos.metadata import fields
+from indexer.photos.metadata.fields import Fields
+from indexer.photos.text import to_text
+
+
+def read(exif: Image.Exif) -> Fields:
+    shot, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
+    return Fields(
+        title=fields.prose(_windows(exif, Tag.XPTitle)),
+        caption=fields.prose(_text(exif, Tag.ImageDescription))
+        or fields.prose(_windows(exif, Tag.XPComment)),
+        original=fields.date(
+            _text(shot, Tag.DateTimeOriginal) or _text(exif, Tag.DateTimeOriginal)
+        ),
+        digitised=fields.date(_text(shot, Tag.DateTimeDigitized)),
+        rating=fields.stars(exif.get(Tag.Rating)),
+        camera=fields.camera(_text(exif, Tag.Make), _text(exif, Tag.Model)),
+        lens=fields.line(_text(shot, Tag.LensModel)),
+        position=fields.position(
+            _degrees(gps, GPS.GPSLatitude, GPS.GPSLatitudeRef),
+            _degrees(gps, GPS.GPSLongitude, GPS.GPSLongitudeRef),
+        ),
+        legacy=[_windows(exif, Tag.XPKeywords)],
+        from_lightroom="Lightroom" in _text(exif, Tag.Software),
+    )
+
+
+def _text(directory: Mapping[int, Any], tag: int) -> str:
+    value = directory.get(tag)
+    if not isinstance(value, str):
+        return ""
+    value = value.partition("\0")[0]
+    # Pillow reads every string as Latin-1, though most programs now write UTF-8.
+    return value if value.isascii() else to_text(value.encode("latin-1"))
+
+
+def _windows(directory: Mapping[int, Any], tag: int) -> str:
+    value = directory.get(tag)
+    if not isinstance(value, bytes):
+        return ""
+    return value.decode("utf-16-le", "ignore").partition("\0")[0]
+
+
+def _degrees(gps: Mapping[int, Any], tag: int, hemisphere: int) -> float:
+    value = gps.get(tag)
+    parts = [float(part) for part in value] if isinstance(value, tuple) else []
+    return fields.degrees(parts, _text(gps, hemisphere))

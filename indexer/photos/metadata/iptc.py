@@ -1,0 +1,44 @@
+"""IPTC-IIM, the older home of keywords and captions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from indexer.photos.metadata import fields
+from indexer.photos.metadata.fields import Fields
+from indexer.photos.text import to_text
+
+PHOTOSHOP_RESOURCE = 0x0404
+TITLE, KEYWORDS, DATE, TIME, CAPTION = 5, 25, 55, 60, 120
+_PLACES = (92, 90, 95, 101)
+"""Sub-location, city, state and country."""
+_WANTED = {TITLE, KEYWORDS, DATE, TIME, CAPTION, *_PLACES}
+
+
+def read(block: bytes) -> Fields:
+    values = defaultdict(list)
+    for record, number, data in datasets(block):
+        if record == 2 and number in _WANTED:
+            values[number].append(data.decode() if data.isascii() else to_text(data))
+    first = {number: texts[0] for number, texts in values.items()}
+    return Fields(
+        title=fields.prose(first.get(TITLE)),
+        caption=fields.prose(first.get(CAPTION)),
+        created=fields.date(f"{first.get(DATE)} {first.get(TIME, '')}"),
+        place=fields.place(*map(first.get, _PLACES)),
+        legacy=values[KEYWORDS],
+    )
+
+
+def datasets(block: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """Record, dataset number and value, from bare IPTC or from Photoshop resources that hold it."""
+    offset = 0
+    if not block.startswith(b"\x1c") and (start := block.find(b"8BIM\x04\x04")) >= 0:
+        name_length = int.from_bytes(block[start + 6 : start + 7])
+        offset = start + 6 + (name_length + 2) // 2 * 2 + 4
+    while len(header := block[offset : offset + 5]) == 5 and header[0] == 0x1C:
+        offset, length = offset + 5, int.from_bytes(header[3:])
+        if length & 0x8000:  # An extended length: this many bytes hold the real one.
+            width = length & 0x7FFF
+            offset, length = offset + width, int.from_bytes(block[offset : offset + width])
+        yield header[1], header[2], block[offset : offset + length]
+        offset += length

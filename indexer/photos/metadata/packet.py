@@ -1,0 +1,94 @@
+"""An XMP packet as a tree of properties, parsed with entities off."""
+
+from collections import defaultdict
+from typing import Any
+
+from lxml import etree
+
+from indexer.photos.errors import MalformedMetadata
+from indexer.photos.limits import MAX_METADATA_BYTES, MAX_XML_DEPTH
+
+Element = Any
+
+NAMESPACES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "exifEX": "http://cipa.jp/exif/1.0/",
+    "aux": "http://ns.adobe.com/exif/1.0/aux/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "MP": "http://ns.microsoft.com/photo/1.2/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+}
+# Programs disagree on the final slash of some namespaces.
+_PREFIXES = {"{" + uri.rstrip("/"): prefix for prefix, uri in NAMESPACES.items()}
+RDF = "{" + NAMESPACES["rdf"] + "}"
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+
+def parse_xml(data: bytes) -> Element:
+    if len(data) > MAX_METADATA_BYTES:
+        raise MalformedMetadata(f"larger than the limit of {MAX_METADATA_BYTES >> 20} MiB")
+    parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        if "depth" in error.msg:
+            raise MalformedMetadata(f"nested deeper than the limit of {MAX_XML_DEPTH}") from error
+        raise MalformedMetadata(f"malformed XML ({error.msg})") from error
+    if root.getroottree().docinfo.doctype:
+        raise MalformedMetadata("it declares a document type, which XMP does not allow")
+    return root
+
+
+class Packet:
+    """Properties are named as in `dc:subject`, whatever prefix the file itself uses."""
+
+    def __init__(self, data: bytes) -> None:
+        # Writers pad with zeros, and people leave a blank line above the XML declaration.
+        is_wide = b"\0" in data[:4]
+        self.root = parse_xml(data if is_wide else data.strip(b"\0 \t\r\n"))
+        self.rdf = next(self.root.iter(RDF + "RDF"), None)
+        if self.rdf is None:
+            raise MalformedMetadata("it is XML but not XMP")
+        self.elements: dict[str, list[Element]] = defaultdict(list)
+        self.attributes: dict[str, tuple[Element, str]] = {}
+        for description in self.rdf.iterchildren(etree.Element):
+            for key in description.attrib:
+                self.attributes[_name(key)] = description, key
+            for element in description.iterchildren(etree.Element):
+                self.elements[_name(element.tag)].append(element)
+
+    def items(self, name: str) -> list[str]:
+        """An array's items, the default language first, or a simple value as the only item."""
+        values = []
+        if name in self.attributes:
+            description, key = self.attributes[name]
+            values.append(description.get(key))
+        for element in self.elements.get(name, ()):
+            items = list(element.iter(RDF + "li")) or [element]
+            items.sort(key=lambda item: item.get(LANGUAGE) != "x-default")
+            values += map(text_of, items)
+        return [value for value in values if value.strip()]
+
+    def text(self, *names: str) -> str | None:
+        """The first value that any of the properties has."""
+        return next((value for name in names for value in self.items(name)), None)
+
+
+def text_of(element: Element) -> str:
+    return "".join(element.itertext(etree.Element))
+
+
+def _name(qualified: str) -> str:
+    uri, _, local = qualified.rpartition("}")
+    return f"{_PREFIXES.get(uri.rstrip('/'))}:{local}"

@@ -1,0 +1,89 @@
+"""A photo file and its sidecars, read into `Facts`."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from indexer.photos.containers.layouts import fingerprint, layout_of
+from indexer.photos.containers.source import Source
+from indexer.photos.embedded import Embedded, read_embedded
+from indexer.photos.errors import MalformedMetadata, as_unreadable, reason
+from indexer.photos.facts import Details, Facts
+from indexer.photos.formats import extension
+from indexer.photos.keywords import owners_keywords
+from indexer.photos.limits import MAX_METADATA_BYTES
+from indexer.photos.metadata import takeout, xmp
+from indexer.photos.metadata.fields import Fields
+from indexer.photos.metadata.packet import Packet
+from indexer.photos.opening import identify
+from indexer.photos.tagnames import tidy
+
+
+def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
+    """Decodes no pixels. Raises `UnreadablePhoto`; a bad sidecar is only one of `problems`."""
+    with as_unreadable(), open(path, "rb") as stream:
+        source = Source(stream)
+        kind = identify(source, path)
+        layout = layout_of(source, kind)
+        picture = fingerprint(source, layout)
+        embedded = read_embedded(source, kind, layout)
+
+    problems = list(embedded.problems)
+    sources = {"file": embedded.blocks, "sidecar": []}
+    from_xmp: list[Fields] = sources["sidecar"]
+    from_takeout: list[Fields] = []
+    for sidecar in sidecars:
+        is_json = extension(sidecar) == "json"
+        try:
+            data = read_sidecar_bytes(sidecar)
+            if is_json:
+                from_takeout.append(takeout.read(data))
+            else:
+                from_xmp.append(xmp.read(Packet(data)))
+        except (OSError, MalformedMetadata) as error:
+            problems.append(f"{os.path.basename(sidecar)} cannot be read: {reason(error)}")
+            if not is_json:
+                sources.pop("sidecar", None)
+
+    blocks = from_xmp + from_takeout + embedded.blocks
+    people = (tidy(name) for block in blocks for name in block.people)
+    return Facts(
+        fingerprint=picture,
+        details=_details(embedded, from_xmp, from_takeout),
+        keywords=owners_keywords(sources),
+        people=tuple(dict.fromkeys(filter(None, people))),
+        from_lightroom=any(block.from_lightroom for block in blocks),
+        problems=tuple(problems),
+    )
+
+
+def read_sidecar_bytes(path: str) -> bytes:
+    with open(path, "rb") as stream:
+        if os.fstat(stream.fileno()).st_size > MAX_METADATA_BYTES:
+            raise MalformedMetadata(f"larger than the limit of {MAX_METADATA_BYTES >> 20} MiB")
+        return stream.read()
+
+
+def _details(embedded: Embedded, from_xmp: list[Fields], from_takeout: list[Fields]) -> Details:
+    """A sidecar overrides the file, except Takeout's time, which is UTC and so a last resort."""
+    blocks = from_xmp + from_takeout + embedded.blocks
+    taken = _taken(from_xmp) or _taken(embedded.blocks[::-1]) or _taken(from_takeout)
+    latitude, longitude = _first(blocks, "position") or (None, None)
+    names = ("title", "caption", "rating", "label", "camera", "lens", "place")
+    return Details(
+        embedded.format,
+        *embedded.size,
+        taken=taken,
+        latitude=latitude,
+        longitude=longitude,
+        orientation=embedded.orientation,
+        **{name: _first(blocks, name) for name in names},
+    )
+
+
+def _taken(blocks: list[Fields]) -> str | None:
+    return _first(blocks, "original") or _first(blocks, "created") or _first(blocks, "digitised")
+
+
+def _first(blocks: list[Fields], name: str) -> Any:
+    return next((value for block in blocks if (value := getattr(block, name)) is not None), None)

@@ -1,0 +1,161 @@
+"""Walking a folder for photos and their sidecars, with one `stat` a file."""
+
+import fnmatch
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from indexer.photos import formats
+from indexer.photos.errors import reason
+from indexer.photos.sidecar_names import fold, match_sidecars
+
+_SYSTEM_FOLDERS = frozenset({
+    "@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin",
+    "system volume information", "__macosx", "lost+found",
+})  # fmt: skip
+
+
+class Found(NamedTuple):
+    path: str
+    sidecars: tuple[str, ...]
+    stamp: str
+    """Changes whenever the file or one of its sidecars does."""
+
+
+@dataclass
+class Scan:
+    files: list[Found] = field(default_factory=list)
+    videos: int = 0
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """Folders that could not be listed, with the reason. Their photos may well still exist."""
+    problems: dict[str, str] = field(default_factory=dict)
+    """Broken links, sidecars with no clear owner and the like, with the reason."""
+
+
+def scan(folder: str, exclude: Sequence[str] = (), skip: Collection[str] = ()) -> Scan:
+    """The photos under `folder`, in a repeatable order.
+
+    `exclude` holds glob patterns for a name, the end of a path or a whole path. `skip` holds
+    folders to stay out of, however they are reached. Links are followed, and what several
+    paths lead to is listed once, under its real path where that is inside `folder`.
+    """
+    return _Walk(exclude, skip).run(os.path.abspath(folder))
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder of this name is the system's or a program's, not the owner's."""
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS or name.endswith(".lrdata")
+
+
+class _Walk:
+    def __init__(self, exclude: Sequence[str], skip: Collection[str]) -> None:
+        self.result = Scan()
+        self.excluded = _compile(exclude)
+        self.seen = {os.path.realpath(folder) for folder in skip}
+        self.pending: deque[tuple[str, str]] = deque()
+        self.linked_files: dict[str, str] = {}
+
+    def run(self, root: str) -> Scan:
+        self.pending.append((root, os.path.realpath(root)))
+        while self.pending:
+            folder, real = self.pending.popleft()
+            if real not in self.seen:
+                self.seen.add(real)
+                self._list(folder, real)
+        if self.linked_files:
+            self._drop_second_names()
+        return self.result
+
+    def _list(self, folder: str, real: str) -> None:
+        try:
+            with os.scandir(folder) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            self.result.unreadable[folder] = reason(error)
+            return
+        photos: dict[str, str] = {}
+        sidecars: dict[str, str] = {}
+        for name in sorted(entries):
+            entry = entries[name]
+            if name[0] == "." or (self.excluded and self.excluded(_slashed(entry.path))):
+                continue
+            try:
+                ending = formats.extension(name)
+                if not entry.is_file():
+                    self._enter(entry, real)
+                elif ending in ("xmp", "json"):
+                    sidecars[name] = _stamp(entry)
+                elif ending in formats.PHOTO_EXTENSIONS or self._is_photo(entry, ending):
+                    photos[name] = _stamp(entry)
+                    if entry.is_symlink():
+                        self.linked_files[entry.path] = os.path.realpath(entry.path)
+            except OSError as error:
+                self.result.problems[entry.path] = reason(error)
+
+        owned, doubtful = match_sidecars(folder, photos, sidecars) if sidecars else ({}, [])
+        for name in doubtful:
+            self.result.problems[entries[name].path] = (
+                "several photos share this sidecar's name; rename it after one, as in IMG_1.jpg.xmp"
+            )
+        for name, stamp in photos.items():
+            paths: tuple[str, ...] = ()
+            for sidecar in owned.get(name, ()):
+                paths += (entries[sidecar].path,)
+                stamp += f"+{len(sidecar)}:{sidecars[sidecar]}"
+            self.result.files.append(Found(entries[name].path, paths, stamp))
+
+    def _enter(self, entry: os.DirEntry[str], real_parent: str) -> None:
+        if is_hidden(entry.name):
+            return
+        if entry.is_dir(follow_symlinks=False):
+            self.pending.appendleft((entry.path, os.path.join(real_parent, entry.name)))
+        elif entry.is_dir():
+            # Last in line, so that a folder's own path wins over a link to it.
+            self.pending.append((entry.path, os.path.realpath(entry.path)))
+        elif entry.is_symlink():
+            self.result.problems[entry.path] = "broken link"
+
+    def _is_photo(self, entry: os.DirEntry[str], ending: str) -> bool:
+        """Judge a file whose name is not a photo's, and count it if it is a video."""
+        if ending in formats.OTHER_EXTENSIONS or ending.endswith(("_original", "~")):
+            return False
+        kind: str | None = "VIDEO"
+        if ending not in formats.VIDEO_EXTENSIONS:
+            with open(entry.path, "rb") as stream:
+                kind = formats.sniff(stream.read(formats.HEAD_BYTES))
+        self.result.videos += kind == "VIDEO"
+        return kind not in ("VIDEO", None)
+
+    def _drop_second_names(self) -> None:
+        """Leave out links to photos that are listed anyway, unless they have their own sidecar."""
+        files = self.result.files
+        folders = {folder: os.path.realpath(folder) for folder in {_parent(f) for f in files}}
+        listed = {os.path.join(folders[_parent(f)], os.path.basename(f.path)) for f in files}
+        self.result.files = [
+            found
+            for found in files
+            if found.sidecars or self.linked_files.get(found.path) not in listed
+        ]
+
+
+def _parent(found: Found) -> str:
+    return os.path.dirname(found.path)
+
+
+def _stamp(entry: os.DirEntry[str]) -> str:
+    # The change time gives away programs that save a keyword and restore the modification time.
+    status = entry.stat()
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def _slashed(path: str) -> str:
+    return fold(path).replace(os.sep, "/")
+
+
+def _compile(patterns: Sequence[str]) -> Callable[[str], object] | None:
+    endings = (_slashed(pattern).removeprefix("./").strip("/") for pattern in patterns)
+    either = "|".join(f"(?:.*/)?{fnmatch.translate(ending)}" for ending in endings)
+    return re.compile(either, re.DOTALL).match if patterns else None

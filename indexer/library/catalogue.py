@@ -1,0 +1,91 @@
+"""The SQLite file that holds what cannot be recomputed: opening, migrating and transactions."""
+
+import json
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlite_utils import Database
+
+from indexer.errors import TagfillError
+from indexer.library.schema import FORMAT_VERSION, migrations
+
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""Matches a list of ids of any length, passed as one `id_list` parameter."""
+
+
+def id_list(ids: Iterable[int]) -> str:
+    return json.dumps([int(each) for each in ids])
+
+
+class Catalogue:
+    """Gives each thread its own connection. Readers never wait; writers take turns."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._writer = threading.RLock()
+        try:
+            version = self.value("PRAGMA user_version")
+        except sqlite3.DatabaseError as error:
+            raise TagfillError(f"Cannot open the catalogue {path}: {error}.") from error
+        if version > FORMAT_VERSION:
+            raise TagfillError(
+                f"The library {path.parent} has format {version}, from a newer tagfill; this one "
+                f"reads up to format {FORMAT_VERSION}. Upgrade tagfill. Nothing was changed."
+            )
+        if version < FORMAT_VERSION:
+            self._migrate(version)
+
+    @property
+    def db(self) -> Database:
+        if not hasattr(self._local, "db"):
+            connection = sqlite3.connect(self.path, timeout=60, check_same_thread=False)
+            self._local.db = Database(connection, execute_plugins=False)
+            weakref.finalize(self._local.db, connection.close)
+        return self._local.db
+
+    def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
+        return self.db.execute(sql, parameters)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self.db.conn.executemany(sql, rows)
+
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        return [row[0] for row in self.execute(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """The first value that the query gives, or None."""
+        return next(iter(self.column(sql, *parameters)), None)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the block's writes or none. An inner block joins the outer one."""
+        with self._writer:
+            if self.db.conn.in_transaction:
+                yield
+                return
+            # IMMEDIATE waits for another process's writer; a plain BEGIN would fail midway.
+            self.db.conn.execute("BEGIN IMMEDIATE")
+            with self.db.conn:
+                yield
+
+    def counter(self, name: str) -> int:
+        return int(self.value("SELECT value FROM counters WHERE name = ?", name))
+
+    def next_revision(self) -> int:
+        self.execute("UPDATE counters SET value = value + 1 WHERE name = 'revision'")
+        return self.counter("revision")
+
+    def _migrate(self, version: int) -> None:
+        with FileLock(self.path.with_suffix(".lock")):
+            backup = self.path.with_suffix(f".format-{version}.backup")
+            if version and not backup.exists():
+                self.execute("VACUUM INTO ?", str(backup))
+            self.db.enable_wal()
+            migrations.apply(self.db)

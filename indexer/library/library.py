@@ -1,0 +1,97 @@
+"""A library: one folder that holds the catalogue and everything derived from it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from indexer.errors import TagfillError
+from indexer.features.groups import resolve
+from indexer.library.catalogue import Catalogue
+from indexer.library.curation import Curation
+from indexer.library.edits import Edits
+from indexer.library.features import FeatureStore
+from indexer.library.files import Files
+from indexer.library.folders import Folders, is_within
+from indexer.library.photos import Photos
+from indexer.library.settings import Settings
+from indexer.library.suggestions import Suggestions
+from indexer.library.tags import Tags
+from indexer.library.thumbnails import Thumbnails
+from indexer.progress import Progress
+
+if TYPE_CHECKING:
+    from indexer.features.embedding.model import Model
+
+
+class Library:
+    """Safe to share between threads, and to open from several processes at once."""
+
+    def __init__(self, root: Path, *, create: bool = True) -> None:
+        self.root = root.absolute()
+        file = self.root / "catalogue.sqlite"
+        if not file.exists():
+            if not create:
+                raise TagfillError(
+                    f"There is no library at {self.root}. Make one with `tagfill index FOLDER`."
+                )
+            self.root.mkdir(parents=True, exist_ok=True)
+            self.root.chmod(0o700)
+        self.catalogue = Catalogue(file)
+        self.settings = Settings(self.catalogue)
+        self.folders = Folders(self.catalogue)
+        self.tags = Tags(self.catalogue)
+        self.photos = Photos(self.catalogue, self.tags)
+        self.files = Files(self.catalogue, self.photos)
+        self.suggestions = Suggestions(self.catalogue)
+        self.edits = Edits(self.catalogue, self.tags, self.photos)
+        self.curation = Curation(self.catalogue, self.tags, self.photos, self.suggestions)
+        self.features = FeatureStore(self.root / "features")
+        self.thumbnails = Thumbnails(self.root / "thumbnails")
+
+    def revision(self) -> int:
+        """Rises with every change that alters what a search should find, bar the cut."""
+        return self.catalogue.counter("revision")
+
+    def identity(self) -> int:
+        """A random number that tells this catalogue's derived files from another's."""
+        return self.catalogue.counter("identity")
+
+    def groups(self) -> tuple[str, ...]:
+        """The feature groups that this library's photos are described by."""
+        return resolve(self.settings.features)
+
+    def undescribed(self) -> tuple[np.ndarray, np.ndarray]:
+        """The ids and fingerprints of the reachable photos that lack one of those groups."""
+        ids, fingerprints = self.photos.fingerprints(offline=False)
+        done = np.all([self.features.has(group, ids, fingerprints) for group in self.groups()], 0)
+        return ids[~done], fingerprints[~done]
+
+    def model(self, progress: Progress | None = None) -> "Model | None":
+        """The embedding model, fetched if need be, or None if the library does without it."""
+        if "embedding" not in self.groups():
+            return None
+        from indexer.features.embedding.model import prepare
+
+        directory = self.settings.model_directory
+        return prepare(
+            Path(directory) if directory else None, fast=self.settings.fast, progress=progress
+        )
+
+    def remove_folder(self, folder_id: int) -> int:
+        """Stop following a folder, and return how many photos left the library with it.
+
+        Their decisions are kept, and come back if the photos do.
+        """
+        with self.catalogue.transaction():
+            removed = self.folders.delete(folder_id).path
+            kept = [folder.path for folder in self.folders.all()]
+            _, fingerprints = self.photos.fingerprints()
+            gone = self.files.forget(
+                path
+                for path in self.files.stamps()
+                if is_within(path, removed) and not any(is_within(path, each) for each in kept)
+            )
+        for fingerprint in set(fingerprints.tolist()) - set(self.photos.fingerprints()[1].tolist()):
+            self.thumbnails.discard(fingerprint)
+        return len(gone)

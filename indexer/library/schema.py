@@ -1,0 +1,105 @@
+"""The catalogue's tables. Each migration is one format version; a released one never changes."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("tagfill")
+
+FORMAT_VERSION = 1
+
+# Paths are BLOBs because a file name need not be valid Unicode.
+_FORMAT_1 = """
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+INSERT INTO counters VALUES ('revision', 0), ('tags', 0), ('identity', random());
+
+CREATE TABLE folders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path BLOB NOT NULL UNIQUE,
+    exclude TEXT NOT NULL DEFAULT '[]',
+    inode TEXT,
+    offline INTEGER NOT NULL DEFAULT 0,
+    videos INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE photos (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    fingerprint INTEGER NOT NULL,
+    path BLOB NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('present', 'offline', 'gone')),
+    revision INTEGER NOT NULL DEFAULT 0,
+    taught INTEGER NOT NULL DEFAULT 0,
+    user_tags BLOB NOT NULL DEFAULT x'',
+    rejected_tags BLOB NOT NULL DEFAULT x'',
+    raw_path BLOB,
+    format TEXT, width INTEGER, height INTEGER, taken TEXT, title TEXT, caption TEXT,
+    rating INTEGER, label TEXT, camera TEXT, lens TEXT, place TEXT, latitude REAL, longitude REAL
+);
+CREATE INDEX photos_fingerprint ON photos (fingerprint);
+CREATE INDEX photos_revision ON photos (revision);
+CREATE INDEX photos_taught ON photos (taught);
+
+CREATE TABLE files (
+    path BLOB PRIMARY KEY,
+    stamp TEXT NOT NULL,
+    photo_id INTEGER REFERENCES photos,
+    sidecars TEXT NOT NULL DEFAULT '[]',
+    from_lightroom INTEGER NOT NULL DEFAULT 0,
+    skipped INTEGER NOT NULL DEFAULT 0,
+    problem TEXT
+) WITHOUT ROWID;
+CREATE INDEX files_photo ON files (photo_id);
+CREATE INDEX files_lightroom ON files (photo_id) WHERE from_lightroom;
+CREATE INDEX files_problem ON files (path) WHERE problem IS NOT NULL;
+
+CREATE TABLE scan_problems (path BLOB PRIMARY KEY, problem TEXT NOT NULL);
+
+CREATE TABLE tags (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    parent_id INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    alias_of INTEGER REFERENCES tags,
+    owners INTEGER NOT NULL DEFAULT 1,
+    person INTEGER NOT NULL DEFAULT 0,
+    override INTEGER,
+    verdict INTEGER,
+    reason TEXT,
+    UNIQUE (parent_id, key)
+);
+
+CREATE TABLE keywords (
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    source TEXT NOT NULL,
+    tag_id INTEGER NOT NULL REFERENCES tags,
+    stale INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (photo_id, source, tag_id)
+) WITHOUT ROWID;
+
+CREATE TABLE decisions (
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    tag_id INTEGER NOT NULL REFERENCES tags,
+    verdict TEXT NOT NULL CHECK (verdict IN ('user', 'rejected')),
+    PRIMARY KEY (photo_id, tag_id)
+) WITHOUT ROWID;
+
+CREATE TABLE undo (
+    edit_id INTEGER NOT NULL,
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    tag_id INTEGER NOT NULL REFERENCES tags,
+    verdict TEXT,
+    PRIMARY KEY (edit_id, photo_id, tag_id)
+) WITHOUT ROWID;
+
+CREATE TABLE suggestions (
+    photo_id INTEGER PRIMARY KEY REFERENCES photos,
+    tag_ids BLOB NOT NULL,
+    confidences BLOB NOT NULL
+);
+"""
+
+
+@migrations()
+def format_1(db: Database) -> None:
+    db.executescript(_FORMAT_1)
+    db.execute("PRAGMA user_version = 1")

@@ -1,0 +1,77 @@
+"""Progress and messages on standard error."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import click
+
+from indexer.progress import Progress, Stage
+
+_LOG_EVERY = 10
+"""Seconds between lines when standard error is not a terminal."""
+
+
+def printable(text: str) -> str:
+    """File names and tags may hold escape sequences, or bytes that are not Unicode."""
+    return "".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in text)
+
+
+def note(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def describe(stage: Stage) -> str:
+    """How far the stage is, its rate, and the time left."""
+    scale, unit = (1e6, "MB") if stage.unit == "bytes" else (1, stage.unit)
+    if not stage.total:
+        return f"{stage.done / scale:,.0f} {unit}" if stage.done else ""
+    text = f"{stage.done / scale:,.0f} of {stage.total / scale:,.0f} {unit}"
+    if (left := stage.seconds_left) is not None:
+        text += f", {stage.rate / scale:,.1f}/s, {timedelta(seconds=round(left))} left"
+    return text
+
+
+@contextmanager
+def show_progress() -> Iterator[Progress]:
+    """A `Progress` that is drawn as a bar on a terminal, and logged as lines anywhere else."""
+    progress, finished = Progress(), threading.Event()
+    draw = _draw if sys.stderr.isatty() else _log
+    thread = threading.Thread(target=draw, args=(progress, finished), daemon=True)
+    thread.start()
+    try:
+        yield progress
+    finally:
+        finished.set()
+        thread.join()
+
+
+def _log(progress: Progress, finished: threading.Event) -> None:
+    shown, due = None, 0.0
+    while not finished.wait(0.2):
+        if (stage := progress.stage) and (stage is not shown or time.monotonic() > due):
+            note(f"{stage.name}: {describe(stage)}".removesuffix(": "))
+            shown, due = stage, time.monotonic() + _LOG_EVERY
+
+
+def _draw(progress: Progress, finished: threading.Event) -> None:
+    from rich.console import Console
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
+
+    with Live(console=Console(stderr=True), auto_refresh=False, transient=True) as live:
+        while not finished.wait(0.2):
+            row = Table.grid(padding=(0, 2))
+            if stage := progress.stage:
+                bar = ProgressBar(stage.total, stage.done, width=24)
+                row.add_row(Text(stage.name), bar, Text(describe(stage)))
+            live.update(row, refresh=True)

@@ -15,6 +15,7 @@ from sklearn.cluster import KMeans
 from indexer.features.codebook import FOLDER
 from indexer.features.cpam import patterns
 from indexer.features.picture import Picture
+from indexer.features.sift import descriptors
 
 COLOUR_PHOTOS = ("astronaut", "chelsea", "coffee", "rocket")
 GREY_PHOTOS = ("brick", "camera", "grass", "gravel")
@@ -45,6 +46,7 @@ def main() -> None:
     everything = [*coloured, *variations(GREY_PHOTOS, 15, rng)]
     learn("achromatic", [patterns(picture)[0] for picture in everything], 64, rng)
     learn("chromatic", [patterns(picture)[1] for picture in coloured], 64, rng)
+    learn("sift", [descriptors(picture) for picture in everything], 512, rng)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from indexer.features.colour import SPACES, colour_histogram
 from indexer.features.cpam import cpam
 from indexer.features.groups import EMBEDDING
 from indexer.features.picture import Picture
+from indexer.features.sift import sift
+from indexer.features.texture import gabor_magnitude, gabor_phase, haar, hog
 
 _EXTRACTORS: dict[str, Callable[[Picture], np.ndarray]] = {
     "cpam": cpam,
@@ -18,6 +20,11 @@ _EXTRACTORS: dict[str, Callable[[Picture], np.ndarray]] = {
         for name, space in SPACES.items()
         for suffix in ("", "-salient")
     },
+    "gabor-magnitude": gabor_magnitude,
+    "gabor-phase": gabor_phase,
+    "haar": haar,
+    "sift": sift,
+    "hog": hog,
 }
 
 

@@ -27,6 +27,11 @@ CLASSIC = {
     "cpam": Group(128),
     **_COLOURS,
     **{f"{name}-salient": group for name, group in _COLOURS.items()},
+    "gabor-magnitude": Group(216),
+    "gabor-phase": Group(192),
+    "haar": Group(192),
+    "sift": Group(512),
+    "hog": Group(324),
 }
 """Every group but the embedding, whose dimensions and signature belong to its model."""
 

@@ -1,0 +1,32 @@
+"""HPM's kernel density of a photo under each tag (equations 13 and 14), from its neighbours.
+
+    P(x|w) P(w)  ∝  Σ exp(−d(x, xᵢ) / h)   over the photos i tagged w
+
+The kernel weights of each photo are scaled to sum to one. That leaves its ranking of the tags as
+in the paper, and makes the sums comparable between photos, which ranking photos for a tag needs.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from indexer.tagging.neighbours import Neighbours
+
+
+def kernel_weights(distances: np.ndarray, bandwidth: float) -> np.ndarray:
+    """(n, k) weights for sorted distances. Each row sums to one, or to zero with no neighbour."""
+    closest = np.nan_to_num(distances[:, :1], posinf=0)
+    weights = np.exp((closest - distances) / bandwidth)
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)
+
+
+def tag_density(neighbours: Neighbours, tags: csr_array, bandwidth: float) -> csr_array:
+    """(n, m) share, from 0 to 1, of each photo's kernel weight that falls on each tag."""
+    return neighbours.vote(kernel_weights(neighbours.distances, bandwidth), tags)
+
+
+def typical_gap(neighbours: Neighbours, rank: int = 10) -> float:
+    """How much farther the tenth neighbour usually is than the first: a unit for bandwidths."""
+    distances = neighbours.first(rank).distances
+    gaps = np.nan_to_num(distances, posinf=0).max(axis=1, initial=0) - distances[:, 0]
+    gaps = gaps[gaps > 0]
+    return float(np.median(gaps)) if len(gaps) else 1.0

@@ -1,0 +1,150 @@
+"""Nearest neighbours by squared Euclidean distance, ‖q‖² − 2 q·p + ‖p‖².
+
+The exact search takes matrix products a block of queries at a time. Where that would be slow, a
+faiss inverted file over the points' principal components proposes candidates, which are then
+measured exactly.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+EXACT_PAIRS = 20_000**2
+"""Up to this many (query, point) pairs, the exact search is about as quick as building an index."""
+
+_BLOCK_VALUES = 2**23
+_COMPONENTS = 192
+_POINTS_PER_CELL = 128
+_PROBED_CELLS = 16
+
+
+class Neighbours(NamedTuple):
+    """Each of n photos' k nearest points, nearest first.
+
+    A photo with fewer than k neighbours has row -1 and an infinite distance for the rest.
+    """
+
+    rows: np.ndarray
+    """(n, k) int32."""
+    distances: np.ndarray
+    """(n, k) float32."""
+
+    def first(self, k: int) -> "Neighbours":
+        return Neighbours(self.rows[:, :k], self.distances[:, :k])
+
+    def vote(self, weights: np.ndarray, tags: csr_array) -> csr_array:
+        """(n, m) sums of the neighbours' rows of (points, m) `tags`, times (n, k) `weights`."""
+        found = self.rows >= 0
+        starts = np.concatenate([[0], found.sum(axis=1).cumsum()])
+        values = np.broadcast_to(weights, found.shape)[found].astype(np.float32)
+        return csr_array((values, self.rows[found], starts), (len(found), tags.shape[0])) @ tags
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Slices of `rows` rows, each few enough that a block `width` wide takes little memory."""
+    step = max(1, _BLOCK_VALUES // max(width, 1))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def smallest(distances: np.ndarray, k: int, rows: np.ndarray | None = None) -> Neighbours:
+    """The k smallest of (n, c) distances, to every point or to the (n, c) candidate `rows`."""
+    found = _none_found(len(distances), k)
+    kept = min(k, distances.shape[1])
+    if kept:
+        best = np.argpartition(distances, kept - 1, axis=1)[:, :kept]
+        order = np.lexsort((best, np.take_along_axis(distances, best, axis=1)))
+        best = np.take_along_axis(best, order, axis=1)
+        found.rows[:, :kept] = best if rows is None else np.take_along_axis(rows, best, axis=1)
+        found.distances[:, :kept] = np.take_along_axis(distances, best, axis=1)
+        found.rows[np.isinf(found.distances)] = -1
+    return found
+
+
+def nearest(
+    queries: np.ndarray,
+    points: np.ndarray,
+    k: int,
+    *,
+    apart: tuple[np.ndarray, np.ndarray] | None = None,
+    approximate: bool | None = None,
+) -> Neighbours:
+    """The k nearest of the (p, d) points to each of the (n, d) queries.
+
+    `apart` holds (n,) and (p,) integer labels: a query never finds a point with its own label.
+    Row numbers leave each photo out, and shoots leave its shoot out. `approximate` overrules the
+    choice of search by size.
+    """
+    if approximate is None:
+        approximate = len(queries) * len(points) > EXACT_PAIRS
+    mine, theirs = apart or (np.zeros(len(queries), int), np.ones(len(points), int))
+    norms = np.einsum("pd,pd->p", points, points)
+    index = _Index(points, theirs) if approximate and len(points) >= _POINTS_PER_CELL else None
+    wanted = k + max(k // 2, 16)
+
+    found = _none_found(len(queries), k)
+    for block in blocks(len(queries), len(points) if index is None else 32 * wanted):
+        batch = np.ascontiguousarray(queries[block], dtype=np.float32)
+        if index is None:
+            rows = None
+            distances = (-2 * batch) @ points.T
+            distances += norms
+            distances[mine[block, None] == theirs] = np.inf
+        else:
+            rows = index.candidates(batch, mine[block], wanted, k)
+            products = np.stack([points[r] @ query for r, query in zip(rows, batch, strict=True)])
+            distances = np.where(rows < 0, np.inf, norms[rows] - 2 * products)
+        found.rows[block], partial = smallest(distances, k, rows)
+        found.distances[block] = np.maximum(partial + (batch**2).sum(axis=1, keepdims=True), 0)
+    return found
+
+
+def _none_found(n: int, k: int) -> Neighbours:
+    return Neighbours(np.full((n, k), -1, np.int32), np.full((n, k), np.inf, np.float32))
+
+
+class _Index:
+    """Cells of a fixed size, so that a query costs the same however many points there are."""
+
+    def __init__(self, points: np.ndarray, labels: np.ndarray) -> None:
+        import faiss  # Slow to load, and small libraries never need it.
+
+        cells = len(points) // _POINTS_PER_CELL
+        rng = np.random.default_rng(0)
+        sample = np.sort(rng.permutation(len(points))[: max(40 * cells, 5_000)])
+        self.mean = points[sample].mean(axis=0)
+        centred = points[sample[:: -(-len(sample) // 10_000)]] - self.mean
+        self.axes = np.linalg.eigh(centred.T @ centred)[1][:, -_COMPONENTS:].copy()
+        reduced = np.concatenate(
+            [self._reduce(points[block]) for block in blocks(len(points), points.shape[1])]
+        )
+        self.labels = labels
+        self.cells = faiss.index_factory(reduced.shape[1], f"IVF{cells},Flat")
+        self.cells.train(reduced[sample])
+        self.cells.add(reduced)
+
+    def _reduce(self, vectors: np.ndarray) -> np.ndarray:
+        return ((vectors - self.mean) @ self.axes).astype(np.float32)
+
+    def candidates(
+        self, queries: np.ndarray, labels: np.ndarray, wanted: int, needed: int
+    ) -> np.ndarray:
+        """(n, wanted) rows of near points with another label than the query's, or -1."""
+        import faiss
+
+        reduced = self._reduce(queries)
+        settings = faiss.SearchParametersIVF(nprobe=_PROBED_CELLS)
+        rows = self.cells.search(reduced, wanted, params=settings)[1]
+        rows[self.labels[rows] == labels[:, None]] = -1
+        # A large shoot fills its own photos' lists, so those ask again without it.
+        short = (rows >= 0).sum(axis=1) < needed
+        for label in np.unique(labels[short]):
+            again = short & (labels == label)
+            own = np.flatnonzero(self.labels == label)
+            inside = faiss.IDSelectorBatch(own)
+            outside = faiss.IDSelectorNot(inside)
+            probes = _PROBED_CELLS + 2 * len(own) // _POINTS_PER_CELL
+            settings = faiss.SearchParametersIVF(nprobe=probes, sel=outside)
+            rows[again] = self.cells.search(reduced[again], wanted, params=settings)[1]
+        return rows

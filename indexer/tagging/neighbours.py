@@ -70,34 +70,51 @@ def nearest(
     apart: tuple[np.ndarray, np.ndarray] | None = None,
     approximate: bool | None = None,
 ) -> Neighbours:
-    """The k nearest of the (p, d) points to each of the (n, d) queries.
+    """One use of a `Search`. `apart` holds the queries' labels and the points'.
 
-    `apart` holds (n,) and (p,) integer labels: a query never finds a point with its own label.
-    Row numbers leave each photo out, and shoots leave its shoot out. `approximate` overrules the
-    choice of search by size.
+    The search is exact where that is cheap, unless `approximate` says otherwise.
     """
     if approximate is None:
         approximate = len(queries) * len(points) > EXACT_PAIRS
-    mine, theirs = apart or (np.zeros(len(queries), int), np.ones(len(points), int))
-    norms = np.einsum("pd,pd->p", points, points)
-    index = _Index(points, theirs) if approximate and len(points) >= _POINTS_PER_CELL else None
-    wanted = k + max(k // 2, 16)
+    mine, theirs = apart or (None, None)
+    return Search(points, theirs, approximate=approximate).nearest(queries, k, mine)
 
-    found = _none_found(len(queries), k)
-    for block in blocks(len(queries), len(points) if index is None else 32 * wanted):
-        batch = np.ascontiguousarray(queries[block], dtype=np.float32)
-        if index is None:
-            rows = None
-            distances = (-2 * batch) @ points.T
-            distances += norms
-            distances[mine[block, None] == theirs] = np.inf
-        else:
-            rows = index.candidates(batch, mine[block], wanted, k)
-            products = np.stack([points[r] @ query for r, query in zip(rows, batch, strict=True)])
-            distances = np.where(rows < 0, np.inf, norms[rows] - 2 * products)
-        found.rows[block], partial = smallest(distances, k, rows)
-        found.distances[block] = np.maximum(partial + (batch**2).sum(axis=1, keepdims=True), 0)
-    return found
+
+class Search:
+    """Finds neighbours among (p, d) points.
+
+    A query never finds a point that has its own label, a non-negative integer. Row numbers as
+    labels leave each photo out, and shoots leave its whole shoot out.
+    """
+
+    def __init__(
+        self, points: np.ndarray, labels: np.ndarray | None = None, *, approximate: bool = False
+    ) -> None:
+        self.points = points
+        self.labels = np.arange(len(points)) if labels is None else labels
+        self.norms = np.einsum("pd,pd->p", points, points)
+        indexed = approximate and len(points) >= _POINTS_PER_CELL
+        self.index = _Index(points, self.labels) if indexed else None
+
+    def nearest(self, queries: np.ndarray, k: int, labels: np.ndarray | None = None) -> Neighbours:
+        """The k nearest points to each of the (n, d) queries, which may be memory-mapped."""
+        labels = np.full(len(queries), -1) if labels is None else labels
+        wanted = k + max(k // 2, 16)
+        found = _none_found(len(queries), k)
+        for block in blocks(len(queries), 32 * wanted if self.index else len(self.points)):
+            batch = np.ascontiguousarray(queries[block], dtype=np.float32)
+            if self.index:
+                rows = self.index.candidates(batch, labels[block], wanted, k)
+                products = np.stack([self.points[r] @ q for r, q in zip(rows, batch, strict=True)])
+                distances = np.where(rows < 0, np.inf, self.norms[rows] - 2 * products)
+            else:
+                rows = None
+                distances = (-2 * batch) @ self.points.T
+                distances += self.norms
+                distances[labels[block, None] == self.labels] = np.inf
+            found.rows[block], partial = smallest(distances, k, rows)
+            found.distances[block] = np.maximum(partial + (batch**2).sum(axis=1)[:, None], 0)
+        return found
 
 
 def _none_found(n: int, k: int) -> Neighbours:

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.decomposition import non_negative_factorization
-from sklearn.exceptions import ConvergenceWarning
 
 
 class Factors(NamedTuple):
@@ -47,6 +45,10 @@ def factorise(tags: csr_array, rank: int, iterations: int = 20) -> Factors:
     n, m = tags.shape
     if not tags.count_nonzero():
         return Factors(np.zeros((n, 0), np.float32), np.zeros((0, m), np.float32))
+    # Slow to load, and most runs of the indexer factorise nothing.
+    from sklearn.decomposition import non_negative_factorization
+    from sklearn.exceptions import ConvergenceWarning
+
     # As in the paper, a fixed number of iterations ends the descent.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         photos, topics, _ = non_negative_factorization(

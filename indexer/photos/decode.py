@@ -2,13 +2,15 @@
 
 import io
 import math
+from contextlib import suppress
 from typing import BinaryIO
 
 from PIL import ExifTags, Image
 
 from indexer.photos import colour, raw
+from indexer.photos.containers import jpeg
 from indexer.photos.containers.source import Source
-from indexer.photos.errors import as_unreadable
+from indexer.photos.errors import UnreadablePhoto, as_unreadable
 from indexer.photos.opening import identify, open_image
 
 _SHORT_EDGE = 224 / 512
@@ -46,18 +48,24 @@ def decode_bytes(data: bytes, size: int = 512) -> Image.Image:
 
 
 def _decode(stream: BinaryIO, name: str, size: int) -> Image.Image:
-    kind = identify(Source(stream), name)
+    source = Source(stream)
+    kind = identify(source, name)
     if kind == "RAW":
         image, orientation = raw.picture(stream, round(size * _ENOUGH))
     else:
         image, orientation = open_image(stream, kind), None
+    described = image
 
     least = _scale(image.size, size, size * _ENOUGH)
-    image.draft(None, (math.ceil(image.width * least), math.ceil(image.height * least)))
-    image.load()
+    enough = math.ceil(image.width * least), math.ceil(image.height * least)
+    if image.format == "MPO" and (preview := _preview(source, image, enough)):
+        image = preview
+    else:
+        image.draft(None, enough)
+        image.load()
     # Asked after loading, since the TIFF and HEIC decoders turn the picture and clear the flag.
-    orientation = orientation or _orientation(image)
-    profile = image.info.get("icc_profile")
+    orientation = orientation or _orientation(described)
+    profile = described.info.get("icc_profile")
 
     image = colour.resizable(image)
     if (scale := _scale(image.size, size, size)) < 1:
@@ -69,6 +77,21 @@ def _decode(stream: BinaryIO, name: str, size: int) -> Image.Image:
     )
     image.info = {}
     return image
+
+
+def _preview(source: Source, image: Image.Image, enough: tuple[int, int]) -> Image.Image | None:
+    """The camera's own reduced copy of a JPEG, decoded, if it has the same shape and will do."""
+    for span in jpeg.previews(source):
+        with suppress(UnreadablePhoto), as_unreadable():
+            preview = open_image(io.BytesIO(source.at(*span)), "JPEG")
+            same_shape = math.isclose(
+                preview.width / preview.height, image.width / image.height, rel_tol=0.01
+            )
+            if same_shape and preview.width >= enough[0]:
+                preview.draft(None, enough)
+                preview.load()
+                return preview
+    return None
 
 
 def _scale(edges: tuple[int, int], size: int, long_edge: float) -> float:

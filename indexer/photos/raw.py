@@ -15,15 +15,16 @@ _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
 
 
 @contextmanager
-def opened(file: str | BinaryIO) -> Iterator[Any]:
+def opened(stream: BinaryIO) -> Iterator[Any]:
     """LibRaw's view of the file, with the sensor data not yet unpacked."""
     try:
         with rawpy.RawPy() as raw:
-            if isinstance(file, str):
-                raw.open_file(file)
+            # By name LibRaw reads only what it needs, but rawpy takes only names that are UTF-8.
+            if (name := getattr(stream, "name", "")) and name.isprintable():
+                raw.open_file(name)
             else:
-                file.seek(0)
-                raw.open_buffer(file)
+                stream.seek(0)
+                raw.open_buffer(stream)
             check_size(raw.sizes.width, raw.sizes.height)
             yield raw
     except rawpy.LibRawError as error:
@@ -35,7 +36,7 @@ def orientation(raw: Any) -> int:
     return _ORIENTATION_OF_FLIP[raw.sizes.flip & 7]
 
 
-def preview(raw: Any) -> Image.Image | None:
+def _preview(raw: Any) -> Image.Image | None:
     """The largest embedded preview, as the sensor saw it, and not yet decoded if it is a JPEG."""
     try:
         thumb = raw.extract_thumb()
@@ -49,7 +50,7 @@ def preview(raw: Any) -> Image.Image | None:
 def picture(stream: BinaryIO, long_edge: int) -> tuple[Image.Image, int]:
     """The picture and its orientation: the preview if it is large enough, else a quick render."""
     with opened(stream) as raw:
-        turn, image = orientation(raw), preview(raw)
+        turn, image = orientation(raw), _preview(raw)
         if image is None or max(image.size) < min(long_edge, 1000):
             pixels = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
             image = Image.fromarray(pixels.squeeze())

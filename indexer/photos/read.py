@@ -67,7 +67,9 @@ def read_sidecar_bytes(path: str) -> bytes:
 def _details(embedded: Embedded, from_xmp: list[Fields], from_takeout: list[Fields]) -> Details:
     """A sidecar overrides the file, except Takeout's time, which is UTC and so a last resort."""
     blocks = from_xmp + from_takeout + embedded.blocks
-    taken = _taken(from_xmp) or _taken(embedded.blocks[::-1]) or _taken(from_takeout)
+    taken = (
+        _taken(from_xmp[:1]) or _taken(from_xmp) or _taken(embedded.blocks) or _taken(from_takeout)
+    )
     latitude, longitude = _first(blocks, "position") or (None, None)
     names = ("title", "caption", "rating", "label", "camera", "lens", "place")
     return Details(
@@ -82,7 +84,9 @@ def _details(embedded: Embedded, from_xmp: list[Fields], from_takeout: list[Fiel
 
 
 def _taken(blocks: list[Fields]) -> str | None:
-    return _first(blocks, "original") or _first(blocks, "created") or _first(blocks, "digitised")
+    # Windows copies EXIF's time into XMP as UTC, so here EXIF, which comes last, is believed first.
+    original = _first(blocks[::-1], "original")
+    return original or _first(blocks, "created") or _first(blocks, "digitised")
 
 
 def _first(blocks: list[Fields], name: str) -> Any:

@@ -1,17 +1,19 @@
 """When two spellings are one tag."""
 
+import re
 import unicodedata
 
 TagPath = tuple[str, ...]
 """A tag's levels, root first. A flat keyword has one level, whatever characters it holds."""
 
 _LEVEL_SEPARATOR = "\x1f"
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def tidy(name: str) -> str:
     """The name as it is shown: composed, with single spaces and no control characters."""
     if not name.isprintable():
-        name = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in name)
+        name = _CONTROLS.sub(" ", name)
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 

@@ -13,6 +13,7 @@ _PNG_TEXTS = {
     b"Raw profile type iptc": "iptc",
     b"Raw profile type 8bim": "iptc",
 }
+_MAX_BLOCKS = 8
 _GIF_XMP = b"\xff\x0bXMP DataXMP"
 _GIF_XMP_TRAILER = 258
 
@@ -24,17 +25,17 @@ def png(source: Source) -> Layout:
         length, kind = source.unpack(">I4s", offset)
         if kind in (b"IHDR", b"PLTE", b"IDAT"):
             layout.picture.append((offset + 8 + length, 4))  # The chunk's own checksum.
-        elif kind in (b"eXIf", b"tEXt", b"zTXt", b"iTXt") and length <= MAX_METADATA_BYTES:
+        elif kind in (b"eXIf", b"tEXt", b"zTXt", b"iTXt") and len(layout.blocks) < _MAX_BLOCKS:
             data = source.at(offset + 8, length)
-            layout.blocks |= {"exif": data} if kind == b"eXIf" else _png_text(kind, data)
+            layout.blocks += [("exif", data)] if kind == b"eXIf" else _png_text(kind, data)
         offset += 12 + length
     return layout
 
 
-def _png_text(kind: bytes, data: bytes) -> dict[str, bytes]:
+def _png_text(kind: bytes, data: bytes) -> list[tuple[str, bytes]]:
     keyword, _, text = data.partition(b"\0")
     if keyword not in _PNG_TEXTS:
-        return {}
+        return []
     try:
         compressed = kind == b"zTXt" or (kind == b"iTXt" and text[0] == 1)
         if kind != b"tEXt":
@@ -44,8 +45,8 @@ def _png_text(kind: bytes, data: bytes) -> dict[str, bytes]:
         if keyword.startswith(b"Raw profile"):  # ImageMagick's: a name, a length, then hex.
             text = bytes.fromhex(text.split(b"\n", 3)[3].decode())
     except (IndexError, ValueError, zlib.error):
-        return {}
-    return {_PNG_TEXTS[keyword]: text}
+        return []
+    return [(_PNG_TEXTS[keyword], text)]
 
 
 def webp(source: Source) -> Layout:
@@ -79,7 +80,7 @@ def gif(source: Source) -> Layout:
             end = after_blocks(offset + 2)
             if source.up_to(offset + 1, len(_GIF_XMP)) == _GIF_XMP:
                 start = offset + 1 + len(_GIF_XMP)
-                layout.blocks["xmp"] = source.at(start, end - start)[:-_GIF_XMP_TRAILER]
+                layout.blocks.append(("xmp", source.at(start, end - start)[:-_GIF_XMP_TRAILER]))
         offset = end
     return layout
 

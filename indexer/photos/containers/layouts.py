@@ -5,28 +5,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from indexer.photos.containers import boxes, chunks, jpeg, tiff
+from indexer.photos.containers import boxes, camera_raw, chunks, jpeg, tiff
 from indexer.photos.containers.source import Layout, Source, Span
 from indexer.photos.errors import UnreadablePhoto
-from indexer.photos.formats import HEAD_BYTES, sniff
 
 _SAMPLES = 8
 _SAMPLE_BYTES = 16_384
-
-
-def _raw(source: Source) -> Layout:
-    head = source.up_to(0, HEAD_BYTES)
-    if sniff(head) == "TIFF" and (layout := tiff.sensor_layout(source)).picture:
-        return layout
-    if head[4:8] == b"ftyp":
-        return Layout(
-            [span for kind, span in boxes.boxes(source, 0, source.size) if kind == b"mdat"]
-        )
-    if head.startswith(b"FUJIFILM"):
-        return Layout([source.unpack(">II", 100)])
-    # The other makers put the metadata first and the sensor data last.
-    length = min(source.size // 4, _SAMPLES * _SAMPLE_BYTES)
-    return Layout([(source.size - length, length)])
 
 
 _READERS = {
@@ -38,7 +22,7 @@ _READERS = {
     "TIFF": tiff.layout,
     "HEIC": boxes.heif,
     "AVIF": boxes.heif,
-    "RAW": _raw,
+    "RAW": camera_raw.layout,
 }
 
 

@@ -18,8 +18,8 @@ class Layout:
     picture: list[Span] = field(default_factory=list)
     compressed: bool = True
     """Retouching changes the length of compressed data, so samples of it tell pictures apart."""
-    blocks: dict[str, bytes] = field(default_factory=dict)
-    """By kind: `exif`, `xmp` or `iptc`."""
+    blocks: list[tuple[str, bytes]] = field(default_factory=list)
+    """Each with its kind: `exif`, `xmp` or `iptc`."""
 
 
 class Source:

@@ -41,7 +41,7 @@ def is_raw(source: Source, named_raw: bool) -> bool:
 
 def layout(source: Source) -> Layout:
     first = next(directories(source))
-    return Layout(_pieces(first), compressed=first.get(Tag.Compression, 1) != 1)
+    return Layout(_pieces(first), first.get(Tag.Compression, 1) != 1, _metadata(first))
 
 
 def sensor_layout(source: Source) -> Layout:
@@ -51,7 +51,15 @@ def sensor_layout(source: Source) -> Layout:
         is_sensor = directory.get(Tag.PhotometricInterpretation) in _SENSOR_DATA
         return is_sensor, sum(length for _, length in _pieces(directory))
 
-    return Layout(_pieces(max(directories(source), key=rank)))
+    found = list(directories(source))
+    return Layout(_pieces(max(found, key=rank)), blocks=_metadata(found[0]))
+
+
+def _metadata(directory: Directory) -> list[tuple[str, bytes]]:
+    # The bytes as stored: programs declare these fields with every type there is.
+    stored = directory._tagdata
+    kinds = {Tag.XMLPacket: "xmp", Tag.IPTCNAA: "iptc", Tag.ImageResources: "iptc"}
+    return [(kind, stored[tag]) for tag, kind in kinds.items() if tag in stored]
 
 
 def _pieces(directory: Directory) -> list[Span]:

@@ -13,7 +13,8 @@ from indexer.photos.text import to_text
 
 
 def read(exif: Image.Exif) -> Fields:
-    shot, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
+    # CR3 stores the sub-directories as main directories of their own.
+    shot, gps = exif.get_ifd(IFD.Exif) or exif, exif.get_ifd(IFD.GPSInfo) or exif
     return Fields(
         title=fields.prose(_windows(exif, Tag.XPTitle)),
         caption=fields.prose(_text(exif, Tag.ImageDescription))
@@ -25,6 +26,7 @@ def read(exif: Image.Exif) -> Fields:
         rating=fields.stars(exif.get(Tag.Rating)),
         camera=fields.camera(_text(exif, Tag.Make), _text(exif, Tag.Model)),
         lens=fields.line(_text(shot, Tag.LensModel)),
+        orientation=fields.orientation(exif.get(Tag.Orientation)),
         position=fields.position(
             _degrees(gps, GPS.GPSLatitude, GPS.GPSLatitudeRef),
             _degrees(gps, GPS.GPSLongitude, GPS.GPSLongitudeRef),

@@ -34,6 +34,7 @@ class Fields:
     camera: str | None = None
     lens: str | None = None
     place: str | None = None
+    orientation: int | None = None
     position: tuple[float, float] | None = None
     paths: list[TagPath] = field(default_factory=list)
     """From the fields that hold hierarchies."""
@@ -74,6 +75,10 @@ def stars(value: object) -> int | None:
     except ValueError:
         return None
     return round(number) if -1 <= number <= 5 else None
+
+
+def orientation(value: object) -> int | None:
+    return int(str(value)) if str(value) in set("12345678") else None
 
 
 def camera(make: str | None, model: str | None) -> str | None:

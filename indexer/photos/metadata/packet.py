@@ -27,6 +27,7 @@ NAMESPACES = {
     "MP": "http://ns.microsoft.com/photo/1.2/",
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "tagfill": "urn:tagfill:xmp:1.0/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
 }
 # Programs disagree on the final slash of some namespaces.

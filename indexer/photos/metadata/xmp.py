@@ -35,6 +35,7 @@ def read(packet: Packet) -> Fields:
         camera=fields.camera(text("tiff:Make"), text("tiff:Model")),
         lens=fields.line(text("exifEX:LensModel", "aux:Lens")),
         place=fields.place(*map(text, _PLACES)),
+        orientation=fields.orientation(text("tiff:Orientation")),
         position=fields.position(
             _degrees(text("exif:GPSLatitude") or "", text("exif:GPSLatitudeRef") or ""),
             _degrees(text("exif:GPSLongitude") or "", text("exif:GPSLongitudeRef") or ""),

@@ -1,0 +1,89 @@
+"""Adding and removing keywords in an XMP packet, in every property that holds them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from lxml import etree
+
+from indexer.photos import machine_branch
+from indexer.photos.keywords import deepest, flat_copies
+from indexer.photos.metadata import hierarchies
+from indexer.photos.metadata.hierarchies import ACDSEE, DIGIKAM, FLAT, LIGHTROOM, SEPARATORS
+from indexer.photos.metadata.packet import Packet
+from indexer.photos.tagnames import TagPath, name_key, path_key, tidy
+from indexer.photos.writing.properties import set_items, set_text
+
+
+@dataclass(frozen=True)
+class Retagging:
+    """What a photo's files should gain and lose. A tag that is in both lists stays."""
+
+    tags: Sequence[TagPath]
+    remove: Sequence[TagPath]
+    machine: Sequence[TagPath]
+
+    def apply(self, packet: Packet) -> bool:
+        """Edit the packet, and say whether there was anything to change."""
+        paths, flat = hierarchies.all_paths(packet), packet.items(FLAT)
+        joined = hierarchies.joined_paths(packet)
+        added = deepest([*self.tags, *map(machine_branch.mark, self.machine)])
+        unwanted = {path_key(path) for path in paths if machine_branch.is_marked(path)}
+        unwanted = (unwanted | _keys(self.remove)) - _keys(added) - _keys(self.tags)
+        kept = [path for path in paths if path_key(path) not in unwanted]
+        kept_flat = [word for word in flat if not self.drops(word, [*kept, *added])]
+
+        copies = flat_copies([*kept, *added])
+        alone = [(tidy(word),) for word in kept_flat if name_key(word) not in copies]
+        held = _keys(path[:depth] for path in kept + alone for depth in range(1, len(path) + 1))
+        if kept == paths and kept_flat == flat and _keys(added) <= held:
+            return False
+
+        # digiKam and darktable each read one property and no other, so each gets every keyword.
+        everything = deepest([*kept, *alone, *added])
+        for name, separator in SEPARATORS.items():
+            items = {item: p for item, p in joined[name].items() if path_key(p) not in unwanted}
+            listed = _keys(items.values())
+            if items or name in (LIGHTROOM, DIGIKAM):
+                items |= {
+                    separator.join(path): path
+                    for path in everything
+                    if path_key(path) not in listed and _fits(path, separator)
+                }
+            set_items(packet, name, list(items), "Seq" if name == DIGIKAM else "Bag")
+        words = {name_key(word): word for word in kept_flat}
+        levels = {name_key(name): name for path in added for name in path}
+        set_items(packet, FLAT, kept_flat + [levels[key] for key in levels if key not in words])
+        _prune_categories(packet, unwanted)
+        return True
+
+    def drops(self, word: str, staying: Sequence[TagPath]) -> bool:
+        """Whether a flat keyword stands only for something removed, or for an old machine tag."""
+        key = name_key(word)
+        doomed = machine_branch.is_marked((word,)) or key in _flattened(self.remove)
+        return doomed and key not in _flattened(staying)
+
+
+def _keys(paths: Iterable[TagPath]) -> set[str]:
+    return set(map(path_key, paths))
+
+
+def _flattened(paths: Sequence[TagPath]) -> set[str]:
+    return flat_copies(paths) | {name_key(path[0]) for path in paths}
+
+
+def _fits(path: TagPath, separator: str) -> bool:
+    """A flat `a|b` in a property that splits at `|` could not be told from a hierarchy."""
+    return len(path) > 1 or separator not in path[0]
+
+
+def _prune_categories(packet: Packet, unwanted: set[str]) -> None:
+    if (tree := hierarchies.category_tree(packet)) is None:
+        return
+    doomed = [node for path, node in hierarchies.categories(tree) if path_key(path) in unwanted]
+    for node in doomed:
+        node.set("Assigned", "0")
+        while node is not tree and node.get("Assigned") != "1" and not len(node):
+            node, child = node.getparent(), node
+            node.remove(child)
+    if doomed:
+        set_text(packet, ACDSEE, etree.tostring(tree, encoding="unicode"))

@@ -1,0 +1,117 @@
+"""A JPEG with other keywords and the very same picture bytes."""
+
+import io
+import struct
+from collections.abc import Callable, Iterator
+
+from PIL import Image
+from PIL.ExifTags import Base as Tag
+
+from indexer.photos.containers import jpeg
+from indexer.photos.containers.source import Source
+from indexer.photos.errors import MalformedMetadata
+from indexer.photos.facts import Details
+from indexer.photos.metadata import iptc
+from indexer.photos.metadata.packet import Packet
+from indexer.photos.text import to_text
+from indexer.photos.writing import properties
+from indexer.photos.writing.retag import Retagging
+
+_XMP = b"http://ns.adobe.com/xap/1.0/\0"
+_EXIF = b"Exif\0\0"
+_PHOTOSHOP = b"Photoshop 3.0\0"
+_IPTC_DIGEST = 0x0425
+_UNUSED_APP = 0xEF
+_MAX_PAYLOAD = 65_533
+_COPY_MARK = "tagfill:Copy"
+
+
+def is_our_copy(data: bytes) -> bool:
+    return bool(_packet(_header(data)).text(_COPY_MARK))
+
+
+def retagged(data: bytes, details: Details | None, retagging: Retagging) -> bytes:
+    """The tags go into XMP. Removed ones also leave IPTC and XPKeywords, or they would return."""
+    header = _header(data)
+    packet = _packet(header)
+    retagging.apply(packet)
+    if details:
+        properties.describe(packet, details)
+    properties.set_text(packet, _COPY_MARK, "True")
+
+    def drops(word: str) -> bool:
+        return retagging.drops(word, retagging.tags)
+
+    first, moved, rest = [], [_segment(jpeg.APP1, _XMP + properties.to_bytes(packet))], []
+    pinned = False
+    for segment, payload in header:
+        whole = data[segment.start : segment.end]
+        if payload.startswith((_XMP, _PHOTOSHOP)):
+            if payload.startswith(_PHOTOSHOP):
+                moved.append(_segment(segment.marker, _without_iptc_keywords(payload, drops)))
+            if pinned:
+                rest.append(_segment(_UNUSED_APP, bytes(len(payload))))
+        elif not rest and (segment.marker == jpeg.APP0 or payload.startswith(_EXIF)):
+            first.append(_segment(segment.marker, _without_xp_keywords(payload, drops)))
+        else:
+            rest.append(whole)
+            # Further pictures are found by their distance from this segment, which must not change.
+            pinned = pinned or payload.startswith(jpeg.MORE_PICTURES)
+    return b"".join([data[:2], *first, *moved, *rest, data[header[-1][0].end :]])
+
+
+def _header(data: bytes) -> list[tuple[jpeg.Segment, bytes]]:
+    return [(s, data[s.start + 4 : s.end]) for s in jpeg.segments(Source(io.BytesIO(data)))]
+
+
+def _packet(header: list[tuple[jpeg.Segment, bytes]]) -> Packet:
+    block = next((payload[len(_XMP) :] for _, payload in header if payload.startswith(_XMP)), b"")
+    return Packet(block) if block else properties.empty_packet()
+
+
+def _segment(marker: int, payload: bytes) -> bytes:
+    if len(payload) > _MAX_PAYLOAD:
+        raise MalformedMetadata("its XMP would outgrow the 64 KiB that a JPEG has room for")
+    return struct.pack(">BBH", 0xFF, marker, len(payload) + 2) + payload
+
+
+def _without_xp_keywords(payload: bytes, drops: Callable[[str], bool]) -> bytes:
+    """Overwritten in place, because moving anything inside EXIF breaks makers' notes."""
+    if not payload.startswith((_EXIF + b"II*\0", _EXIF + b"MM\0*")):
+        return payload
+    exif = Image.Exif()
+    exif.load(payload)
+    if not isinstance(old := exif.get(Tag.XPKeywords), bytes) or payload.count(old) != 1:
+        return payload
+    words = old.decode("utf-16-le", "ignore").rstrip("\0").split(";")
+    kept = ";".join(word for word in words if not drops(word))
+    return payload.replace(old, kept.encode("utf-16-le").ljust(len(old), b"\0"))
+
+
+def _without_iptc_keywords(payload: bytes, drops: Callable[[str], bool]) -> bytes:
+    resources = list(_resources(payload))
+    block = next((data for kind, _, data in resources if kind == iptc.PHOTOSHOP_RESOURCE), b"")
+    kept = block
+    for record, number, word in iptc.datasets(block):
+        if (record, number) == (2, iptc.KEYWORDS) and len(word) < 2**15 and drops(to_text(word)):
+            kept = kept.replace(struct.pack(">3BH", 0x1C, record, number, len(word)) + word, b"")
+    if kept == block:
+        return payload
+    rebuilt = [_PHOTOSHOP]
+    for kind, heading, data in resources:
+        data = kept if kind == iptc.PHOTOSHOP_RESOURCE else data
+        # A digest that no longer matches would make Lightroom believe IPTC over XMP.
+        if kind != _IPTC_DIGEST:
+            rebuilt.append(heading + len(data).to_bytes(4) + data + bytes(len(data) % 2))
+    return b"".join(rebuilt)
+
+
+def _resources(payload: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+    """Each Photoshop resource's number, its heading up to the length, and its data."""
+    offset = len(_PHOTOSHOP)
+    while offset + 12 <= len(payload) and payload.startswith(b"8BIM", offset):
+        kind, name_length = struct.unpack_from(">HB", payload, offset + 4)
+        start = offset + 6 + (name_length + 2) // 2 * 2 + 4
+        length = int.from_bytes(payload[start - 4 : start])
+        yield kind, payload[offset : start - 4], payload[start : start + length]
+        offset = start + length + length % 2

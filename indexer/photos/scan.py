@@ -82,8 +82,8 @@ class _Walk:
             entry = entries[name]
             if name[0] == "." or (self.excluded and self.excluded(_slashed(entry.path))):
                 continue
+            ending = formats.extension(name)
             try:
-                ending = formats.extension(name)
                 if not entry.is_file():
                     self._enter(entry, real)
                 elif ending in ("xmp", "json"):
@@ -93,7 +93,10 @@ class _Walk:
                     if entry.is_symlink():
                         self.linked_files[entry.path] = os.path.realpath(entry.path)
             except OSError as error:
-                self.result.problems[entry.path] = reason(error)
+                if entry.is_symlink() or ending not in formats.PHOTO_EXTENSIONS:
+                    self.result.problems[entry.path] = reason(error)
+                elif not isinstance(error, FileNotFoundError):  # Else deleted a moment ago.
+                    self.result.unreadable[folder] = reason(error)
 
         owned, doubtful = match_sidecars(folder, photos, sidecars) if sidecars else ({}, [])
         for name in doubtful:

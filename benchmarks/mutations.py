@@ -1,0 +1,220 @@
+"""Damage generated photos, sidecars and tag CSVs, and check that nothing crashes or hangs.
+
+    python -m benchmarks.mutations [--count 5000] [--first 0]
+
+Each case is made from its number alone, so `--first N --count 1` repeats one. A child process
+reads, decodes and writes back each file while this one watches its memory and time.
+"""
+
+import json
+import multiprocessing
+import random
+import re
+import sys
+import tempfile
+import time
+import traceback
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import psutil
+
+from indexer.photos import thumbnails
+from indexer.photos.decode import decode
+from indexer.photos.errors import BadTagCsv, UnreadablePhoto
+from indexer.photos.read import read_facts
+from indexer.photos.tag_csv import read_tag_csv
+from indexer.photos.writeback import write_copy, write_sidecar
+from tests.photos import samples
+
+MEMORY_CAP = 2**30
+CPU_CAP = 5
+WALL_CAP = 120
+FINE = ("read", "refused")
+
+_TAGS = [("Animals", "dog"), ("<script>",), ("=1+1",), ('"a|b"',)]
+_SPLICES = [
+    *(b"\0\0\0\0", b"\xff\xff\xff\xff", b"\x7f\xff", b"\0\0\0\1", b"\x40\x00", b"\xff\xd9"),
+    *(b"<", b"&", b"&#0;", b'"', b"|", b";", b",", b"\n", b"\\", b"[", b"1e999", b"-", b"\xc3"),
+    *(b"<!-- -->", b"<![CDATA[", b"<?a?>", b"<rdf:li/>", b"null", b"\xed\xa0\x80", b"\\ud800"),
+]
+
+
+class Result(NamedTuple):
+    case: int
+    outcome: str
+    """One of `FINE`, or what went wrong."""
+    cpu_seconds: float
+    memory: int
+
+
+@cache
+def originals() -> list[tuple[str, bytes]]:
+    """File names and contents, with metadata of every kind that the format can hold."""
+    xmp = samples.packet(
+        dc_subject=["Animals", "dog", "Spaß", "a|b"],
+        lr_hierarchicalSubject=["Animals|dog"],
+        digiKam_TagsList=["Animals/dog"],
+        acdsee_categories='<Categories><Category Assigned="1">dog</Category></Categories>',
+        dc_description="A caption",
+        xmp_Rating="3",
+        exif_DateTimeOriginal="2019-06-01T10:20:30",
+        exif_GPSLatitude="52,31.5N",
+        exif_GPSLongitude="13,22.1E",
+    )
+    exif = samples.exif(6, "2019:06:01 10:20:30", Make="Maker", XPKeywords="a;b".encode("utf-16"))
+    takeout = {
+        "description": "A caption",
+        "photoTakenTime": {"timestamp": "1696573800"},
+        "geoData": {"latitude": 48.8, "longitude": 2.3},
+        "people": [{"name": "Rose"}],
+    }
+    csv = 'path,split,tags\na.jpg,train,"sky;Paris, France"\nb/é.jpg,test,Animals|dog;\'=1+1\n'
+    photos = [
+        *((ending, {"exif": exif, "xmp": xmp}) for ending in ("mpo", "webp", "avif", "heic")),
+        *((ending, {"exif": exif}) for ending in ("png", "tif")),
+        *((ending, {}) for ending in ("gif", "bmp", "dng")),
+        ("jpg", {"progressive": True}),
+        ("tif", {"compression": "tiff_lzw", "tiffinfo": {700: xmp}}),
+        ("dng", {"preview": False}),
+    ]
+    jpeg = samples.with_iptc(samples.encoded("jpg", exif=exif, xmp=xmp), b"dog", b"Spa\xdf")
+    return [
+        *((f"a.{ending}", samples.encoded(ending, **options)) for ending, options in photos),
+        *[("a.jpg", jpeg), ("b.jpg.xmp", xmp), ("tags.csv", csv.encode())] * 2,
+        ("b.jpg.json", json.dumps(takeout).encode()),
+    ]
+
+
+def mutate(data: bytes, rng: random.Random) -> bytes:
+    for _ in range(rng.choice([1, 1, 2, 4, 8])):
+        # Half of the damage goes to the first bytes, where the structure is.
+        at = rng.randrange(1 + min(len(data), rng.choice([500, len(data)])))
+        span, splice = rng.choice([1, 2, 4, 32]), rng.choice(_SPLICES)
+        head, piece, tail = data[:at], data[at : at + span], data[at + span :]
+        data = head + rng.choice(
+            [
+                *[rng.randbytes(len(piece)) + tail, splice + data[at + len(splice) :]] * 4,
+                splice + piece + tail,
+                piece * rng.choice([2, 300]) + tail,
+                tail,
+                b"",
+            ]
+        )
+    return _with_png_checksums(data) if data.startswith(b"\x89PNG") else data
+
+
+def _with_png_checksums(data: bytes) -> bytes:
+    """Otherwise nearly all damage would be caught before the decoder saw it."""
+    mended = bytearray(data)
+    for chunk in re.finditer(b"IHDR|eXIf|IDAT", data):
+        start = chunk.start()
+        end = start + 4 + int.from_bytes(data[start - 4 : start])
+        mended[end : end + 4] = zlib.crc32(mended[start:end]).to_bytes(4)
+    return bytes(mended)
+
+
+def exercise(case: int, folder: Path) -> str:
+    name, original = originals()[case % len(originals())]
+    file = folder / name
+    file.write_bytes(data := mutate(original, random.Random(case)))
+    try:
+        if name == "tags.csv":
+            read_tag_csv(file)
+            return "read"
+        is_sidecar = name.startswith("b.jpg.")
+        path, sidecars = (
+            (samples.save(folder / "b.jpg"), [str(file)]) if is_sidecar else (str(file), [])
+        )
+        facts = read_facts(path, sidecars)
+        json.dumps(
+            [vars(facts.details), facts.keywords], ensure_ascii=False, allow_nan=False
+        ).encode()
+        thumbnails.encode(decode(path))
+    except (UnreadablePhoto, BadTagCsv):
+        return "refused"
+    written = write_sidecar(path, sidecars, facts.details, _TAGS, [("Spaß",)], [("cat",)])
+    write_copy(path, sidecars, facts.details, _TAGS, [("Spaß",)], [], str(folder / "copy"))
+    if written.status != "failed":
+        tags = read_facts(path, written.paths or sidecars).keywords.get("sidecar", ())
+        assert set(_TAGS) <= set(tags), "the tags did not come back as written"
+    assert name.endswith(".xmp") or file.read_bytes() == data, "the original changed"
+    return "refused" if is_sidecar and facts.problems else "read"
+
+
+def _serve(connection: Connection, scratch: str) -> None:
+    originals()
+    connection.send("ready")
+    while True:
+        case = connection.recv()
+        with tempfile.TemporaryDirectory(dir=scratch) as folder:
+            try:
+                connection.send(exercise(case, Path(folder)))
+            except Exception:
+                connection.send(traceback.format_exc())
+
+
+def _watch(case: int, connection: Connection, child: psutil.Process) -> Result:
+    cpu_before, deadline, memory = sum(child.cpu_times()[:2]), time.monotonic() + WALL_CAP, 0
+    connection.send(case)
+    while True:
+        answered = connection.poll(0.01)
+        cpu = sum(child.cpu_times()[:2]) - cpu_before
+        memory = max(memory, child.memory_info().rss)
+        if memory > MEMORY_CAP or cpu > CPU_CAP or time.monotonic() > deadline:
+            return Result(case, "past the memory or time cap", cpu, memory)
+        if answered:
+            try:
+                return Result(case, connection.recv(), cpu, memory)
+            except EOFError:
+                return Result(case, "the process died", cpu, memory)
+
+
+def run(cases: range) -> Iterator[Result]:
+    """Run the cases in order, in a fresh process after each failure."""
+    pending, context = list(reversed(cases)), multiprocessing.get_context("spawn")
+    with tempfile.TemporaryDirectory() as scratch:
+        while pending:
+            ours, theirs = context.Pipe()
+            child = context.Process(target=_serve, args=(theirs, scratch))
+            child.start()
+            theirs.close()
+            try:
+                ours.recv()
+                while pending:
+                    yield (result := _watch(pending.pop(), ours, psutil.Process(child.pid)))
+                    if result.outcome not in FINE:
+                        break
+            finally:
+                child.kill()
+                child.join()
+
+
+@click.command()
+@click.option("--count", default=5000, show_default=True)
+@click.option("--first", default=0, show_default=True)
+def main(count: int, first: int) -> None:
+    results = list(run(range(first, first + count)))
+    failures = [result for result in results if result.outcome not in FINE]
+    for case, outcome, *_ in failures:
+        print(f"case {case} ({originals()[case % len(originals())][0]}): {outcome}")
+    outcomes = Counter(result.outcome for result in results)
+    slowest = max(results, key=lambda result: result.cpu_seconds)
+    largest = max(results, key=lambda result: result.memory)
+    print(
+        f"{count} mutations: {outcomes['read']} read, {outcomes['refused']} refused with a reason"
+    )
+    print(f"crashes, hangs and wrong results: {len(failures)} (target 0)")
+    print(f"slowest: {slowest.cpu_seconds:.2f} CPU s, case {slowest.case} (cap {CPU_CAP})")
+    print(f"most memory: {largest.memory >> 20} MiB, case {largest.case} (cap {MEMORY_CAP >> 20})")
+    sys.exit(bool(failures))
+
+
+if __name__ == "__main__":
+    main()

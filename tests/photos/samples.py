@@ -1,0 +1,142 @@
+"""Generated photos in every format, sidecars for them, and exiftool as a second opinion."""
+
+import io
+import json
+import shutil
+import subprocess
+from xml.sax.saxutils import escape
+
+import numpy as np
+import pillow_heif
+import pytest
+import tifffile
+from PIL import Image
+
+from indexer.photos.metadata.packet import NAMESPACES
+from indexer.photos.read import read_facts
+from indexer.photos.scan import scan
+
+pillow_heif.register_heif_opener()
+
+FORMATS = {
+    "jpg": "JPEG",
+    "mpo": "MPO",
+    "png": "PNG",
+    "webp": "WEBP",
+    "gif": "GIF",
+    "bmp": "BMP",
+    "tif": "TIFF",
+    "avif": "AVIF",
+    "heic": "HEIC",
+    "dng": "RAW",
+}
+
+needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not on PATH")
+
+
+def picture(seed=0, size=(96, 64)):
+    """Smooth blobs of colour, unlike under any turn or flip."""
+    cells = np.random.default_rng(seed).integers(0, 256, (4, 6, 3), dtype=np.uint8)
+    return Image.fromarray(cells).resize(size, Image.Resampling.BICUBIC)
+
+
+def exif(orientation=1, taken=None, **tags):
+    block = Image.Exif()
+    block[0x0112] = orientation
+    if taken:
+        block.get_ifd(0x8769)[0x9003] = taken
+    for name, value in tags.items():
+        block[Image.ExifTags.Base[name]] = value
+    return block.tobytes()
+
+
+def encoded(ending, image=None, **options):
+    image, stream = image or picture(), io.BytesIO()
+    if ending == "dng":
+        return dng(image, **options)
+    if ending == "mpo":
+        options = {"save_all": True, "append_images": [picture(99)], **options}
+    image.save(stream, "HEIF" if ending == "heic" else FORMATS[ending], **options)
+    return stream.getvalue()
+
+
+def dng(image, orientation=1, taken=None, preview=True):
+    """A Bayer mosaic of the image, behind an uncompressed preview."""
+    pixels = np.asarray(image)
+    rows, columns = np.indices(pixels.shape[:2])
+    mosaic = (pixels[rows, columns, rows % 2 + columns % 2] / 255) ** 2.2 * 65535
+    tags = [
+        (271, "s", 0, "Maker"),
+        (272, "s", 0, "Model"),
+        (274, "H", 1, orientation),
+        (50706, "B", 4, (1, 4, 0, 0)),
+        *([(36867, "s", 0, taken)] if taken else []),
+    ]
+    sensor = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
+    stream = io.BytesIO()
+    with tifffile.TiffWriter(stream) as file:
+        if preview:
+            file.write(pixels, subfiletype=1, subifds=1, extratags=tags, metadata=None)
+        extra = sensor if preview else tags + sensor
+        file.write(mosaic.astype(np.uint16), photometric="cfa", extratags=extra, metadata=None)
+    return stream.getvalue()
+
+
+def with_iptc(data, *keywords):
+    block = b"".join(b"\x1c\x02\x19" + len(word).to_bytes(2) + word for word in keywords)
+    payload = b"Photoshop 3.0\x008BIM\x04\x04\0\0" + len(block).to_bytes(4) + block
+    return data[:2] + b"\xff\xed" + (len(payload) + 2).to_bytes(2) + payload + data[2:]
+
+
+def save(path, image=None, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(encoded(path.suffix[1:].lower(), image, **options))
+    return str(path)
+
+
+def packet(**properties):
+    """XMP from arguments such as `dc_subject=["a", "b"]` and `xmp_Rating="3"`."""
+    body = ""
+    for key, value in properties.items():
+        if isinstance(value, list):
+            items = "".join(f"<rdf:li>{escape(item)}</rdf:li>" for item in value)
+            content = f"<rdf:Bag>{items}</rdf:Bag>"
+        else:
+            content = escape(value)
+        body += "<{0}>{1}</{0}>".format(key.replace("_", ":"), content)
+    used = {"rdf", *(key.partition("_")[0] for key in properties)}
+    declared = " ".join(f'xmlns:{prefix}="{NAMESPACES[prefix]}"' for prefix in sorted(used))
+    return (
+        f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF {declared}>'
+        f'<rdf:Description rdf:about="">{body}</rdf:Description></rdf:RDF></x:xmpmeta>'
+    ).encode()
+
+
+def found(path):
+    """The photo as a scan of its folder finds it."""
+    return next(file for file in scan(str(path.parent)).files if file.path == str(path))
+
+
+def facts_of(path):
+    return read_facts(*found(path)[:2])
+
+
+def tags_of(path):
+    return {tag for tags in facts_of(path).keywords.values() for tag in tags}
+
+
+def difference(first, second):
+    """The mean absolute difference of two images, from 0 to 255."""
+    assert first.size == second.size
+    return np.abs(np.asarray(first, dtype=int) - np.asarray(second, dtype=int)).mean()
+
+
+def exiftool(*arguments):
+    command = ["exiftool", "-q", "-m", "-overwrite_original", *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True).stdout
+
+
+def exiftool_reads(path, *names):
+    (values,) = json.loads(exiftool("-j", "-G1", "-a", "-b", "-struct", *names, path))
+    del values["SourceFile"]
+    return values

@@ -1,0 +1,73 @@
+"""The index as a reader sees it: what was published, under an overlay of what changed since."""
+
+import threading
+
+import numpy as np
+
+from indexer.library.library import Library
+from indexer.library.search.documents import documents
+from indexer.library.search.saved import SavedIndex, Stamps
+from indexer.library.search.segment import MOST_ROWS, Segment
+from indexer.library.search.snapshot import Snapshot
+
+SLICE = 250
+"""How much of a backlog one search takes on, when it follows a running indexer."""
+
+_BACKLOG = 4 * SLICE
+
+
+class LiveIndex:
+    """Thread-safe. Writes nothing, so it needs no lock against publishers.
+
+    With `follow`, an indexer is known to be publishing. Then a backlog of photos that it has
+    read or completed is not worth a wait, and only the owner's edits are always taken at once.
+    """
+
+    def __init__(self, library: Library, *, follow: bool = False) -> None:
+        self._library = library
+        self._follow = follow
+        self._saved = SavedIndex(library)
+        self._lock = threading.Lock()
+        self._stamps: Stamps = {}
+        self._snapshot = Snapshot()
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            snapshot = self._published()
+            revision = self._library.revision()
+            if revision != snapshot.revision:
+                changed = self._library.photos.changed_since(snapshot.revision)
+                snapshot = snapshot.expecting(changed, revision)
+            self._snapshot = self._overlaid(snapshot) if len(snapshot.pending) else snapshot
+            return self._snapshot
+
+    def _published(self) -> Snapshot:
+        """The saved index if it is news, else the snapshot in hand."""
+        # A publisher that tidies up in the middle of a load makes it look damaged: load again.
+        while (stamps := self._saved.stamps()) != self._stamps:
+            # A mapped file that was deleted still reads well; one that was overwritten does not.
+            files = [f"{segment.name}.npy" for segment in self._snapshot.segments]
+            sound = files and all(stamps.get(f) in (None, self._stamps.get(f)) for f in files)
+            loaded, self._stamps = self._saved.load(stamps), stamps
+            if not sound or self._behind(loaded) <= self._behind(self._snapshot) + SLICE:
+                self._snapshot = loaded
+        return self._snapshot
+
+    def _behind(self, snapshot: Snapshot) -> int:
+        changed = self._library.photos.changed_since(snapshot.revision)
+        return len(np.union1d(changed, snapshot.pending))
+
+    def _overlaid(self, snapshot: Snapshot) -> Snapshot:
+        ids = snapshot.pending
+        if self._follow and len(ids) > _BACKLOG:
+            edited = self._library.edits.photos_since(snapshot.settled)
+            ids = np.union1d(np.intersect1d(ids, edited), ids[:SLICE])
+        # Edit after edit would otherwise leave a long tail of tiny segments.
+        tiny = [s for s in snapshot.segments if s.name is None and len(s) < SLICE // 8]
+        if len(tiny) >= 8:
+            ids = np.union1d(ids, snapshot.photos_in(tiny))
+        for start in range(0, len(ids), MOST_ROWS):
+            batch = ids[start : start + MOST_ROWS]
+            segment = Segment.from_documents(documents(self._library, batch))
+            snapshot = snapshot.removing(batch).adding(segment)
+        return snapshot

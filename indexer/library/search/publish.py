@@ -1,0 +1,67 @@
+"""Bringing the Whoosh index and its saved copy up to date with the catalogue."""
+
+from itertools import pairwise
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from indexer.library.library import Library
+from indexer.library.search.documents import documents
+from indexer.library.search.saved import SavedIndex
+from indexer.library.search.segment import MOST_ROWS, Segment
+from indexer.library.search.snapshot import Snapshot
+from indexer.library.search.whoosh_index import WhooshIndex
+from indexer.progress import Progress
+
+_TIERS = (0, 100, 1000, MOST_ROWS // 2)
+_MOST_IN_A_TIER = 8
+
+
+def publish(library: Library, progress: Progress) -> None:
+    """Index the photos that changed, and those whose part of the index is missing or damaged.
+
+    Each batch is saved as it is done, so stopping at any moment loses only the batch in hand.
+    """
+    lock = FileLock(library.root / "index.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.2)
+        except Timeout:
+            progress.advance(0)
+    try:
+        _publish(library, progress)
+    finally:
+        lock.release()
+
+
+def _publish(library: Library, progress: Progress) -> None:
+    saved = SavedIndex(library)
+    whoosh = WhooshIndex(saved.whoosh_folder)
+    snapshot, revision = saved.load(saved.stamps()), library.revision()
+    changed = library.photos.changed_since(snapshot.revision)
+    written = whoosh.segment_names()
+    lost = [s for s in snapshot.segments if s.name not in written or not saved.matches_whoosh(s)]
+    snapshot = snapshot.expecting(changed, revision)
+    if not len(snapshot.pending) and not lost:
+        return
+    # Readers keep using the copies of these until each photo has its new row.
+    redone = snapshot.photos_in(lost + _worth_merging(snapshot))
+    todo = np.concatenate([snapshot.pending, np.setdiff1d(redone, snapshot.pending)])
+    progress.start("Publishing", len(todo))
+    for start in range(0, len(todo), MOST_ROWS):
+        ids = todo[start : start + MOST_ROWS]
+        snapshot = snapshot.removing(ids)
+        segment = whoosh.add(documents(library, ids), snapshot.without(lost), progress)
+        snapshot = snapshot.adding(segment)
+        saved.save(snapshot)
+
+
+def _worth_merging(snapshot: Snapshot) -> list[Segment]:
+    """Segments that are mostly dead rows, and small ones once there are several of a size."""
+    current = snapshot.removing(snapshot.pending)
+    sizes = {segment: int(current.alive[rows].sum()) for segment, rows in current.spans()}
+    merged = [segment for segment, size in sizes.items() if size < len(segment) // 3]
+    for least, most in pairwise(_TIERS):
+        tier = [segment for segment, size in sizes.items() if least <= size < most]
+        merged += tier if len(tier) >= _MOST_IN_A_TIER else []
+    return merged

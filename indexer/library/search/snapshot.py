@@ -1,0 +1,144 @@
+"""The index at one moment: its segments end to end, and which of their rows still count."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from indexer.library.search.documents import tag_term
+from indexer.library.search.segment import Segment
+
+
+def _no_ids() -> np.ndarray:
+    return np.empty(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Never changes, so threads share it. Masks and scores have one entry for each row."""
+
+    segments: tuple[Segment, ...] = ()
+    alive: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    """False for the rows of photos that have since changed or gone."""
+    revision: int = 0
+    """Every change up to this revision of the catalogue is in the rows, or in `pending`."""
+    pending: np.ndarray = field(default_factory=_no_ids)
+    """The ids of photos whose rows are out of date or yet to be made."""
+    settled: int = 0
+    """The last revision at which nothing was pending."""
+
+    def expecting(self, changed: Sequence[int] | np.ndarray, revision: int) -> Self:
+        """Having heard that these photos changed, up to `revision`."""
+        pending = np.union1d(self.pending, np.asarray(changed, np.int64))
+        settled = self.settled if len(pending) else revision
+        return replace(self, pending=pending, revision=revision, settled=settled)
+
+    def removing(self, ids: np.ndarray) -> Self:
+        """With no rows for these photos, which are then no longer pending."""
+        alive = self.alive & ~np.isin(self.ids, ids)
+        pending = self.pending[~np.isin(self.pending, ids)]
+        settled = self.settled if len(pending) else self.revision
+        thinned = replace(self, alive=alive, pending=pending, settled=settled)
+        return thinned.without([s for s, rows in self.spans() if not alive[rows].any()])
+
+    def adding(self, segment: Segment) -> Self:
+        if not len(segment):
+            return self
+        alive = np.concatenate([self.alive, np.ones(len(segment), bool)])
+        return replace(self, segments=(*self.segments, segment), alive=alive)
+
+    def without(self, unwanted: Sequence[Segment]) -> Self:
+        kept = [(s, self.alive[rows]) for s, rows in self.spans() if s not in unwanted]
+        alive = np.concatenate([self.alive[:0], *(alive for _, alive in kept)])
+        return replace(self, segments=tuple(segment for segment, _ in kept), alive=alive)
+
+    def photos_in(self, segments: Sequence[Segment]) -> np.ndarray:
+        """The ids of the photos whose current row is in one of these segments."""
+        found = (s.ids[self.alive[rows]] for s, rows in self.spans() if s in segments)
+        return np.concatenate([_no_ids(), *found])
+
+    def spans(self) -> Iterator[tuple[Segment, slice]]:
+        """Each segment, and where its rows lie."""
+        start = 0
+        for segment in self.segments:
+            yield segment, slice(start, start := start + len(segment))
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return np.concatenate([_no_ids(), *(segment.ids for segment in self.segments)])
+
+    @cached_property
+    def taken(self) -> np.ndarray:
+        """Seconds since 1970, or `UNDATED`."""
+        return np.concatenate([_no_ids(), *(segment.taken for segment in self.segments)])
+
+    @cached_property
+    def years(self) -> np.ndarray:
+        return np.concatenate([np.empty(0, np.int16), *(s.years for s in self.segments)])
+
+    @cached_property
+    def folders(self) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted terms of the `folder` field, and each row's position among them."""
+        fields = [segment.fields["folder"] for segment in self.segments]
+        terms = np.unique(np.concatenate([np.empty(0, "S1"), *(f.terms for f in fields)]))
+        positions = np.empty(len(self.alive), np.intp)
+        for folders, (_, rows) in zip(fields, self.spans(), strict=True):
+            positions[rows][folders.rows] = terms.searchsorted(folders.terms)[
+                folders.term_numbers()
+            ]
+        return terms, positions
+
+    def by_row(self, ids: np.ndarray, values: np.ndarray, otherwise: float) -> np.ndarray:
+        """Values given for some photo ids, as one for each row."""
+        size = max(ids.max(initial=0), self.ids.max(initial=0)) + 1
+        by_id = np.full(size, otherwise, np.float32)
+        by_id[ids] = values
+        return by_id.take(self.ids)
+
+    def terms(self, field: str) -> set[bytes]:
+        """The terms of a field, among them some that only changed photos had."""
+        return {term for segment in self.segments for term in segment.fields[field].terms.tolist()}
+
+    def having(self, field: str, *terms: bytes, prefix: bool = False) -> np.ndarray:
+        """The mask of the photos with any of these terms, or with one that starts so."""
+        found = np.zeros(len(self.alive), bool)
+        for segment, rows in self.spans():
+            postings = segment.fields[field]
+            for term in terms:
+                span = postings.between(term, term + b"\xff" if prefix else term)
+                found[rows][postings.rows[span]] = True
+        return found & self.alive
+
+    def confidences(self, tag_ids: Sequence[int], least: float) -> np.ndarray:
+        """Each photo's best stored confidence in these tags, NaN where it is under `least`."""
+        best = np.full(len(self.alive), np.nan, np.float32)
+        for tag_id in tag_ids:
+            term = tag_term(tag_id)
+            for segment, rows in self.spans():
+                postings = segment.fields["tag"]
+                span = postings.between(term, term)
+                confidences = segment.confidences[span]
+                kept = np.flatnonzero(confidences >= least)
+                found = postings.rows[span].take(kept).astype(np.intp)
+                best[rows][found] = np.fmax(best[rows].take(found), confidences.take(kept))
+        return best
+
+    def uses(self, tag_id: int, least: float) -> bool:
+        """Whether any photo has the tag with this confidence or more."""
+        term = tag_term(tag_id)
+        for segment, rows in self.spans():
+            postings = segment.fields["tag"]
+            span = postings.between(term, term)
+            if self.alive[rows].take(postings.rows[span][segment.confidences[span] >= least]).any():
+                return True
+        return False
+
+    def count_tags(self, chosen: np.ndarray, least: float, size: int) -> np.ndarray:
+        """(size,) by tag id, how many photos in the mask have the tag with this confidence."""
+        total = np.zeros(size, np.int64)
+        for segment, rows in self.spans():
+            counts = segment.tag_lists(least).count(chosen[rows])[:size]
+            total[: len(counts)] += counts
+        return total

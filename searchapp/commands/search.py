@@ -1,0 +1,93 @@
+"""`tagfill search`: print the photos that match a query."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from searchapp.commands.display import note, printable
+from searchapp.commands.options import (
+    json_option,
+    library_option,
+    min_confidence_option,
+    open_library,
+)
+from searchapp.query.syntax import QueryError
+
+if TYPE_CHECKING:
+    from searchapp.query.results import Results, Sort
+
+_SHOWN_AROUND_FAULT = 35
+
+
+# A query may start with a dash, as in `-cat`, so an unknown option is read as a word.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option(
+    "--limit",
+    type=click.IntRange(0),
+    default=50,
+    show_default=True,
+    metavar="N",
+    help="The most photos to print. 0 prints all.",
+)
+@min_confidence_option
+@click.option(
+    "--sort",
+    type=click.Choice(["relevance", "date"]),
+    default="relevance",
+    help="Best first (the default), or newest first.",
+)
+@json_option
+@library_option
+def search(
+    words: tuple[str, ...],
+    limit: int,
+    min_confidence: float | None,
+    sort: "Sort",
+    as_json: bool,
+    root: Path,
+) -> None:
+    """Print the photos that match QUERY, best first."""
+    from searchapp.query.searcher import Searcher
+
+    for word in words:
+        if word.startswith("--"):
+            raise click.NoSuchOption(word)
+    library, text = open_library(root), " ".join(words)
+    try:
+        results = Searcher(library).search(text, min_confidence=min_confidence, sort=sort)
+    except QueryError as error:
+        raise click.ClickException(f"{printable(str(error))}\n{_pointer(text, error)}") from error
+    ids, scores = results.page(0, limit or results.total)
+    paths = library.photos.paths(ids)
+    found = zip(map(paths.__getitem__, ids.tolist()), scores, strict=True)
+    if as_json:
+        # Through str, a float32 keeps its few true digits.
+        lines = [json.dumps({"path": path, "score": float(str(score))}) for path, score in found]
+    else:
+        lines = [f"{score:.2f}  {printable(path)}" for path, score in found]
+    if lines:
+        click.echo("\n".join(lines))
+    _explain(results, len(lines))
+
+
+def _pointer(text: str, error: QueryError) -> str:
+    start = max(error.position - _SHOWN_AROUND_FAULT, 0)
+    before = printable(text[start : error.position])
+    after = printable(text[error.position : error.position + _SHOWN_AROUND_FAULT])
+    return f"  {before}{after}\n  {' ' * len(before)}^"
+
+
+def _explain(results: "Results", shown: int) -> None:
+    for words in results.by_appearance:
+        note(f"“{words}” was matched by appearance.")
+    for words in results.without_appearance:
+        note(f"“{words}” is not a tag, and matching by appearance needs the embedding.")
+    if results.did_you_mean:
+        note(f"Did you mean: {results.did_you_mean}")
+    if shown < results.total:
+        note(f"The first {shown:,} of {results.total:,} photos. --limit 0 prints all.")
+    elif not shown:
+        note("No photos match.")

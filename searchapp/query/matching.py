@@ -1,0 +1,183 @@
+"""Evaluating a parsed query over arrays.
+
+Each part of a query gives every row a confidence from 0 to 1, or NaN where it does not match.
+AND multiplies them, OR takes the larger, and NOT gives 1 where its part does not match.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+
+import numpy as np
+from whoosh import query
+
+from indexer.library.search.documents import MOST_MACHINE, tag_term
+from indexer.library.search.snapshot import Snapshot
+from searchapp.query import filters
+from searchapp.query.lexicon import Lexicon
+from searchapp.query.likeness import Ranking
+from searchapp.query.parser import Clause
+from searchapp.query.terms import Terms, is_visual
+
+OWNERS_TWIN = (1 + MOST_MACHINE) / 2
+"""For `flower`, the user tag `flowers` ranks between the user tag `flower` and the machine's."""
+
+TEXT = 0.99
+"""For a word that is no tag, finding it written outranks any likeness."""
+
+
+@dataclass
+class Notes:
+    """What the evaluation found out about the query's words."""
+
+    tags: list[int] = field(default_factory=list)
+    by_appearance: list[str] = field(default_factory=list)
+    without_appearance: list[str] = field(default_factory=list)
+    unknown: list[Clause] = field(default_factory=list)
+    """The clauses that are neither a tag nor in any photo's text."""
+    has_tail: bool = False
+
+
+@dataclass
+class Matcher:
+    """Evaluates one query."""
+
+    snapshot: Snapshot
+    lexicon: Lexicon
+    terms: Terms
+    cut: float
+    tail: Callable[[int], Ranking]
+    looks: Callable[[str], Ranking | None]
+    notes: Notes = field(default_factory=Notes)
+
+    def scores(self, node: query.Query, least: float, *, wanted: bool = True) -> np.ndarray:
+        """Matches with a confidence of `least` or more. Under a NOT, they are not `wanted`."""
+        if isinstance(node, Clause):
+            return self._clause(node, least, wanted)
+        if isinstance(node, query.Not):
+            # Always at the cut, so that asking for less certain photos never takes any away.
+            return self._where(np.isnan(self.scores(node.query, self.cut, wanted=False)))
+        if isinstance(node, query.Every):
+            return self._where(self.snapshot.alive)
+        parts = node.subqueries
+        if isinstance(node, query.And):
+            meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
+            parts = meant or parts
+        combine = np.multiply if isinstance(node, query.And) else np.fmax
+        return reduce(combine, (self.scores(part, least, wanted=wanted) for part in parts))
+
+    def _clause(self, clause: Clause, least: float, wanted: bool) -> np.ndarray:
+        self.terms.check(clause)
+        if clause.fieldname in filters.BY_NAME:
+            return self._where(filters.BY_NAME[clause.fieldname](self.snapshot, clause))
+        if clause.fieldname == "looks":
+            tags, scores = [], self._likeness(clause.text, least)
+            scores[self._rejecting(self.lexicon.twins(clause.text))] = np.nan
+        elif clause.prefix:
+            tags = self.lexicon.starting(clause.text, any_word=True)
+            scores = self._from_source(tags, clause.fieldname, least, self.snapshot.confidences)
+            if not clause.fieldname:
+                written = filters.text(self.snapshot, clause) & ~self._rejecting(tags)
+                self._lift(scores, written, self.cut)
+        elif clause.fieldname:
+            if not (tags := self.lexicon.at(clause.text)):
+                self.notes.unknown.append(clause)
+            scores = self._from_source(tags, clause.fieldname, least, self._confidences)
+        elif tags := self.terms.tags(clause.text):
+            scores = self._tag_word(clause, tags, least)
+        else:
+            scores = self._other_word(clause, least)
+        if wanted:
+            self.notes.tags += tags
+            self.notes.has_tail |= bool(tags) and clause.fieldname != "user"
+        if least > self.cut:
+            scores[scores < least] = np.nan
+        return scores
+
+    def _tag_word(self, clause: Clause, twins: list[int], least: float) -> np.ndarray:
+        """The tag as it is spelt sets the order. Lesser signs of it follow, at the cut."""
+        exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in twins] or twins
+        scores = self._confidences(exact, least)
+        lesser = filters.text(self.snapshot, clause) | self._inside_longer_tags(clause.text, twins)
+        parts = [] if clause.quoted else [self.terms.tags(word) for word in clause.text.split()]
+        if len(parts) > 1 and all(parts):
+            lesser |= np.all([self.snapshot.confidences(p, self.cut) >= 0 for p in parts], axis=0)
+        if others := [tag for tag in twins if tag not in exact]:
+            of_twins = self.snapshot.confidences(others, self.cut)
+            lesser |= of_twins >= 0
+            self._lift(scores, of_twins == 1, OWNERS_TWIN)
+        if lesser.any():
+            lesser &= ~self._rejecting(self.lexicon.twins(clause.text))
+            self._lift(scores, lesser, self.cut)
+        return scores
+
+    def _other_word(self, clause: Clause, least: float) -> np.ndarray:
+        written = filters.text(self.snapshot, clause)
+        inside = self._inside_longer_tags(clause.text, [])
+        if not (written.any() or inside.any()):
+            self.notes.unknown.append(clause)
+        scores = self._likeness(clause.text, least) if is_visual(clause.text) else self._nothing()
+        self._lift(scores, written, TEXT)
+        self._lift(scores, inside, self.cut)
+        scores[self._rejecting(self.lexicon.twins(clause.text))] = np.nan
+        return scores
+
+    def _inside_longer_tags(self, text: str, twins: list[int]) -> np.ndarray:
+        """`retriever` finds `golden retriever`. Once `dog` is a user tag, `hot dog` is not one."""
+        if any(self.snapshot.uses(tag, 1) for tag in twins):
+            return np.zeros_like(self.snapshot.alive)
+        longer = [tag for tag in self.lexicon.containing(text) if self.snapshot.uses(tag, 1)]
+        return self.snapshot.confidences(longer, self.cut) >= 0
+
+    def _from_source(
+        self,
+        tags: list[int],
+        source: str | None,
+        least: float,
+        confidences: Callable[[Sequence[int], float], np.ndarray],
+    ) -> np.ndarray:
+        if source != "machine":
+            return confidences(tags, 1 if source == "user" else least)
+        each = (confidences([tag], least) for tag in tags)
+        return reduce(np.fmax, (np.where(c < 1, c, np.nan) for c in each), self._nothing())
+
+    def _confidences(self, tags: Sequence[int], least: float) -> np.ndarray:
+        """Under the cut, a photo that stores no confidence in a tag gets the model's."""
+        if least >= self.cut:
+            return self.snapshot.confidences(tags, least)
+        best = self._nothing()
+        for tag in tags:
+            stored = self.snapshot.confidences([tag], 0)
+            doubtful = np.minimum(self.snapshot.by_row(*self.tail(tag), 0), MOST_MACHINE)
+            doubtful[self._rejecting([tag])] = np.nan
+            best = np.fmax(best, np.where(np.isnan(stored), doubtful, stored))
+        best[best < least] = np.nan
+        return best
+
+    def _likeness(self, text: str, least: float) -> np.ndarray:
+        ranking = self.looks(text)
+        if ranking is None:
+            self.notes.without_appearance.append(text)
+            return self._nothing()
+        self.notes.by_appearance.append(text)
+        self.notes.has_tail = True
+        scores = self.snapshot.by_row(*ranking, 0)
+        scores[scores < least] = np.nan
+        return scores
+
+    def _rejecting(self, tags: Sequence[int]) -> np.ndarray:
+        """The photos on which one of the tags, or a parent of it, is rejected."""
+        lineage = {each for tag in tags for each in self.lexicon.tree[tag].lineage}
+        return self.snapshot.having("rejected", *map(tag_term, lineage))
+
+    def _nothing(self) -> np.ndarray:
+        return np.full(len(self.snapshot.alive), np.nan, np.float32)
+
+    @staticmethod
+    def _where(mask: np.ndarray) -> np.ndarray:
+        return np.array([np.nan, 1], np.float32).take(mask.view(np.uint8))
+
+    @staticmethod
+    def _lift(scores: np.ndarray, mask: np.ndarray, floor: float) -> None:
+        rows = np.flatnonzero(mask)
+        scores[rows] = np.fmax(scores[rows], np.float32(floor))

@@ -1,0 +1,74 @@
+"""The photos that a search found, sorted only as far as they are read."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from indexer.library.search.snapshot import Snapshot
+
+Sort = Literal["relevance", "date"]
+
+_DATE_BITS = 33
+_EARLIEST = int(np.datetime64("1850", "s").astype(int))
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """Equal scores go newest first, and equal dates by score; then the lower id leads."""
+
+    snapshot: Snapshot = field(repr=False)
+    row_scores: np.ndarray = field(repr=False)
+    """float32 from 0 to 1 for each row of the snapshot, NaN where it does not match."""
+    sort: Sort = "relevance"
+    min_confidence: float = 0.0
+    less_certain: float | None = None
+    """A lower `min_confidence` to offer, if the query has a word that it could find more for."""
+    tags: tuple[int, ...] = ()
+    """The ids of the tags that the query asks for."""
+    by_appearance: tuple[str, ...] = ()
+    """The words that are no tag, and were matched by how photos look."""
+    without_appearance: tuple[str, ...] = ()
+    """The words that would have been, if the library had the embedding."""
+    did_you_mean: str | None = None
+
+    @cached_property
+    def matched(self) -> np.ndarray:
+        """The mask of the snapshot's rows."""
+        return (self.row_scores >= 0) & self.snapshot.alive
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return np.flatnonzero(self.matched)
+
+    @property
+    def total(self) -> int:
+        return len(self.rows)
+
+    @property
+    def ids(self) -> np.ndarray:
+        return self._everything[0]
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self._everything[1]
+
+    def page(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+        """The photo ids and scores at these ranks, best first."""
+        rows, keys = self.rows, self._keys()
+        if 0 < stop < len(rows):
+            near = np.flatnonzero(keys >= np.partition(keys, -stop)[-stop])
+            rows, keys = rows[near], keys[near]
+        rows = rows[np.lexsort((self.snapshot.ids[rows], -keys))[start:stop]]
+        return self.snapshot.ids[rows], self.row_scores[rows]
+
+    @cached_property
+    def _everything(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.page(0, self.total)
+
+    def _keys(self) -> np.ndarray:
+        """Score and date in one integer. From 0 to 1, a float32's 30 bits rise as it does."""
+        score = self.row_scores.take(self.rows).view(np.int32).astype(np.int64)
+        date = np.clip(self.snapshot.taken.take(self.rows) - _EARLIEST, 0, (1 << _DATE_BITS) - 1)
+        return score << _DATE_BITS | date if self.sort == "relevance" else date << 30 | score

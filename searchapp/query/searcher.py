@@ -1,0 +1,151 @@
+"""Searching a library: the one object that the pages, the API and the command line all ask."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from indexer.errors import TagfillError
+from indexer.library.library import Library
+from indexer.library.search.live import LiveIndex
+from indexer.library.search.snapshot import Snapshot
+from searchapp.query import bursts, facets, hints
+from searchapp.query.facets import Facet, Facets
+from searchapp.query.lexicon import Lexicon
+from searchapp.query.likeness import Likeness, Ranking
+from searchapp.query.matching import Matcher
+from searchapp.query.parser import parse
+from searchapp.query.results import Results, Sort
+from searchapp.query.terms import Terms
+
+if TYPE_CHECKING:
+    from indexer.library.learning.advisor import Advisor
+    from PIL.Image import Image
+
+MOST_SIMILAR = 500
+_LESS_CERTAIN = (0.5, 0.25, 0.1, 0.02, 0.0)
+
+
+class TagCount(NamedTuple):
+    user: int
+    machine: int
+    """At the cut."""
+
+
+class Searcher:
+    """Long-lived and thread-safe. Every answer reflects the edits made before it was asked for.
+
+    A server that indexes in the background passes `follow`, as explained in `LiveIndex`.
+    """
+
+    def __init__(
+        self, library: Library, advisor: "Advisor | None" = None, *, follow: bool = False
+    ) -> None:
+        self._library = library
+        self._advisor = advisor
+        self._index = LiveIndex(library, follow=follow)
+        self._likeness = Likeness(library)
+        self._lock = threading.Lock()
+        self._last_lexicon: Lexicon | None = None
+        self._counts = lru_cache(2)(_count_tags)
+
+    @property
+    def advisor(self) -> "Advisor":
+        """Made on first use, because it imports the learning libraries."""
+        with self._lock:
+            if self._advisor is None:
+                from indexer.library.learning.advisor import Advisor
+
+                self._advisor = Advisor(self._library)
+            return self._advisor
+
+    def search(
+        self, text: str, *, min_confidence: float | None = None, sort: Sort = "relevance"
+    ) -> Results:
+        """Raises `QueryError` if the text is malformed. No text finds all photos, newest first."""
+        cut = self._library.settings.cut
+        least = cut if min_confidence is None else min_confidence
+        if not 0 <= least <= 1:
+            raise TagfillError("The least confidence must be from 0 to 1.")
+        snapshot, lexicon = self._index.snapshot(), self._lexicon()
+        terms = Terms(snapshot, lexicon)
+        matcher = Matcher(
+            snapshot,
+            lexicon,
+            terms,
+            cut,
+            tail=lambda tag_id: self.advisor.ranking(tag_id),
+            looks=lambda words: self._likeness.to_text(words, snapshot.ids[snapshot.alive]),
+        )
+        scores, notes = matcher.scores(parse(text, terms.group), least), matcher.notes
+        lower = [step for step in _LESS_CERTAIN if step < 0.8 * least and notes.has_tail]
+        return Results(
+            snapshot,
+            scores,
+            sort,
+            least,
+            less_certain=max(lower, default=None),
+            tags=tuple(dict.fromkeys(notes.tags)),
+            by_appearance=tuple(dict.fromkeys(notes.by_appearance)),
+            without_appearance=tuple(dict.fromkeys(notes.without_appearance)),
+            did_you_mean=hints.correction(text, notes.unknown, lexicon, snapshot),
+        )
+
+    def similar(self, photo_id: int) -> Results:
+        """The photos that look most like this one, nearest first."""
+        snapshot = self._index.snapshot()
+        return _nearest(snapshot, self._likeness.to_photo(photo_id, snapshot.ids[snapshot.alive]))
+
+    def by_image(self, image: "Image") -> Results:
+        snapshot = self._index.snapshot()
+        return _nearest(snapshot, self._likeness.to_image(image, snapshot.ids[snapshot.alive]))
+
+    def facets(self, results: Results, limit: int = 12) -> Facets:
+        least = max(self._library.settings.cut, results.min_confidence)
+        return Facets(
+            facets.related_tags(results, self._lexicon(), least, limit),
+            facets.years(results, limit),
+            facets.folders(results, limit),
+        )
+
+    def complete(self, text: str, limit: int = 8) -> list[Facet]:
+        """Ways to finish what has been typed. Each `query` replaces the whole text."""
+        snapshot, lexicon = self._index.snapshot(), self._lexicon()
+        counts = self._counts(snapshot, self._library.settings.cut, lexicon.size)
+        return hints.completions(text, lexicon, counts, limit)
+
+    def tag_counts(self) -> dict[int, TagCount]:
+        """For every tag, how many photos have it, itself or through a child."""
+        snapshot, lexicon = self._index.snapshot(), self._lexicon()
+        user = self._counts(snapshot, 1.0, lexicon.size).tolist()
+        both = self._counts(snapshot, self._library.settings.cut, lexicon.size).tolist()
+        return {tag: TagCount(user[tag], both[tag] - user[tag]) for tag in lexicon.paths}
+
+    def stack(self, ids: Sequence[int]) -> list[list[int]]:
+        """One page of results grouped into bursts. The first id of each group is its cover."""
+        return bursts.stack(self._library.photos.many(ids), self._likeness)
+
+    def warm_up(self) -> None:
+        """Do ahead of time what the first searches would wait for."""
+        self.facets(self.search(""))
+        self._likeness.load_text_encoder()
+
+    def _lexicon(self) -> Lexicon:
+        tree, lexicon = self._library.tags.tree(), self._last_lexicon
+        if lexicon is None or lexicon.tree is not tree:
+            lexicon = self._last_lexicon = Lexicon(tree)
+        return lexicon
+
+
+def _count_tags(snapshot: Snapshot, least: float, size: int) -> np.ndarray:
+    return snapshot.count_tags(snapshot.alive, least, size)
+
+
+def _nearest(snapshot: Snapshot, ranking: Ranking) -> Results:
+    ids, cosines = ranking
+    if len(ids) > MOST_SIMILAR:
+        best = np.argpartition(cosines, -MOST_SIMILAR)[-MOST_SIMILAR:]
+        ids, cosines = ids[best], cosines[best]
+    return Results(snapshot, snapshot.by_row(ids, cosines, np.nan))

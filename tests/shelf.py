@@ -1,0 +1,89 @@
+"""A real library of declared photos and suggestions, with no files or learning behind them."""
+
+import itertools
+import os
+
+import numpy as np
+
+from indexer.library.intake import Entry, Reading
+from indexer.library.library import Library
+from indexer.library.search.publish import publish
+from indexer.photos.facts import Details, Facts
+from indexer.photos.scan import Found
+from indexer.progress import Progress
+from searchapp.query.searcher import Searcher
+
+
+def path_of(tag):
+    return tuple(tag.split("|"))
+
+
+class Shelf:
+    """Photos are known by their path under the folder `Album`, without `.jpg`.
+
+    It stands in for the advisor too: `doubts` holds each tag's ranking below the stored ones.
+    """
+
+    def __init__(self, root):
+        self.folder = root.resolve() / "Album"
+        self.folder.mkdir()
+        self.library = Library(root / "library")
+        self.library.settings.features = "classic"
+        self.library.folders.add(self.folder)
+        self.searcher = Searcher(self.library, self)
+        self.ids = {}
+        self.doubts = {}
+        self._fingerprints = itertools.count(1)
+
+    def add(self, name, *tags, machine=None, **details):
+        library = self.library
+        facts = Facts(
+            next(self._fingerprints),
+            Details("JPEG", 4, 3, **details),
+            {"file": tuple(map(path_of, tags))},
+        )
+        library.intake().store([Entry(Reading(Found(self.path(name), (), "stamp"), facts))])
+        self.ids[name] = library.files.photo_id(self.path(name))
+        if machine:
+            self.suggest(name, machine)
+        return self.ids[name]
+
+    def path(self, name):
+        return os.path.normpath(self.folder / f"{name}.jpg")
+
+    def tag(self, tag):
+        return self.library.tags.ensure([path_of(tag)])[path_of(tag)]
+
+    def suggest(self, name, confidences):
+        tag_ids = np.array([self.tag(tag) for tag in confidences], int)
+        values = np.array(list(confidences.values()))
+        self.library.suggestions.replace([(self.ids[name], tag_ids, values)])
+
+    def confirm(self, name, tag):
+        return self.library.edits.decide([self.tag(tag)], confirmed=[self.ids[name]])
+
+    def reject(self, name, tag):
+        return self.library.edits.decide([self.tag(tag)], rejected=[self.ids[name]])
+
+    def remove(self, name):
+        self.library.files.forget([self.path(name)])
+
+    def describe(self, group, vectors):
+        rows = np.array([self.ids[name] for name in vectors])
+        values = np.array(list(vectors.values()), np.float32)
+        self.library.features.prepare(group, "test", values.shape[1])
+        self.library.features.write(group, rows, rows, values)
+
+    def ranking(self, tag_id):
+        doubts = self.doubts.get("|".join(self.library.tags.get(tag_id).path), {})
+        return np.array([self.ids[name] for name in doubts], int), np.array(list(doubts.values()))
+
+    def publish(self):
+        publish(self.library, Progress())
+
+    def names(self, ids):
+        by_id = {photo_id: name for name, photo_id in self.ids.items()}
+        return [by_id[photo_id] for photo_id in ids]
+
+    def find(self, text, **options):
+        return self.names(self.searcher.search(text, **options).ids.tolist())

@@ -36,8 +36,9 @@ class Facts:
     """A signed, non-zero 64-bit hash of the picture, which rewriting metadata leaves alone."""
     details: Details
     keywords: dict[str, tuple[TagPath, ...]] = field(default_factory=dict)
-    """By source, `file` or `sidecar`. Flat copies of a path's levels are left out. A source
-    that exists but could not be read is absent, so that its earlier keywords are kept."""
+    """By source: `file`, `sidecar` (a.jpg.xmp) and `short sidecar` (a.xmp). Flat copies of a
+    path's levels are left out. A sidecar is absent if there is none, or if it could not be read,
+    which is then one of the `problems`."""
     people: tuple[str, ...] = ()
     """Names that face regions or a person field mark as people."""
     from_lightroom: bool = False

@@ -16,6 +16,7 @@ from indexer.photos.metadata import takeout, xmp
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.metadata.packet import Packet
 from indexer.photos.opening import identify
+from indexer.photos.sidecar_names import fold, stem
 from indexer.photos.tagnames import tidy
 
 
@@ -29,21 +30,19 @@ def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
         embedded = read_embedded(source, kind, layout)
 
     problems = list(embedded.problems)
-    sources = {"file": embedded.blocks, "sidecar": []}
-    from_xmp: list[Fields] = sources["sidecar"]
+    sources = {"file": embedded.blocks}
+    from_xmp: list[Fields] = []
     from_takeout: list[Fields] = []
     for sidecar in sidecars:
-        is_json = extension(sidecar) == "json"
         try:
             data = read_sidecar_bytes(sidecar)
-            if is_json:
+            if extension(sidecar) == "json":
                 from_takeout.append(takeout.read(data))
             else:
                 from_xmp.append(xmp.read(Packet(data)))
+                sources.setdefault(_source_name(path, sidecar), []).append(from_xmp[-1])
         except (OSError, MalformedMetadata) as error:
             problems.append(f"{os.path.basename(sidecar)} cannot be read: {reason(error)}")
-            if not is_json:
-                sources.pop("sidecar", None)
 
     blocks = from_xmp + from_takeout + embedded.blocks
     people = (tidy(name) for block in blocks for name in block.people)
@@ -62,6 +61,12 @@ def read_sidecar_bytes(path: str) -> bytes:
         if os.fstat(stream.fileno()).st_size > MAX_METADATA_BYTES:
             raise MalformedMetadata(f"larger than the limit of {MAX_METADATA_BYTES >> 20} MiB")
         return stream.read()
+
+
+def _source_name(path: str, sidecar: str) -> str:
+    """Different programs keep `a.jpg.xmp` and `a.xmp`, so either may be the stale one."""
+    is_short = stem(fold(os.path.basename(sidecar))) != fold(os.path.basename(path))
+    return "short sidecar" if is_short else "sidecar"
 
 
 def _details(embedded: Embedded, from_xmp: list[Fields], from_takeout: list[Fields]) -> Details:

@@ -26,6 +26,7 @@ KEYWORD_FIELDS = {
     "XMP-lr:HierarchicalSubject",
     "XMP-digiKam:TagsList",
     "XMP-microsoft:LastKeywordXMP",
+    "XMP-microsoft:LastKeywordIPTC",
     "XMP-mediapro:CatalogSets",
 }
 
@@ -71,6 +72,7 @@ def assert_matches(facts, entry, name):
     wanted = {key: entry[key] for key in got if key in entry}
     if "format" in wanted:
         wanted["format"] = OUR_FORMAT_NAMES.get(wanted["format"], wanted["format"])
+        wanted["orientation"] = wanted["orientation"] or 1  # The flag's 0 is invalid: not turned.
     assert {key: got[key] for key in wanted} == wanted, name
     assert facts.problems == (), name
 

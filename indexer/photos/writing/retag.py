@@ -1,7 +1,9 @@
 """Adding and removing keywords in an XMP packet, in every property that holds them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from lxml import etree
 
@@ -30,7 +32,7 @@ class Retagging:
         unwanted = {path_key(path) for path in paths if machine_branch.is_marked(path)}
         unwanted = (unwanted | _keys(self.remove)) - _keys(added) - _keys(self.tags)
         kept = [path for path in paths if path_key(path) not in unwanted]
-        kept_flat = [word for word in flat if not self.drops(word, [*kept, *added])]
+        kept_flat = list(filterfalse(self.dropping([*kept, *added]), flat))
 
         copies = flat_copies([*kept, *added])
         alone = [(tidy(word),) for word in kept_flat if name_key(word) not in copies]
@@ -56,11 +58,21 @@ class Retagging:
         _prune_categories(packet, unwanted)
         return True
 
-    def drops(self, word: str, staying: Sequence[TagPath]) -> bool:
-        """Whether a flat keyword stands only for something removed, or for an old machine tag."""
-        key = name_key(word)
-        doomed = machine_branch.is_marked((word,)) or key in _flattened(self.remove)
-        return doomed and key not in _flattened(staying)
+    def dropping(
+        self, staying: Sequence[TagPath], *, joined: bool = False
+    ) -> Callable[[str], bool]:
+        """A test for flat keywords that stand only for a removed tag or an old machine tag.
+
+        `joined` is for IPTC and XPKeywords, where one entry may hold several keywords.
+        """
+        removed, needed = _flattened(self.remove), _flattened(staying)
+
+        def drops(word: str) -> bool:
+            keys = map(name_key, [word, *re.split("[,;]", word)] if joined else [word])
+            doomed = machine_branch.is_marked((word,)) or not removed.isdisjoint(keys)
+            return doomed and name_key(word) not in needed
+
+        return drops
 
 
 def _keys(paths: Iterable[TagPath]) -> set[str]:

@@ -39,9 +39,7 @@ def retagged(data: bytes, details: Details | None, retagging: Retagging) -> byte
         properties.describe(packet, details)
     properties.set_text(packet, _COPY_MARK, "True")
 
-    def drops(word: str) -> bool:
-        return retagging.drops(word, retagging.tags)
-
+    drops = retagging.dropping(retagging.tags, joined=True)
     first, moved, rest = [], [_segment(jpeg.APP1, _XMP + properties.to_bytes(packet))], []
     pinned = False
     for segment, payload in header:

@@ -11,6 +11,11 @@ from indexer.photos.facts import Facts
 from indexer.photos.scan import Found
 
 
+class Reading(NamedTuple):
+    found: Found
+    facts: Facts
+
+
 class Problem(NamedTuple):
     path: str
     reason: str
@@ -35,12 +40,23 @@ class Files:
         rows = self._catalogue.execute("SELECT path, photo_id FROM files WHERE photo_id")
         return {os.fsdecode(path): photo_id for path, photo_id in rows}
 
+    def of_photo(self, photo_id: int) -> list[Found]:
+        rows = self._catalogue.execute(
+            "SELECT path, sidecars, stamp FROM files WHERE photo_id = ?", photo_id
+        )
+        return [Found(os.fsdecode(p), tuple(json.loads(more)), stamp) for p, more, stamp in rows]
+
     def problems(self) -> list[Problem]:
         rows = self._catalogue.execute(
             "SELECT path, problem, skipped FROM files WHERE problem IS NOT NULL"
             " UNION ALL SELECT path, problem, 1 FROM scan_problems ORDER BY 1"
         )
         return [Problem(os.fsdecode(path), why, bool(skipped)) for path, why, skipped in rows]
+
+    def disguised_videos(self) -> int:
+        return int(
+            self._catalogue.value("SELECT count(*) FROM files WHERE skipped AND problem IS NULL")
+        )
 
     def record(self, found: Found, facts: Facts, photo_id: int) -> None:
         self._catalogue.execute(
@@ -49,10 +65,11 @@ class Files:
             *(facts.from_lightroom, _storable(" ".join(facts.problems)) or None),
         )
 
-    def skip(self, path: str, reason: str, stamp: str | None = None) -> None:
+    def skip(self, path: str, reason: str | None, stamp: str | None = None) -> None:
         """Set a file aside until its stamp, by default the recorded one, changes.
 
         One that cannot even be opened is tried again in every run, and its photo is offline.
+        A video under a photo's name is set aside with no reason.
         """
         reachable = os.access(path, os.R_OK)
         with self._catalogue.transaction():
@@ -60,7 +77,7 @@ class Files:
                 "INSERT INTO files (path, stamp, skipped, problem)"
                 " VALUES (?1, coalesce(?2, ''), 1, ?3) ON CONFLICT (path)"
                 " DO UPDATE SET stamp = coalesce(?2, stamp), skipped = 1, problem = ?3",
-                *(os.fsencode(path), stamp if reachable else "", _storable(reason)),
+                *(os.fsencode(path), stamp if reachable else "", reason and _storable(reason)),
             )
             self._set_state(self._photos_at([path]), "gone" if reachable else "offline")
 

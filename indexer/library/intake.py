@@ -8,21 +8,14 @@ at its path, edited, unless the capture time says that it is another photo altog
 import os
 from collections.abc import Sequence
 from dataclasses import astuple, replace
+from pathlib import PurePath
 from typing import NamedTuple
 
 from indexer.library.catalogue import Catalogue
-from indexer.library.files import Files
-from indexer.library.keywords import replace_keywords
+from indexer.library.files import Files, Reading
+from indexer.library.keywords import Keywords
 from indexer.library.photos import DETAILS, Photos
-from indexer.library.tags import Tags
-from indexer.photos.facts import Details, Facts
-from indexer.photos.scan import Found
-from indexer.photos.tagnames import TagPath
-
-
-class Reading(NamedTuple):
-    found: Found
-    facts: Facts
+from indexer.photos.facts import Details
 
 
 class Entry(NamedTuple):
@@ -39,9 +32,11 @@ class Entry(NamedTuple):
 class Intake:
     """One run's worth of storing. Give it the entries at known paths before those at new ones."""
 
-    def __init__(self, catalogue: Catalogue, tags: Tags, photos: Photos, files: Files) -> None:
+    def __init__(
+        self, catalogue: Catalogue, keywords: Keywords, photos: Photos, files: Files
+    ) -> None:
         self._catalogue = catalogue
-        self._tags = tags
+        self._keywords = keywords
         self._photos = photos
         self._files = files
         # Where a path holds another picture now, its photo may yet turn up elsewhere.
@@ -50,7 +45,7 @@ class Intake:
 
     def store(self, entries: Sequence[Entry]) -> None:
         with self._catalogue.transaction():
-            tag_ids = self._learn_tags(entries)
+            self._keywords.learn_tags(each.facts for entry in entries for each in entry.readings)
             stored = []
             for entry in entries:
                 fingerprint = entry.main.facts.fingerprint
@@ -59,34 +54,37 @@ class Intake:
                     self._displaced.add(at_path)
                     self._waiting.append((entry, at_path))
                 else:
-                    stored.append(self._write(entry, at_path or self._moved(entry), tag_ids))
+                    stored.append(self._write(entry, at_path or self._moved(entry)))
             self._photos.touch(stored)
 
     def finish(self) -> None:
         """Store the entries whose path held another picture before."""
         with self._catalogue.transaction():
-            tag_ids = self._learn_tags([entry for entry, _ in self._waiting])
             stored, unmatched = [], []
             for entry, earlier in self._waiting:
                 if moved := self._moved(entry):
-                    stored.append(self._write(entry, moved, tag_ids))
+                    stored.append(self._write(entry, moved))
                 else:
                     unmatched.append((entry, earlier))
             for entry, earlier in unmatched:
                 times = {entry.main.facts.details.taken, self._column("taken", earlier)} - {None}
                 edited = earlier in self._displaced and len(times) < 2
-                stored.append(self._write(entry, earlier if edited else None, tag_ids))
+                stored.append(self._write(entry, earlier if edited else None))
             for photo_id in self._displaced:
                 self._retire(photo_id)
             self._photos.touch([*stored, *self._displaced])
 
-    def _learn_tags(self, entries: Sequence[Entry]) -> dict[TagPath, int]:
-        facts = [reading.facts for entry in entries for reading in entry.readings]
-        tag_ids = self._tags.ensure(
-            path for each in facts for paths in each.keywords.values() for path in paths
-        )
-        self._tags.mark_people({name for each in facts for name in each.people})
-        return tag_ids
+    def reread(self, photo_id: int, readings: Sequence[Reading]) -> bool:
+        """Store a fresh reading of a photo's keywords, unless its files hold another picture."""
+        with self._catalogue.transaction():
+            if self._column("fingerprint", photo_id) not in {r.facts.fingerprint for r in readings}:
+                return False
+            if self._keywords.store_read(photo_id, readings):
+                self._photos.touch([photo_id])
+            for reading in readings:
+                if reading.found not in self._files.of_photo(photo_id):
+                    self._files.record(*reading, photo_id)
+            return True
 
     def _column(self, column: str, photo_id: int) -> object:
         return self._catalogue.value(f"SELECT {column} FROM photos WHERE id = ?", photo_id)
@@ -106,15 +104,18 @@ class Intake:
             "SELECT id, path, state FROM photos WHERE fingerprint = ? ORDER BY taught DESC",
             entry.main.facts.fingerprint,
         )
-        backwards = os.fsencode(entry.main.found.path)[::-1]
+        parts = set(enumerate(reversed(PurePath(entry.main.found.path).parts)))
         likeness = {
-            photo_id: (state != "offline", len(os.path.commonprefix([path[::-1], backwards])))
+            photo_id: (
+                state != "offline",
+                len(parts.intersection(enumerate(reversed(PurePath(os.fsdecode(path)).parts)))),
+            )
             for photo_id, path, state in rows
             if state != "present" or photo_id in self._displaced
         }
         return max(likeness, key=likeness.__getitem__, default=None)
 
-    def _write(self, entry: Entry, photo_id: int | None, tag_ids: dict[TagPath, int]) -> int:
+    def _write(self, entry: Entry, photo_id: int | None) -> int:
         run = self._catalogue.execute
         fingerprint, path = entry.main.facts.fingerprint, os.fsencode(entry.main.found.path)
         photo_id = photo_id or self._create(fingerprint, path)
@@ -130,7 +131,7 @@ class Intake:
         run("DELETE FROM files WHERE photo_id = ?", photo_id)
         for reading in entry.readings:
             self._files.record(*reading, photo_id)
-        replace_keywords(self._catalogue, photo_id, _sources(entry, tag_ids))
+        self._keywords.store_read(photo_id, entry.readings)
         return photo_id
 
     def _create(self, fingerprint: int, path: bytes) -> int:
@@ -172,19 +173,3 @@ def _details(entry: Entry) -> Details:
         return details
     raw = vars(entry.raw.facts.details)
     return replace(details, **{name: raw[name] for name in raw if vars(details)[name] is None})
-
-
-def _sources(entry: Entry, tag_ids: dict[TagPath, int]) -> dict[str, set[int] | None]:
-    """What each of the photo's files and sidecars says, in the form of `replace_keywords`."""
-    sources: dict[str, set[int] | None] = dict.fromkeys(
-        ("file", "sidecar", "raw file", "raw sidecar")
-    )
-    for found, facts in entry.readings:
-        prefix = "raw " if facts.details.format == "RAW" else ""
-        has_xmp = any(sidecar.lower().endswith(".xmp") for sidecar in found.sidecars)
-        for source in ("file", "sidecar") if found.sidecars else ("file",):
-            if source not in facts.keywords:
-                del sources[prefix + source]
-            elif source == "file" or has_xmp or facts.keywords[source]:
-                sources[prefix + source] = {tag_ids[path] for path in facts.keywords[source]}
-    return sources

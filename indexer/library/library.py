@@ -13,6 +13,8 @@ from indexer.library.edits import Edits
 from indexer.library.features import FeatureStore
 from indexer.library.files import Files
 from indexer.library.folders import Folders, is_within
+from indexer.library.intake import Intake
+from indexer.library.keywords import Keywords
 from indexer.library.photos import Photos
 from indexer.library.settings import Settings
 from indexer.library.suggestions import Suggestions
@@ -43,6 +45,7 @@ class Library:
         self.tags = Tags(self.catalogue)
         self.photos = Photos(self.catalogue, self.tags)
         self.files = Files(self.catalogue, self.photos)
+        self.keywords = Keywords(self.catalogue, self.tags)
         self.suggestions = Suggestions(self.catalogue)
         self.edits = Edits(self.catalogue, self.tags, self.photos)
         self.curation = Curation(self.catalogue, self.tags, self.photos, self.suggestions)
@@ -77,6 +80,9 @@ class Library:
         return prepare(
             Path(directory) if directory else None, fast=self.settings.fast, progress=progress
         )
+
+    def intake(self) -> Intake:
+        return Intake(self.catalogue, self.keywords, self.photos, self.files)
 
     def remove_folder(self, folder_id: int) -> int:
         """Stop following a folder, and return how many photos left the library with it.

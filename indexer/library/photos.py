@@ -18,8 +18,11 @@ DETAILS = tuple(field.name for field in fields(Details))
 TAG_ID = np.dtype("<i4")
 CONFIDENCE = np.dtype("<f4")
 
+# Turning a photo leaves its file's fingerprint alone, but outdates its thumbnail and features.
+_UPRIGHT = "fingerprint + orientation - 1"
+
 _SELECT = f"""
-SELECT id, fingerprint, state, path, raw_path, user_tags, rejected_tags, tag_ids, confidences,
+SELECT id, {_UPRIGHT}, state, path, raw_path, user_tags, rejected_tags, tag_ids, confidences,
     {", ".join(DETAILS)}
 FROM photos LEFT JOIN suggestions ON photo_id = id WHERE state != 'gone'
 """
@@ -29,6 +32,7 @@ FROM photos LEFT JOIN suggestions ON photo_id = id WHERE state != 'gone'
 class Photo:
     id: int
     fingerprint: int
+    """Of the picture as it is shown, upright."""
     offline: bool
     path: str
     raw_path: str | None
@@ -93,7 +97,7 @@ class Photos:
     def fingerprints(self, *, offline: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """The ids and fingerprints of all photos, in order of id."""
         rows = self._catalogue.execute(
-            "SELECT id, fingerprint FROM photos WHERE state IN ('present', ?) ORDER BY id",
+            f"SELECT id, {_UPRIGHT} FROM photos WHERE state IN ('present', ?) ORDER BY id",
             "offline" if offline else "present",
         )
         table = np.fromiter(rows, [("id", np.int64), ("fingerprint", np.int64)])
@@ -130,7 +134,8 @@ class Photos:
         claimed, rejected = defaultdict(set), defaultdict(set)
         for photo_id, tag_id, verdict in self._catalogue.execute(
             f"SELECT photo_id, tag_id, verdict FROM decisions WHERE photo_id {IN_LIST} UNION ALL"
-            f" SELECT photo_id, tag_id, 'user' FROM keywords WHERE photo_id {IN_LIST} AND NOT stale",
+            f" SELECT photo_id, tag_id, 'user' FROM keywords"
+            f" WHERE photo_id {IN_LIST} AND NOT stale",
             *[id_list(ids)] * 2,
         ):
             (claimed if verdict == "user" else rejected)[photo_id].add(tag_id)

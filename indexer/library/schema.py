@@ -33,7 +33,8 @@ CREATE TABLE photos (
     rejected_tags BLOB NOT NULL DEFAULT x'',
     raw_path BLOB,
     format TEXT, width INTEGER, height INTEGER, taken TEXT, title TEXT, caption TEXT,
-    rating INTEGER, label TEXT, camera TEXT, lens TEXT, place TEXT, latitude REAL, longitude REAL
+    rating INTEGER, label TEXT, camera TEXT, lens TEXT, place TEXT, latitude REAL, longitude REAL,
+    orientation INTEGER NOT NULL DEFAULT 1
 );
 CREATE INDEX photos_fingerprint ON photos (fingerprint);
 CREATE INDEX photos_revision ON photos (revision);

@@ -63,7 +63,7 @@ def status(library: Library) -> Status:
         photos=photos,
         tagged=int(tagged),
         offline=int(offline),
-        videos=sum(folder.videos for folder in folders),
+        videos=sum(folder.videos for folder in folders) + library.files.disguised_videos(),
         tags=sum(tag.owners for tag in library.tags.tree().values()),
         pending=len(waiting),
         problems=library.files.problems(),
@@ -86,7 +86,8 @@ def _photos_in(library: Library, folder: str) -> int:
     prefix = os.fsencode(os.path.join(folder, ""))
     return int(
         library.catalogue.value(
-            "SELECT count(DISTINCT photo_id) FROM files WHERE path > ? AND path < ? AND NOT skipped",
+            "SELECT count(DISTINCT photo_id) FROM files"
+            " WHERE path > ? AND path < ? AND NOT skipped",
             *(prefix, prefix[:-1] + bytes([prefix[-1] + 1])),
         )
     )

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from indexer.errors import NotFoundError, TagfillError
 from indexer.library.catalogue import Catalogue
+from indexer.photos.keywords import within_limits
+from indexer.photos.limits import MAX_TAG_LENGTH, MAX_TAG_LEVELS
 from indexer.photos.tagnames import TagPath, name_key, tidy
 
 ROOT = 0
 """The parent of a top-level tag."""
-MAX_NAME_LENGTH = 1000
-MAX_LEVELS = 32
 
 
 @dataclass(frozen=True)
@@ -179,8 +179,8 @@ def check_path(path: TagPath) -> TagPath:
     path = tuple(map(tidy, path))
     if not path or not all(path):
         raise TagfillError("A tag needs a name.")
-    if len(path) > MAX_LEVELS or max(map(len, path)) > MAX_NAME_LENGTH:
+    if not within_limits(path):
         raise TagfillError(
-            f"A tag may have up to {MAX_LEVELS} levels of up to {MAX_NAME_LENGTH} characters."
+            f"A tag may have up to {MAX_TAG_LEVELS} levels of up to {MAX_TAG_LENGTH} characters."
         )
     return path

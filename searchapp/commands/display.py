@@ -40,9 +40,9 @@ def describe(stage: Stage) -> str:
 
 
 @contextmanager
-def show_progress() -> Iterator[Progress]:
+def show_progress(progress: Progress | None = None) -> Iterator[Progress]:
     """A `Progress` that is drawn as a bar on a terminal, and logged as lines anywhere else."""
-    progress, finished = Progress(), threading.Event()
+    progress, finished = progress or Progress(), threading.Event()
     draw = _draw if sys.stderr.isatty() else _log
     thread = threading.Thread(target=draw, args=(progress, finished), daemon=True)
     thread.start()

@@ -1,0 +1,97 @@
+"""Indexing from end to end: scan → read → extract → learn → complete → publish.
+
+Each stage stores its results as it goes and does only what is missing, so a run that is
+stopped at any moment is finished by the next.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from indexer.library.learning.refresh import refresh
+from indexer.library.library import Library
+from indexer.library.search.publish import publish
+from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.progress import Progress
+from indexer.stages.extraction import extract
+from indexer.stages.reading import read_changes, store_csv
+from indexer.stages.scanning import find_changes
+from indexer.stages.workers import start_workers
+
+_WAITING = "Waiting for another tagfill to finish indexing this library"
+_PUBLISH_EARLY_FROM = 2000
+"""Changed photos. Fewer are searchable at once, straight from the catalogue."""
+
+
+@dataclass
+class Report:
+    read: int = 0
+    """Files that were new or had changed."""
+    described: int = 0
+    """Photos whose features were computed."""
+    notes: list[str] = field(default_factory=list)
+
+
+def update(
+    library: Library,
+    progress: Progress,
+    *,
+    tags: Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Report:
+    """Bring the library up to date with its folders, and with a CSV of tags if one is given."""
+    report = Report()
+    rows = read_tag_csv(tags) if tags else []
+    with _sole_indexer(library, progress):
+        with start_workers(workers, scheduler) as pool:
+            before = library.revision()
+            changes = find_changes(library, progress)
+            pool.check([folder.path for folder in library.folders.all() if not folder.offline])
+            read_changes(library, changes, pool, progress)
+            report.read = sum(map(len, changes))
+            if tags and (unmatched := store_csv(library, tags, rows)):
+                report.notes.append(_unmatched_note(tags, unmatched))
+            if len(library.photos.changed_since(before)) >= _PUBLISH_EARLY_FROM:
+                publish(library, progress)
+            report.described = extract(library, pool, progress)
+        report.notes += _learn_and_publish(library, progress)
+    return report
+
+
+def relearn(library: Library, progress: Progress) -> list[str]:
+    """Take in the owner's edits without looking at the folders. Returns notes for the owner."""
+    with _sole_indexer(library, progress):
+        return _learn_and_publish(library, progress)
+
+
+def _learn_and_publish(library: Library, progress: Progress) -> list[str]:
+    notes = refresh(library, progress)
+    publish(library, progress)
+    return notes
+
+
+@contextmanager
+def _sole_indexer(library: Library, progress: Progress) -> Iterator[None]:
+    lock = FileLock(library.root / "indexing.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.3)
+        except Timeout:
+            if not progress.stage or progress.stage.name != _WAITING:
+                progress.start(_WAITING)
+            progress.advance(0)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _unmatched_note(file: Path, rows: list[Row]) -> str:
+    return (
+        f"{len(rows):,} of the rows in {file} name no photo in the library. The first is line "
+        f"{rows[0].line}, which leads to {rows[0].path}. Paths count from the CSV's own folder."
+    )

@@ -1,0 +1,1 @@
+"""The steps that `indexer.pipeline` runs in order, and the workers that they run on."""

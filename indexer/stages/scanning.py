@@ -1,0 +1,70 @@
+"""Scan: compare the folders with the catalogue."""
+
+import os
+from dataclasses import replace
+
+from indexer.library.folders import Folder, is_within
+from indexer.library.library import Library
+from indexer.photos.scan import Found, Scan, scan
+from indexer.photos.sidecar_names import fold, stem
+from indexer.progress import Progress
+
+
+def find_changes(library: Library, progress: Progress) -> list[list[Found]]:
+    """Record what has gone or is offline, and return what has to be read.
+
+    Files come in groups that share a stem, since any of those may pair up as RAW+JPEG or cease
+    to. Groups with a path that is already known come first.
+    """
+    progress.start("Scanning folders", unit="files")
+    known = library.files.stamps()
+    files: dict[str, Found] = {}
+    unreadable: dict[str, str] = {}
+    problems: dict[str, str] = {}
+    for folder in library.folders.all():
+        result = _scan(library, folder, progress)
+        files.update((found.path, found) for found in result.files)
+        unreadable |= result.unreadable
+        problems |= result.problems
+    library.files.set_scan_problems(problems | unreadable)
+
+    absent = known.keys() - files.keys()
+    offline = {path for path in absent if any(is_within(path, each) for each in unreadable)}
+    library.files.set_offline(offline)
+    library.files.forget(absent - offline)
+
+    changed = [path for path, found in files.items() if known.get(path) != found.stamp]
+    groups: dict[str, list[Found]] = {_shot(path): [] for path in (*changed, *absent - offline)}
+    folders = tuple({os.path.dirname(path) for path in (*changed, *absent)})
+    for found in _in_folders(files, folders) if groups else ():
+        if (group := groups.get(_shot(found.path))) is not None:
+            group.append(found)
+    return sorted(filter(None, groups.values()), key=lambda g: all(f.path not in known for f in g))
+
+
+def _scan(library: Library, folder: Folder, progress: Progress) -> Scan:
+    result = scan(folder.path, folder.exclude, [str(library.root)])
+    progress.advance(len(result.files))
+    inode = folder.inode
+    if folder.path not in result.unreadable:
+        status = os.stat(folder.path)
+        here = f"{status.st_dev}:{status.st_ino}"
+        if result.files:
+            inode = here
+        elif inode not in (None, here):
+            result.unreadable[folder.path] = "it is empty, as when its drive is not mounted"
+    offline = folder.path in result.unreadable
+    now = replace(folder, inode=inode, offline=offline, videos=result.videos)
+    if now != folder:
+        library.folders.record_scan(now)
+    return result
+
+
+def _in_folders(files: dict[str, Found], folders: tuple[str, ...]) -> list[Found]:
+    wanted = {folder.rstrip(os.sep) for folder in folders}
+    return [found for path, found in files.items() if path.rpartition(os.sep)[0] in wanted]
+
+
+def _shot(path: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, fold(stem(name)))

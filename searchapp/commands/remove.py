@@ -1,0 +1,21 @@
+"""`tagfill remove`."""
+
+from pathlib import Path
+
+import click
+
+from searchapp.commands.display import count
+from searchapp.commands.options import library_option, open_library
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@library_option
+def remove(folder: Path, root: Path) -> None:
+    """Take FOLDER out of the library. Its files are not touched.
+
+    Your decisions on its photos are kept, and return if you index it again.
+    """
+    library = open_library(root)
+    removed = library.remove_folder(library.folders.find(folder).id)
+    click.echo(f"{count(removed, 'photo')} left the library.")

@@ -1,0 +1,21 @@
+"""`tagfill restore`."""
+
+from pathlib import Path
+
+import click
+
+from searchapp.commands.display import count
+from searchapp.commands.options import library_option, open_library
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@library_option
+def restore(file: Path, root: Path) -> None:
+    """Take in the decisions that `tagfill backup` saved to FILE."""
+    from indexer.library import backup
+
+    photos, waiting = backup.restore(open_library(root, create=True), file)
+    click.echo(f"Restored your decisions on {count(photos, 'photo')}.")
+    if waiting:
+        click.echo(f"{waiting:,} of them are not in this library yet; index their folders.")

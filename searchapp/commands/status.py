@@ -1,0 +1,42 @@
+"""`tagfill status`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from searchapp.commands.display import count, printable
+from searchapp.commands.options import json_option, library_option, open_library
+
+
+@click.command()
+@json_option
+@library_option
+def status(as_json: bool, root: Path) -> None:
+    """Show folders, counts, skipped files and what is pending."""
+    from indexer.library.status import status as summarise
+
+    summary = summarise(open_library(root))
+    if as_json:
+        problems = [problem._asdict() for problem in summary.problems]
+        click.echo(json.dumps(asdict(summary) | {"problems": problems}))
+        return
+    lines = [
+        f"Library   {summary.library}",
+        f"Features  {summary.features}",
+        f"Photos    {summary.photos:,} ({summary.tagged:,} with your tags, "
+        f"{summary.offline:,} offline, {summary.pending:,} pending)",
+        f"Tags      {summary.tags:,} of your own",
+        f"Videos    {summary.videos:,} (not indexed)",
+        *(
+            f"Folder    {each.path}: {count(each.photos, 'photo')}{', offline' * each.offline}"
+            for each in summary.folders
+        ),
+        *(
+            f"{'Skipped' if each.skipped else 'Note':9} {each.path}: {each.reason}"
+            for each in summary.problems
+        ),
+        *summary.notes,
+    ]
+    click.echo(printable("\n".join(lines)))

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from indexer.library.library import Library
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _spare_the_real_library(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAGFILL_LIBRARY", str(tmp_path / "library"))
+
+
+@pytest.fixture
+def library(tmp_path):
+    """Empty, needing no model, and the one that commands use by default."""
+    library = Library(tmp_path / "library")
+    library.settings.features = "hsv"
+    return library
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the evaluation photos are not beside the checkout, in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model():
+    from indexer.features.embedding.model import ModelUnavailable, prepare
+
+    try:
+        return prepare()
+    except ModelUnavailable as error:
+        pytest.skip(f"the embedding model is not available: {error}")

@@ -1,0 +1,1 @@
+"""The default completion: every kind of evidence for a tag, combined into one confidence."""

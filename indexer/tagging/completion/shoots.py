@@ -17,15 +17,20 @@ _COPY = 0.02
 _LINKS = 4
 
 
-def shoots(vectors: np.ndarray, days: np.ndarray | None = None) -> np.ndarray:
-    """(n,) labels from 0 up, for (n, d) vectors and (n,) capture days that are -1 where unknown."""
+def shoots(
+    vectors: np.ndarray, days: np.ndarray | None = None, usual: float | None = None
+) -> np.ndarray:
+    """(n,) labels from 0 up, for (n, d) vectors and (n,) capture days that are -1 where unknown.
+
+    `usual` is the mean squared distance in the whole library, where these are only part of it.
+    """
     n = len(vectors)
     if n < 2:
         return np.zeros(n, int)
     days = np.full(n, -1) if days is None else days
     rows = np.arange(n)
     near = nearest(vectors, vectors, _LINKS, apart=(rows, rows))
-    usual = 2 * vectors[:: -(-n // 2_000)].var(axis=0).sum()
+    usual = usual or 2 * vectors[:: -(-n // 2_000)].var(axis=0).sum()
     both_dated = (days[:, None] >= 0) & (days[near.rows] >= 0)
     photo, link = np.nonzero(near.distances <= usual * np.where(both_dated, _COPY, _NEAR_DUPLICATE))
 

@@ -1,0 +1,145 @@
+"""Answers about one tag at a time, worked out on demand from the owner's latest decisions."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.errors import NotFoundError
+from indexer.library.learning import archive, receipt
+from indexer.library.learning.reading import Reader, Taught
+from indexer.library.learning.state import State
+from indexer.library.learning.topics import Topic, topics
+from indexer.library.library import Library
+from indexer.library.tags import TagTree
+from indexer.tagging.completion.combination import PRIOR
+from indexer.tagging.completion.explanation import Explanation, explain
+from indexer.tagging.completion.lesson import Lesson, rows_of
+from indexer.tagging.completion.model import Model, Scorer
+from indexer.tagging.completion.shoots import shoots
+from indexer.tagging.completion.space import Space
+from indexer.tagging.completion.training import study_tags
+from indexer.tagging.neighbours import blocks
+
+_WITHHELD = 0.49
+"""Scales the confidences of a tag that does not spread, to stay below the default cut."""
+
+
+class _View(NamedTuple):
+    revision: int
+    tree: TagTree
+    taught: Taught
+    lesson: Lesson
+
+
+class Advisor:
+    """Long-lived and thread-safe. It works, less well, before anything has been learnt."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._lock = threading.Lock()
+        self._stamp: tuple[str, str] | None = None
+        self._reader: Reader | None = None
+        self._model: Model | None = None
+        self._view: _View | None = None
+        self._topics: list[Topic] | None = None
+
+    def ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
+        """Every photo's id, and the confidence that the tag is true of it.
+
+        That is 1 for a user tag and 0 for a rejected one. For a tag that does not spread, the
+        others are all below one half.
+        """
+        with self._lock:
+            return self._ranking(self._library.tags.get(tag_id).id)
+
+    def questions(self, tag_id: int, limit: int) -> list[tuple[int, float]]:
+        """The photos nearest the cut, no two of them near-duplicates, likeliest first."""
+        with self._lock:
+            ids, confidences = self._ranking(self._library.tags.get(tag_id).id)
+            if not (self._model and self._view and len(ids)):
+                return []
+            # Just above the cut is where a wrong tag does harm.
+            doubt = abs(confidences - self._library.settings.cut - 0.1)
+            unruled = np.flatnonzero((confidences > 0) & (confidences < 1))
+            best = unruled[np.argsort(doubt[unruled])[: 4 * limit]]
+            vectors = self._model.vectors(self._view.lesson)[ids[best]]
+            burst = shoots(vectors, usual=self._model.space.usual_distance)
+        firsts = np.isin(np.arange(len(best)), np.unique(burst, return_index=True)[1])
+        best = best[np.argsort(~firsts, kind="stable")[:limit]]
+        best = best[np.argsort(-confidences[best])]
+        return list(zip(ids[best].tolist(), confidences[best].tolist(), strict=True))
+
+    def explain(self, photo_id: int, tag_id: int) -> Explanation:
+        """Why the photo has the tag. The explanation's rows and columns are ids."""
+        with self._lock:
+            tag_id = self._library.tags.get(tag_id).id
+            lesson = self._study(tag_id)
+            if self._model is None or photo_id not in lesson.rows:
+                raise NotFoundError("This photo has not been looked at yet.")
+            return explain(self._model, lesson, photo_id, tag_id)
+
+    def topics(self) -> list[Topic]:
+        """Groups of tags that go together, largest first, each with its most typical photos."""
+        with self._lock:
+            self._forget_if_outdated()
+            known = self._topics
+        if known is None:
+            known = topics(self._library)
+            self._topics = known if receipt.read(self._library) else None
+        return known
+
+    def _ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
+        lesson, model = self._study(tag_id), self._model
+        confidences = np.zeros(len(lesson.photos), np.float32)
+        if model:
+            scorer = Scorer(model, lesson, np.array([tag_id]))
+            for block in blocks(len(confidences), 1_000):
+                confidences[block] = scorer.confidences(model.subjects(lesson, block))[:, 0]
+            if lesson.counts[tag_id] and not model.profiles.spreads[tag_id]:
+                confidences *= _WITHHELD
+        confidences[rows_of(lesson.examples, tag_id)] = 1
+        for each in tag_id, *lesson.ancestors(tag_id):
+            confidences[rows_of(lesson.rejections, each)] = 0
+        return lesson.rows, confidences[lesson.rows]
+
+    def _study(self, tag_id: int) -> Lesson:
+        """The library as it is now, with the model's profile of this tag learnt from it."""
+        self._forget_if_outdated()
+        lesson = self._lesson(tag_id)
+        if self._model is None and len(lesson.rows):
+            state = archive.load(receipt.state_path(self._library), State)
+            if state and state.basis == receipt.basis(self._library):
+                self._model = state.model
+            else:
+                self._model = Model.blank(Space.learn(lesson.photos.features, lesson.rows), PRIOR)
+        if model := self._model:
+            model.admit(lesson, lesson.rows[lesson.rows >= len(model.neighbourhoods)])
+            study_tags(model, lesson, np.array([tag_id]))
+        return lesson
+
+    def _lesson(self, tag_id: int) -> Lesson:
+        library, view = self._library, self._view
+        reader = self._reader = self._reader or Reader(library)
+        revision, tree = library.revision(), library.tags.tree()
+        if view is None:
+            taught = Taught.read(library)
+        elif len(ids := library.photos.taught_since(view.revision)):
+            taught = view.taught.updated(ids, library.photos.labels(ids))
+        else:
+            taught = view.taught
+        vocabulary = (
+            view.lesson.vocabulary if view and view.tree is tree else reader.vocabulary(tree)
+        )
+        if reader.words and vocabulary.text is not None:
+            vocabulary.text[tag_id] = reader.words.encode([tree[tag_id].name])[0]
+        lesson = reader.lesson(taught, tree, vocabulary, frozenset())
+        self._view = _View(revision, tree, taught, lesson)
+        return lesson
+
+    def _forget_if_outdated(self) -> None:
+        stamp = receipt.basis(self._library), receipt.state_stamp(self._library)
+        if stamp != self._stamp:
+            if self._stamp is None or stamp[0] != self._stamp[0]:
+                self._reader = self._view = None
+            self._stamp, self._model, self._topics = stamp, None, None

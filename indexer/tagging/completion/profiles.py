@@ -1,0 +1,50 @@
+"""What is learnt of each tag by itself: its linear scores, and how far to trust them."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Each array has one row a tag. A (d + 1) row is a direction, followed by its intercept."""
+
+    text: np.ndarray
+    """(m, d + 1) the text match, in standard deviations from the library's mean."""
+    cosine: np.ndarray
+    """(m, 2) the scale and offset that turn that back into a cosine."""
+    linear: np.ndarray
+    """(m, d + 1) the examples' discriminant, in standard deviations from other photos' mean."""
+    correction: np.ndarray
+    """(m, d + 1) what rejections add to the log-odds."""
+    count: np.ndarray
+    """(m,) examples."""
+    trust: np.ndarray
+    """(m,) the probability that the text model means by the word what the owner does."""
+    rate: np.ndarray
+    """(m,) the share of the photos that show the tag to which the owner gave it."""
+    spreads: np.ndarray
+    """(m,) whether the tag is suggested."""
+
+    @classmethod
+    def blank(cls, m: int, d: int) -> Self:
+        text, linear, correction = np.zeros((3, m, d + 1), np.float32)
+        count, trust, rate = np.zeros((3, m), np.float32)
+        cosine, spreads = np.zeros((m, 2), np.float32), np.zeros(m, bool)
+        return cls(text, cosine, linear, correction, count, trust, rate, spreads)
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    def __getitem__(self, columns: np.ndarray | slice) -> Self:
+        return type(self)(*(getattr(self, field.name)[columns] for field in fields(self)))
+
+    def __setitem__(self, columns: np.ndarray | slice, other: Self) -> None:
+        for field in fields(self):
+            getattr(self, field.name)[columns] = getattr(other, field.name)
+
+
+def along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """(n, m) scores of (n, d) vectors on (m, d + 1) directions."""
+    return vectors @ directions[:, :-1].T + directions[:, -1]

@@ -1,0 +1,91 @@
+"""Whether a tag describes something that can be seen, and so may be given to other photos."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.photos.tagnames import name_key
+
+_PEOPLE_BRANCHES = {"people", "persons", "who", "faces", "personen", "personnes", "personas"}
+_PLACE_BRANCHES = {"places", "locations", "where", "orte", "lieux", "lugares"}
+_VISIBLE = 0.76
+"""The share of other photos that a held-out example must outrank, on average."""
+_TRIP_GAP = 14
+"""Days without the tag that end a trip."""
+
+
+class Verdict(NamedTuple):
+    spreads: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What was measured of one tag."""
+
+    path: list[str]
+    marked: bool
+    """A face region carries the name."""
+    everyday: bool
+    kinds: dict[str, float]
+    """The probability that the word names a person, a place or an occasion."""
+    trust: float
+    people: float
+    """The share of the examples that show people."""
+    ranks: np.ndarray
+    """For each shoot, held out, the share of other photos that its examples outrank."""
+    days: np.ndarray
+    """The distinct capture days of the examples. Empty if most have none."""
+    coverage: float
+    """The share of those days' photos that have the tag."""
+    rivals: float
+    """The share of its best lookalikes that the owner tagged otherwise."""
+
+
+def judge(tag: Findings) -> Verdict:
+    if reason := _person(tag) or _occasion(tag):
+        return Verdict(False, reason)
+
+    # One imagined shoot decides when there are few real ones: most words cannot be seen.
+    prior, weight = (0.95, 4) if tag.everyday and tag.trust > 0.5 else (0.65, 1)
+    outranks = (tag.ranks.sum() + prior * weight) / (len(tag.ranks) + weight)
+    measured = f"Held out, its photos outrank {tag.ranks.mean():.0%} of the others"
+    if outranks >= _VISIBLE:
+        return Verdict(True, f"{measured}, so it can be seen.")
+    if len(tag.ranks) == 1:
+        return Verdict(False, "All its photos are from one shoot. It needs examples from another.")
+    return Verdict(False, f"{measured}, too few for something that can be seen.")
+
+
+def _person(tag: Findings) -> str | None:
+    if tag.marked:
+        return "It names a person: a face is marked with it."
+    if tag.everyday and tag.trust > 0.5:
+        return None
+    if _under(tag, _PEOPLE_BRANCHES):
+        return f"It names a person: it is filed under {tag.path[-2]}."
+    name = tag.path[-1]
+    # Rose and Hazel are words too, but then the text model does not find them in the photos.
+    name_like = tag.kinds.get("person", 0) > 0.5 or (name.istitle() and tag.trust < 0.2)
+    if name_like and tag.people >= 0.5 and not any(map(str.isdigit, name)):
+        return "It seems to name a person: it reads like a name, and its photos show people."
+    return None
+
+
+def _occasion(tag: Findings) -> str | None:
+    if tag.kinds.get("occasion", 0) > 0.8:
+        return "It names one occasion, which others of its kind would resemble."
+    # Only where there are no dates may a place spread, and only if little else looks like it.
+    is_place = tag.kinds.get("place", 0) > 0.8 or _under(tag, _PLACE_BRANCHES)
+    if is_place and (len(tag.days) or len(tag.ranks) < 5 or tag.rivals > 0.6):
+        return "It names a place, which other places would resemble."
+    one_trip = len(tag.days) and np.diff(tag.days).max(initial=0) <= _TRIP_GAP
+    one_subject = tag.ranks.mean() >= 0.9 and tag.rivals < 0.3
+    if one_trip and tag.coverage >= 0.8 and not (one_subject or tag.everyday):
+        return "It is on whole days of one trip or event, whatever the photos show."
+    return None
+
+
+def _under(tag: Findings, branches: set[str]) -> bool:
+    return any(name_key(level) in branches for level in tag.path[:-1])

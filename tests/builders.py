@@ -69,6 +69,11 @@ def user_tags(library):
     }
 
 
+def reject(library, photo_id, name):
+    with library.catalogue.transaction():
+        library.edits.decide(library.tags.ensure([(name,)]).values(), rejected=[photo_id])
+
+
 def tagfill(*arguments, code=0):
     """Run a command in this process, and check its exit code."""
     result = CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)

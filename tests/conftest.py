@@ -1,9 +1,12 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from indexer.library.library import Library
+
+_NO_PHOTOS = "the evaluation photos are not beside the checkout, in ../shared/data"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,7 +29,7 @@ def library(tmp_path):
 def shared_data():
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("the evaluation photos are not beside the checkout, in ../shared/data")
+        pytest.skip(_NO_PHOTOS)
     return folder
 
 
@@ -38,3 +41,14 @@ def model():
         return prepare()
     except ModelUnavailable as error:
         pytest.skip(f"the embedding model is not available: {error}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With TAGFILL_TEST_STRICT set, the only reason to skip is absent evaluation photos."""
+    report = yield
+    if os.environ.get("TAGFILL_TEST_STRICT") and report.skipped:
+        reason = report.longrepr[-1]
+        if _NO_PHOTOS not in reason:
+            report.outcome, report.longrepr = "failed", reason
+    return report

@@ -9,7 +9,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from indexer.library.catalogue import Catalogue
 from indexer.library.files import Files, Reading
@@ -86,7 +86,7 @@ class Intake:
                     self._files.record(*reading, photo_id)
             return True
 
-    def _column(self, column: str, photo_id: int) -> object:
+    def _column(self, column: str, photo_id: int) -> Any:
         return self._catalogue.value(f"SELECT {column} FROM photos WHERE id = ?", photo_id)
 
     def _at_path(self, entry: Entry) -> int | None:

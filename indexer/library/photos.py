@@ -131,7 +131,8 @@ class Photos:
         ids = set(map(int, ids))
         if not ids:
             return
-        claimed, rejected = defaultdict(set), defaultdict(set)
+        claimed: dict[int, set[int]] = defaultdict(set)
+        rejected: dict[int, set[int]] = defaultdict(set)
         for photo_id, tag_id, verdict in self._catalogue.execute(
             f"SELECT photo_id, tag_id, verdict FROM decisions WHERE photo_id {IN_LIST} UNION ALL"
             f" SELECT photo_id, tag_id, 'user' FROM keywords"

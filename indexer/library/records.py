@@ -23,7 +23,7 @@ def record(photo: Photo, tree: TagTree, cut: float) -> dict[str, Any]:
             "name": tree[tag_id].name,
             "path": tree[tag_id].path,
             "source": "user" if tag_id in photo.user_tags else "machine",
-            "confidence": float(f"{confidence:.7g}"),
+            "confidence": float(f"{confidence:.9g}"),
         }
         for tag_id, confidence in confidences.items()
     ]

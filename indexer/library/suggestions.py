@@ -34,7 +34,7 @@ class Suggestions:
 
         Pass a few thousand at a time. A photo whose candidates are as before is left alone.
         """
-        rows = []
+        rows: list[tuple] = []
         for photo_id, tag_ids, confidences in candidates:
             order = np.argsort(-confidences, kind="stable")
             packed = tag_ids[order].astype(TAG_ID), confidences[order].astype(CONFIDENCE)

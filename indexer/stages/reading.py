@@ -13,6 +13,7 @@ from indexer.photos.errors import IsVideo, UnreadablePhoto
 from indexer.photos.scan import Found
 from indexer.photos.sidecar_names import fold
 from indexer.photos.tag_csv import Row
+from indexer.photos.tagnames import TagPath
 from indexer.progress import Progress
 from indexer.stages.jobs import read_files
 from indexer.stages.workers import Workers
@@ -68,7 +69,8 @@ def store_csv(library: Library, file: Path, rows: Sequence[Row]) -> list[Row]:
     if any(row.path not in photo_ids for row in rows):
         for path, photo_id in photo_ids.items():
             loosely[fold(path)].add(photo_id)
-    paths, unmatched = defaultdict(list), []
+    paths: dict[int, list[TagPath]] = defaultdict(list)
+    unmatched = []
     for row in rows:
         if (found := photo_ids.get(row.path) or _match(row.path, photo_ids, loosely)) is None:
             unmatched.append(row)

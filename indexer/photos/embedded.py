@@ -31,6 +31,7 @@ def read_embedded(source: Source, kind: str, layout: Layout) -> Embedded:
     if sniff(source.at(0, 4)) == "TIFF":
         blocks.append(("exif", source))
 
+    orientation: int | None
     if kind == "RAW":
         with raw.opened(source.stream) as file:
             found = Embedded(kind, (file.sizes.width, file.sizes.height))

@@ -119,7 +119,8 @@ class _Walk:
             # Last in line, so that a folder's own path wins over a link to it.
             self.pending.append((entry.path, os.path.realpath(entry.path)))
         elif entry.is_symlink():
-            self.result.problems[entry.path] = "broken link"
+            # It may lead to a drive that is not mounted.
+            self.result.problems[entry.path] = self.result.unreadable[entry.path] = "broken link"
 
     def _is_photo(self, entry: os.DirEntry[str], ending: str) -> bool:
         """Judge a file whose name is not a photo's, and count it if it is a video."""

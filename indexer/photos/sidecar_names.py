@@ -39,7 +39,7 @@ def match_sidecars(
         by_stem[stem(name)].append(photo)
 
     owned: dict[str, list[str]] = defaultdict(list)
-    doubtful = []
+    doubtful: list[str] = []
     takeout = {}
     for sidecar in sorted(sidecars, key=lambda name: (-len(name), name)):
         base = fold(stem(sidecar))

@@ -58,7 +58,7 @@ class Packet:
         # Writers pad with zeros, and people leave a blank line above the XML declaration.
         is_wide = b"\0" in data[:4]
         self.root = parse_xml(data if is_wide else data.strip(b"\0 \t\r\n"))
-        self.rdf = next(self.root.iter(RDF + "RDF"), None)
+        self.rdf: Element = next(self.root.iter(RDF + "RDF"), None)
         if self.rdf is None:
             raise MalformedMetadata("it is XML but not XMP")
         self.elements: dict[str, list[Element]] = defaultdict(list)

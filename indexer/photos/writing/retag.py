@@ -29,15 +29,16 @@ class Retagging:
         paths, flat = hierarchies.all_paths(packet), packet.items(FLAT)
         joined = hierarchies.joined_paths(packet)
         added = deepest([*self.tags, *map(machine_branch.mark, self.machine)])
-        unwanted = {path_key(path) for path in paths if machine_branch.is_marked(path)}
-        unwanted = (unwanted | _keys(self.remove)) - _keys(added) - _keys(self.tags)
+        # Lightroom lists a tag's ancestors too. They go with it unless another tag needs them.
+        doomed = _lineages(self.remove) | _keys(filter(machine_branch.is_marked, paths))
+        needed = _lineages([*added, *(path for path in paths if path_key(path) not in doomed)])
+        unwanted = doomed - needed
         kept = [path for path in paths if path_key(path) not in unwanted]
         kept_flat = list(filterfalse(self.dropping([*kept, *added]), flat))
 
         copies = flat_copies([*kept, *added])
         alone = [(tidy(word),) for word in kept_flat if name_key(word) not in copies]
-        held = _keys(path[:depth] for path in kept + alone for depth in range(1, len(path) + 1))
-        if kept == paths and kept_flat == flat and _keys(added) <= held:
+        if kept == paths and kept_flat == flat and _keys(added) <= _lineages(kept + alone):
             return False
 
         # digiKam and darktable each read one property and no other, so each gets every keyword.
@@ -77,6 +78,10 @@ class Retagging:
 
 def _keys(paths: Iterable[TagPath]) -> set[str]:
     return set(map(path_key, paths))
+
+
+def _lineages(paths: Iterable[TagPath]) -> set[str]:
+    return _keys(path[:depth] for path in paths for depth in range(1, len(path) + 1))
 
 
 def _flattened(paths: Sequence[TagPath]) -> set[str]:

@@ -14,7 +14,7 @@ from indexer.library.library import Library
 from indexer.library.tags import TagTree
 from indexer.tagging.completion.combination import PRIOR
 from indexer.tagging.completion.explanation import Explanation, explain
-from indexer.tagging.completion.lesson import Lesson, rows_of
+from indexer.tagging.completion.lesson import Lesson, rows_of, spaced
 from indexer.tagging.completion.model import Model, Scorer
 from indexer.tagging.completion.shoots import shoots
 from indexer.tagging.completion.space import Space
@@ -63,8 +63,8 @@ class Advisor:
             doubt = abs(confidences - self._library.settings.cut - 0.1)
             unruled = np.flatnonzero((confidences > 0) & (confidences < 1))
             best = unruled[np.argsort(doubt[unruled])[: 4 * limit]]
-            vectors = self._model.vectors(self._view.lesson)[ids[best]]
-            burst = shoots(vectors, usual=self._model.space.usual_distance)
+            vectors = self._model.vectors(self._view.lesson)
+            burst = shoots(vectors[ids[best]], library=vectors[spaced(ids, 2_000)])
         firsts = np.isin(np.arange(len(best)), np.unique(burst, return_index=True)[1])
         best = best[np.argsort(~firsts, kind="stable")[:limit]]
         best = best[np.argsort(-confidences[best])]

@@ -48,10 +48,14 @@ def starter_words(setting: str) -> list[str]:
     return words
 
 
+def saved_lexicon(model: "Model") -> Lexicon | None:
+    """The lexicon, if it has been worked out. That takes too long for a search to wait."""
+    return archive.load(_lexicon_path(model), Lexicon)
+
+
 def lexicon(model: "Model", progress: Progress | None = None) -> Lexicon:
     """What the model knows of words in general. Worked out once, and kept beside the model."""
-    path = model.cache / f"lexicon-{zlib.crc32(repr(_lists()).encode()):08x}.npz"
-    if (known := archive.load(path, Lexicon)) is None:
+    if (known := saved_lexicon(model)) is None:
         vectors, lists = TextVectors(model, model.cache / "words.npz"), _lists()
         everyday = starter_words("default")
         vectors.encode([*everyday, *(w for ws in lists["samples"].values() for w in ws)], progress)
@@ -60,7 +64,7 @@ def lexicon(model: "Model", progress: Progress | None = None) -> Lexicon:
             vectors.encode(lists["everyday"]["people"]),
             {kind: vectors.encode(words) for kind, words in lists["samples"].items()},
         )
-        archive.save(path, known)
+        archive.save(_lexicon_path(model), known)
     return known
 
 
@@ -117,6 +121,10 @@ class TextVectors:
         words = "".join(f"{word}\n" for word in self._own)
         vectors = np.array(list(self._own.values()))
         archive.save(self._path, _Table(self._model.cache.name, words, vectors))
+
+
+def _lexicon_path(model: "Model") -> Path:
+    return model.cache / f"lexicon-{zlib.crc32(repr(_lists()).encode()):08x}.npz"
 
 
 def _key(word: str) -> str:

@@ -40,7 +40,7 @@ _LEAST = 0.4
 """No part falls below this share of its prior weight."""
 _EASY_SHARE = 0.03
 _SHIFT = (1.0, 1.0)
-_TEXT_WORTH = 3
+_TEXT_WORTH = 2
 """A word that the text model knows is worth so many examples."""
 _COLD = (80, 0.068)
 _UNSEEN = 0.6

@@ -77,11 +77,6 @@ class Space:
     def whitened_variances(self) -> np.ndarray:
         return self.variances * (self.whitener**2).sum(axis=0)
 
-    @property
-    def usual_distance(self) -> float:
-        """The mean squared distance between two photos' vectors."""
-        return 2 * float(self.variances.sum())
-
     def whiten(self, vectors: np.ndarray) -> np.ndarray:
         return (vectors - self.mean) @ self.whitener
 

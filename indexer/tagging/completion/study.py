@@ -58,7 +58,7 @@ class Study:
 
         rows = spaced(every, _EXAMPLES)
         vectors, other = self._vectors[rows], ~np.isin(self._rows, every)
-        shoot = shoots(vectors, lesson.days[rows], self._space.usual_distance)
+        shoot = shoots(vectors, lesson.days[rows], self._background)
         count = shoot.max() + 1
         linear = self._discriminate(vectors, shoot, other, profile)
         text = _Scores(*(along(each, profile.text)[:, 0] for each in (vectors, self._background)))

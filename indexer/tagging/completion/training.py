@@ -126,7 +126,7 @@ def _choose_anchors(lesson: Lesson) -> np.ndarray:
 def _weigh_parts(model: Model, lesson: Lesson, tick: Tick) -> dict[str, float]:
     """Learn from most of the shoots, and see which parts predict the tags of the rest."""
     rows = spaced(model.anchors, _TRIAL_PHOTOS)
-    shoot = shoots(model.vectors(lesson)[rows], lesson.days[rows], model.space.usual_distance)
+    shoot = shoots(model.vectors(lesson)[rows], lesson.days[rows])
     is_held = (np.random.default_rng(0).permutation(shoot.max() + 1) % 4 == 0)[shoot]
     held, kept = rows[is_held & lesson.tagged[rows]], rows[~is_held]
     if len(np.unique(shoot[lesson.tagged[rows]])) < _FEWEST_SHOOTS or not len(held):

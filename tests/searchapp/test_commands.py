@@ -40,7 +40,10 @@ def test_untagged_photos_get_the_tag_of_those_that_look_like_them(library, tmp_p
     for offset, colour in enumerate(COLOURS):
         for n in range(25):
             path = tmp_path / f"photos/{offset}-{n}.jpg"
-            write_photo(path, 100 * offset + n, colour=colour, tags=[colour] * (n >= 3))
+            taken = f"2020:0{offset + 1}:{n + 1:02} 12:00:00"
+            write_photo(
+                path, 100 * offset + n, colour=colour, tags=[colour] * (n >= 3), taken=taken
+            )
     tagfill("index", tmp_path / "photos", "--features", "cpam,hsv", "--workers", 2)
     photos = exported("--min-confidence", 0)
     for offset, colour in enumerate(COLOURS):

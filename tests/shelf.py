@@ -52,7 +52,8 @@ class Shelf:
         return os.path.normpath(self.folder / f"{name}.jpg")
 
     def tag(self, tag):
-        return self.library.tags.ensure([path_of(tag)])[path_of(tag)]
+        path, tags = path_of(tag), self.library.tags
+        return known.id if (known := tags.tree().find(path)) else tags.ensure([path])[path]
 
     def suggest(self, name, confidences):
         tag_ids = np.array([self.tag(tag) for tag in confidences], int)

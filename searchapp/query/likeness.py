@@ -9,12 +9,14 @@ import numpy as np
 from indexer.errors import TagfillError
 from indexer.features.groups import EMBEDDING
 from indexer.library.library import Library
+from indexer.tagging.appearance import confidence
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from indexer.features.embedding.image import ImageEncoder
-    from indexer.features.embedding.text import TextEncoder
+    from indexer.features.embedding.model import Model
+    from searchapp.query.phrases import Phrases
 
 Ranking = tuple[np.ndarray, np.ndarray]
 """Photo ids, and a confidence for each."""
@@ -26,19 +28,29 @@ class Likeness:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._loading = threading.Lock()
-        self._text_encoder: TextEncoder | None = None
-        self._image_encoder: ImageEncoder | None = None
-        self._text_vector = lru_cache(256)(self._encode_text)
+        self._phrases: Phrases | None = None
+        self._image_encoders = lru_cache(1)(_image_encoder)
+        self._mapped: tuple[tuple, np.ndarray] | None = None
+
+    def phrases(self) -> "Phrases | None":
+        """None without the embedding, or until indexing has fetched its model."""
+        if (model := self._library.model(download=False)) is None:
+            return None
+        from indexer.library.learning.words import saved_lexicon
+        from searchapp.query.phrases import Phrases
+
+        with self._loading:
+            if self._phrases is None or self._phrases.model != model:
+                lexicon = saved_lexicon(model)
+                self._phrases = lexicon and Phrases(model, lexicon.centre)
+            return self._phrases
 
     def to_text(self, text: str, ids: np.ndarray) -> Ranking | None:
-        """The confidence that each photo shows the text, or None without the embedding."""
-        from indexer.tagging.appearance import confidence
-
+        """The confidence that each photo shows the text, or None if none can be judged."""
         ids = ids[self._library.features.has(EMBEDDING, ids)]
-        if not len(ids) or not self.load_text_encoder():
+        if not len(ids) or (phrases := self.phrases()) is None:
             return None
-        cosines = self._library.features.array(EMBEDDING) @ self._text_vector(text.lower())
-        return ids, confidence(cosines[ids])
+        return ids, confidence((self._vectors(EMBEDDING) @ phrases.direction(text))[ids])
 
     def to_photo(self, photo_id: int, ids: np.ndarray) -> Ranking:
         self._library.photos.get(photo_id)
@@ -54,23 +66,11 @@ class Likeness:
             from indexer.features.describe import describe
 
             return self._cosines(group, describe(image, [group])[group], ids)
+        if (model := self._library.model(download=False)) is None:
+            raise TagfillError("The embedding model is not here yet. Try again after indexing.")
         with self._loading:
-            if self._image_encoder is None:
-                from indexer.features.embedding.image import ImageEncoder
-
-                if (model := self._library.model(download=False)) is None:
-                    raise TagfillError("The model is not here yet. Try again after indexing.")
-                self._image_encoder = ImageEncoder(model)
-        return self._cosines(group, self._image_encoder.encode([image])[0], ids)
-
-    def load_text_encoder(self) -> bool:
-        """Whether there is one."""
-        with self._loading:
-            if self._text_encoder is None and (model := self._library.model(download=False)):
-                from indexer.features.embedding.text import TextEncoder
-
-                self._text_encoder = TextEncoder(model)
-            return self._text_encoder is not None and EMBEDDING in self._library.groups()
+            vector = self._image_encoders(model).encode([image])[0]
+        return self._cosines(group, vector, ids)
 
     def between(self, couples: list[tuple[int, int]]) -> np.ndarray:
         """The cosine of each pair of photos, NaN where one has no features yet."""
@@ -81,9 +81,14 @@ class Likeness:
         cosines[known] = np.vecdot(ours, theirs) / _lengths(ours) / _lengths(theirs)
         return cosines
 
-    def _encode_text(self, text: str) -> np.ndarray:
-        assert self._text_encoder is not None
-        return self._text_encoder.encode([text.encode(errors="replace").decode()])[0]
+    def _vectors(self, group: str) -> np.ndarray:
+        """Keeps the last mapping: paging one in afresh takes as long as multiplying by it."""
+        features, mapped = self._library.features, self._mapped
+        vectors = features.array(group)
+        key = group, features.version(group), vectors.shape
+        if mapped is None or mapped[0] != key:
+            mapped = self._mapped = key, vectors
+        return mapped[1]
 
     def _group(self) -> str:
         groups = self._library.groups()
@@ -93,11 +98,17 @@ class Likeness:
         ids = ids[self._library.features.has(group, ids)]
         if not len(ids):
             return ids, np.empty(0, np.float32)
-        vectors = self._library.features.array(group)
+        vectors = self._vectors(group)
         cosines = vectors @ (vector / _lengths(vector))
         if group != EMBEDDING:
             cosines /= _lengths(vectors)
         return ids, np.clip(cosines[ids], 0, 1)
+
+
+def _image_encoder(model: "Model") -> "ImageEncoder":
+    from indexer.features.embedding.image import ImageEncoder
+
+    return ImageEncoder(model)
 
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:

@@ -83,10 +83,10 @@ class Matcher:
             if not (tags := self.lexicon.at(clause.text)):
                 self.notes.unknown.append(clause)
             scores = self._from_source(tags, clause.fieldname, least, self._confidences)
-        elif tags := self.terms.tags(clause.text):
-            scores = self._tag_word(clause, tags, least)
         else:
-            scores = self._other_word(clause, least)
+            tags = self.terms.tags(clause.text)
+            match = self._tag_word if any(map(self._is_taught, tags)) else self._other_word
+            scores = match(clause, tags, least)
         if wanted:
             self.notes.tags += tags
             self.notes.has_tail |= bool(tags) and clause.fieldname != "user"
@@ -96,38 +96,38 @@ class Matcher:
 
     def _tag_word(self, clause: Clause, twins: list[int], least: float) -> np.ndarray:
         """The tag as it is spelt sets the order. Lesser signs of it follow, at the cut."""
-        exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in twins] or twins
+        taught = [tag for tag in twins if self._is_taught(tag)]
+        exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in taught] or taught
         scores = self._confidences(exact, least)
-        lesser = filters.text(self.snapshot, clause) | self._inside_longer_tags(clause.text, twins)
-        parts = [] if clause.quoted else [self.terms.tags(word) for word in clause.text.split()]
-        if len(parts) > 1 and all(parts):
-            lesser |= np.all([self.snapshot.confidences(p, self.cut) >= 0 for p in parts], axis=0)
+        lesser = filters.text(self.snapshot, clause)
+        parts = [] if clause.quoted else clause.text.split()
+        if len(parts) > 1 and all(each := [self.terms.tags(part) for part in parts]):
+            lesser |= np.all([self.snapshot.confidences(p, self.cut) >= 0 for p in each], axis=0)
         if others := [tag for tag in twins if tag not in exact]:
             of_twins = self.snapshot.confidences(others, self.cut)
             lesser |= of_twins >= 0
             self._lift(scores, of_twins == 1, OWNERS_TWIN)
         if lesser.any():
-            lesser &= ~self._rejecting(self.lexicon.twins(clause.text))
-            self._lift(scores, lesser, self.cut)
+            self._lift(scores, lesser & ~self._rejecting(self.lexicon.twins(clause.text)), self.cut)
         return scores
 
-    def _other_word(self, clause: Clause, least: float) -> np.ndarray:
+    def _other_word(self, clause: Clause, starters: list[int], least: float) -> np.ndarray:
+        """A word that the owner has not taught. Starter words are stored only for their surest."""
         written = filters.text(self.snapshot, clause)
-        inside = self._inside_longer_tags(clause.text, [])
-        if not (written.any() or inside.any()):
+        longer = [tag for tag in self.lexicon.containing(clause.text) if self._is_taught(tag)]
+        if not (starters or longer or written.any()):
             self.notes.unknown.append(clause)
-        scores = self._likeness(clause.text, least) if is_visual(clause.text) else self._nothing()
+        scores = self.snapshot.confidences(starters, least)
+        if starters or is_visual(clause.text):
+            name = self.lexicon.paths[starters[0]][-1] if starters else clause.text
+            scores = np.fmax(scores, self._likeness(name, least))
         self._lift(scores, written, TEXT)
-        self._lift(scores, inside, self.cut)
+        self._lift(scores, self.snapshot.confidences(longer, self.cut) >= 0, self.cut)
         scores[self._rejecting(self.lexicon.twins(clause.text))] = np.nan
         return scores
 
-    def _inside_longer_tags(self, text: str, twins: list[int]) -> np.ndarray:
-        """`retriever` finds `golden retriever`. Once `dog` is a user tag, `hot dog` is not one."""
-        if any(self.snapshot.uses(tag, 1) for tag in twins):
-            return np.zeros_like(self.snapshot.alive)
-        longer = [tag for tag in self.lexicon.containing(text) if self.snapshot.uses(tag, 1)]
-        return self.snapshot.confidences(longer, self.cut) >= 0
+    def _is_taught(self, tag_id: int) -> bool:
+        return self.lexicon.tree[tag_id].owners
 
     def _from_source(
         self,
@@ -148,6 +148,9 @@ class Matcher:
         best = self._nothing()
         for tag in tags:
             stored = self.snapshot.confidences([tag], 0)
+            if self.lexicon.tree[tag].override is False:
+                best = np.fmax(best, stored)
+                continue
             doubtful = np.minimum(self.snapshot.by_row(*self.tail(tag), 0), MOST_MACHINE)
             doubtful[self._rejecting([tag])] = np.nan
             best = np.fmax(best, np.where(np.isnan(stored), doubtful, stored))

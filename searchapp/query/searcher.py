@@ -21,8 +21,9 @@ from searchapp.query.results import Results, Sort
 from searchapp.query.terms import Terms
 
 if TYPE_CHECKING:
-    from indexer.library.learning.advisor import Advisor
     from PIL.Image import Image
+
+    from indexer.library.learning.advisor import Advisor
 
 MOST_SIMILAR = 500
 _LESS_CERTAIN = (0.5, 0.25, 0.1, 0.02, 0.0)
@@ -130,7 +131,8 @@ class Searcher:
     def warm_up(self) -> None:
         """Do ahead of time what the first searches would wait for."""
         self.facets(self.search(""))
-        self._likeness.load_text_encoder()
+        if phrases := self._likeness.phrases():
+            phrases.warm_up()
 
     def _lexicon(self) -> Lexicon:
         tree, lexicon = self._library.tags.tree(), self._last_lexicon

@@ -13,7 +13,7 @@ from indexer.library.search.snapshot import Snapshot
 SLICE = 250
 """How much of a backlog one search takes on, when it follows a running indexer."""
 
-_BACKLOG = 4 * SLICE
+BACKLOG = 4 * SLICE
 
 
 class LiveIndex:
@@ -57,11 +57,17 @@ class LiveIndex:
         changed = self._library.photos.changed_since(snapshot.revision)
         return len(np.union1d(changed, snapshot.pending))
 
+    def _urgent(self, snapshot: Snapshot) -> np.ndarray:
+        """Which pending photos were edited, or have a row that a merge or removal made false."""
+        edited = np.array(self._library.edits.photos_since(snapshot.settled), np.int64)
+        taught = self._library.photos.taught_since(snapshot.settled)
+        falsified = taught[np.isin(taught, snapshot.ids[snapshot.alive])]
+        return np.isin(snapshot.pending, np.concatenate([edited, falsified]))
+
     def _overlaid(self, snapshot: Snapshot) -> Snapshot:
         ids = snapshot.pending
-        if self._follow and len(ids) > _BACKLOG:
-            edited = self._library.edits.photos_since(snapshot.settled)
-            ids = np.union1d(np.intersect1d(ids, edited), ids[:SLICE])
+        if self._follow and len(ids) > BACKLOG:
+            ids = np.union1d(ids[self._urgent(snapshot)], ids[:SLICE])
         # Edit after edit would otherwise leave a long tail of tiny segments.
         tiny = [s for s in snapshot.segments if s.name is None and len(s) < SLICE // 8]
         if len(tiny) >= 8:

@@ -132,7 +132,7 @@ QUERIES = st.lists(st.sampled_from([*PIECES, *(f"{name}:" for name in FILTERS)])
 
 
 @given(QUERIES.map("".join), st.sampled_from([None, 0]))
-@settings(max_examples=600, derandomize=True, deadline=None)
+@settings(max_examples=600)
 def test_no_text_raises_anything_but_a_query_error(shelf, text, least):
     assert len(shelf.searcher.complete(text)) <= 8
     position = 0
@@ -146,7 +146,7 @@ def test_no_text_raises_anything_but_a_query_error(shelf, text, least):
 @given(
     st.sampled_from(["", "tag:", "text:", "folder:", "camera:", "label:"]), st.text(ANY_CHARACTER)
 )
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=200)
 def test_quoted_text_is_always_one_term(shelf, name, text):
     query = name + quote(f"{text}.")
     assert shelf.searcher.search(query).total + shelf.searcher.search(f"-{query}").total == 4

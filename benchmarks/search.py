@@ -1,0 +1,164 @@
+"""Times publishing and searching on a synthetic library, beside Whoosh's searcher and tantivy.
+
+python -m benchmarks.search                       # 100,000 photos, everything
+python -m benchmarks.search --photos 1000000 --tags-only
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks.search_peers import Tantivy, Whoosh
+from benchmarks.synthetic import World
+from indexer.library.learning.words import lexicon
+from indexer.library.library import Library
+from indexer.library.search.publish import publish
+from indexer.progress import Progress
+from searchapp.background import Indexing
+from searchapp.query.searcher import Searcher
+
+PAGE = 100
+PHRASES = [
+    f"{adjective} {noun}"
+    for adjective in ("rusty", "tiny", "sleeping", "painted")
+    for noun in ("wheelbarrow", "hedgehog at dusk", "gondola", "scarecrow", "tuba")
+]
+
+
+def report(what: str, figure: str, target: str = "") -> None:
+    click.echo(f"{what:<46}{figure:>36}   {target and f'target {target}'}")
+
+
+def milliseconds(ask: Callable[[str], object], texts: Sequence[str]) -> np.ndarray:
+    """Wall time for each text, after one to warm up."""
+    ask(texts[0])
+    times = []
+    for text in texts[1:]:
+        start = time.perf_counter()
+        ask(text)
+        times.append(time.perf_counter() - start)
+    return np.array(times) * 1000
+
+
+def percentiles(times: np.ndarray) -> str:
+    return f"median {np.median(times):.1f}, p95 {np.percentile(times, 95):.1f} ms"
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def tag_queries(library: Library, count: int, among: int | None = None) -> list[str]:
+    """One or two tags, each drawn as often as photos have it, from the `among` commonest."""
+    counts, tree = Searcher(library).tag_counts(), library.tags.tree()
+    tags = sorted(counts, key=lambda tag: -sum(counts[tag]))[:among]
+    weights = np.array([sum(counts[tag]) for tag in tags])
+    rng, forms = np.random.default_rng(0), ["{}", "{}", "{} AND {}", "{} OR {}", "{} AND NOT {}"]
+    pairs = (rng.choice(tags, 2, replace=False, p=weights / weights.sum()) for _ in range(count))
+    return [forms[n % 5].format(*(tree[tag].name for tag in pair)) for n, pair in enumerate(pairs)]
+
+
+def publishing(library: Library, world: World, features: bool) -> None:
+    seconds, photos = cpu_seconds(lambda: publish(library, Progress())), len(library.photos)
+    figure = f"{seconds:.1f} s, {seconds / photos * 270_000:.0f} s per 270,000"
+    report("Publishing everything, CPU", figure, "200 s per 270,000")
+    world.add(library, 10, features=features)
+    seconds = cpu_seconds(lambda: publish(library, Progress()))
+    report("Publishing ten added photos, CPU", f"{seconds:.2f} s", "1 s")
+
+
+def beside_peers(library: Library, folder: Path) -> None:
+    searcher = Searcher(library)
+    whoosh, tantivy = Whoosh(library, folder, PAGE), Tantivy(library, PAGE)
+
+    def counted(text: str) -> int:
+        results = searcher.search(text)
+        results.page(0, PAGE)
+        return results.total
+
+    def faceted(text: str) -> dict[str, int]:
+        results = searcher.search(text)
+        results.page(0, PAGE)
+        return {facet.label: facet.count for facet in searcher.facets(results).years}
+
+    for name, among in (("any tags", None), ("the 20 commonest tags", 20)):
+        texts = tag_queries(library, 101, among)
+        totals = [counted(text) for text in texts]
+        if totals != [tantivy.count(text) for text in texts]:
+            raise click.ClickException("tagfill and tantivy disagree on how many photos match.")
+        click.echo(f"Queries on {name}, {np.mean(totals):,.0f} results on average")
+        for what, ours, theirs, target in (
+            ("with counts, against Whoosh", counted, whoosh.count, "40×"),
+            ("with facets, against tantivy", faceted, tantivy.facets, "2×"),
+        ):
+            mine, other = milliseconds(ours, texts).mean(), milliseconds(theirs, texts).mean()
+            report(f"  {what}", f"{mine:.2f} against {other:.2f} ms: {other / mine:.1f}×", target)
+
+
+def searching(library: Library, appearance: bool) -> None:
+    from searchapp.web.app import create_app
+
+    texts, searcher = tag_queries(library, 201), Searcher(library)
+    seconds = cpu_seconds(lambda: searcher.facets(searcher.search(texts[0])))
+    report("Opening, and a first search with facets, CPU", f"{seconds:.2f} s", "1 s at a million")
+
+    def whole(text: str) -> None:
+        results = searcher.search(text)
+        results.page(0, PAGE)
+        searcher.facets(results)
+
+    def after_an_edit(text: str) -> None:
+        library.edits.add(searcher.search(text).page(0, 1)[0], [("favourite",)])
+        whole(text)
+
+    report("A tag search with facets", percentiles(milliseconds(whole, texts)))
+    report("  with an edit before it", percentiles(milliseconds(after_an_edit, texts[:41])))
+    client = create_app(library, Indexing(library)).test_client()
+
+    def page(text: str) -> None:
+        if (status := client.get("/search", query_string={"q": text}).status_code) != 200:
+            raise click.ClickException(f"The results page answered {status}.")
+
+    target = "p95 30 ms; 100 at a million"
+    report("A whole results page", percentiles(milliseconds(page, texts)), target)
+    if appearance:
+        if not searcher.search("walrus on ice").by_appearance:
+            raise click.ClickException("The phrase was not matched by appearance.")
+        report("A new phrase, by appearance", percentiles(milliseconds(whole, PHRASES)), "150 ms")
+
+    def command(text: str) -> None:
+        main = [sys.executable, "-c", "from searchapp.cli import main; main()"]
+        arguments = ["search", text, "--library", str(library.root)]
+        subprocess.run([*main, *arguments], check=True, capture_output=True)
+
+    report("tagfill search, cold", percentiles(milliseconds(command, texts[:40:5])), "500 ms")
+
+
+@click.command(help=__doc__)
+@click.option("--photos", default=100_000, show_default=True)
+@click.option("--tags-only", is_flag=True, help="Leave out the embedding and the peers.")
+def main(photos: int, tags_only: bool) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        library, world = Library(Path(folder, "library")), World()
+        library.settings.features = "hsv" if tags_only else "embedding"
+        if model := library.model():
+            lexicon(model)
+        world.add(library, photos, features=not tags_only)
+        world.suggest(library, each=16)
+        click.echo(f"{photos:,} photos, {world.tags:,} tags")
+        publishing(library, world, features=not tags_only)
+        if not tags_only:
+            beside_peers(library, Path(folder))
+        searching(library, appearance=not tags_only)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,38 +1,78 @@
-"""A small builder of ONNX graphs."""
+"""A small builder of ONNX graphs that use standard operators only, so any runtime can run them."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-FUSED = {"MultiHeadAttention", "FastGelu", "MatMulIntegerToFloat"}
+
+class Layer(NamedTuple):
+    """A linear layer, `weight` (outputs, inputs), or a layer norm, `weight` (channels,)."""
+
+    name: str
+    weight: np.ndarray
+    bias: np.ndarray
 
 
 class Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
+    """Computes in `dtype`. A value is known by its name; the one input is called "input"."""
+
+    def __init__(self, dtype: type[np.floating] = np.float32) -> None:
+        self.dtype = np.dtype(dtype)
+        self.layer_inputs: dict[str, str] = {}
+        opsets = [helper.make_opsetid("", 20)]
+        self._model = helper.make_model(
+            onnx.GraphProto(name="tower"), opset_imports=opsets, ir_version=10
+        )
+
+    def input(self, dtype: type[np.number], *shape: int) -> str:
+        """Declare a batch of arrays of this shape, and return it in the graph's own type."""
+        element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._model.graph.input.append(
+            helper.make_tensor_value_info("input", element, ["batch", *shape])
+        )
+        return self.cast("input", self.dtype)
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        names = [x if isinstance(x, str) else self.constant(x) for x in inputs]
-        output = f"{kind}_{len(self.nodes)}"
-        domain = "com.microsoft" if kind in FUSED else None
-        self.nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
-        return output
+        """Apply an operator to named values and constants, and return the name of its result."""
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        result = f"{kind}_{len(self._model.graph.node)}"
+        self._model.graph.node.append(helper.make_node(kind, names, [result], **attributes))
+        return result
 
-    def constant(self, value: Any) -> str:
-        name = f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
+    def cast(self, x: str, dtype: np.dtype) -> str:
+        return self.op("Cast", x, to=helper.np_dtype_to_tensor_dtype(dtype))
+
+    def normalise(self, x: str, norm: Layer) -> str:
+        return self.op("LayerNormalization", x, norm.weight, norm.bias, epsilon=1e-6)
+
+    def linear(self, x: str, layer: Layer) -> str:
+        return self.op("Add", self.op("MatMul", x, layer.weight.T), layer.bias)
+
+    def project(self, x: str, layers: Sequence[Layer], norm: Layer | None = None) -> list[str]:
+        """Apply each layer to `x`, normalised first if `norm` is given.
+
+        Nearly all of a transformer's work is here, so this is what `QuantisedGraph` replaces.
+        """
+        x = self.layer_inputs[layers[0].name] = self.normalise(x, norm) if norm else x
+        return [self.linear(x, layer) for layer in layers]
+
+    def serialise(self, *outputs: str) -> bytes:
+        """The finished graph, giving these values as float32."""
+        for x in outputs:
+            self._model.graph.output.append(
+                helper.make_tensor_value_info(
+                    self.cast(x, np.dtype(np.float32)), onnx.TensorProto.FLOAT, None
+                )
+            )
+        return self._model.SerializeToString()
+
+    def _constant(self, value: Any) -> str:
+        array = np.asarray(value)
+        if array.dtype.kind == "f":
+            array = array.astype(self.dtype, copy=False)
+        name = f"constant_{len(self._model.graph.initializer)}"
+        self._model.graph.initializer.append(numpy_helper.from_array(array, name))
         return name
-
-    def finish(self, dtype: int, shape: list, output: str) -> bytes:
-        graph = helper.make_graph(
-            self.nodes,
-            "tower",
-            [helper.make_tensor_value_info("input", dtype, shape)],
-            [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, None)],
-            self.constants,
-        )
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString()

@@ -3,27 +3,25 @@
 from collections.abc import Sequence
 
 import numpy as np
-import onnxruntime
 from PIL import Image
 
+from indexer.features.embedding.inputs import patches
 from indexer.features.embedding.model import Model
 
-
-def patches(image: Image.Image, size: int) -> np.ndarray:
-    pixels = np.asarray(image.resize((size, size), Image.Resampling.BILINEAR))
-    return pixels.reshape(size // 16, 16, size // 16, 48).swapaxes(1, 2).reshape(-1, 768)
+BATCH = 4
 
 
 class ImageEncoder:
+    """Thread-safe. A picture's vector does not depend on the others in its batch."""
+
     def __init__(self, model: Model, threads: int = 1) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        self._size = model.size
-        self._session = onnxruntime.InferenceSession(
-            model.cache / f"image-{model.size}.onnx", options, providers=["CPUExecutionProvider"]
-        )
+        self._model = model
+        self._run = model.image.load(threads)
 
     def encode(self, images: Sequence[Image.Image]) -> np.ndarray:
-        return self._session.run(
-            None, {"input": np.stack([patches(i, self._size) for i in images])}
-        )[0]
+        """Upright RGB images of any size to unit float32 vectors, (images, dimensions)."""
+        vectors = np.empty((len(images), self._model.dimensions), np.float32)
+        for start in range(0, len(images), BATCH):
+            batch = slice(start, start + BATCH)
+            vectors[batch] = self._run(patches(images[batch], self._model.size))
+        return vectors

@@ -1,57 +1,124 @@
-"""The embedding model: downloaded and built once, then found in the cache."""
+"""The embedding model: downloaded and built once, then found in the cache with no heavy import."""
 
-import shutil
+import importlib.util
+import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
-from indexer.errors import TagfillError
+from indexer.features.embedding import source
+from indexer.features.embedding.tower import ModelUnavailable, Tower
 from indexer.progress import Progress
 
-REPOSITORY = "google/siglip2-base-patch16-224"
-REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+__all__ = ["Model", "ModelUnavailable", "cached", "prepare"]
 
-
-class ModelUnavailable(TagfillError):
-    """The model could not be downloaded, read or built."""
+SIZE, FAST_SIZE = 224, 160
+# Raise this when the graphs change, so that they are built again.
+FORMAT = 1
+ADVICE = (
+    f"Copy {', '.join(source.FILES)} from https://huggingface.co/{source.REPOSITORY} into a folder "
+    "and pass `--model DIR`, or pass `--features classic`, which needs no model."
+)
 
 
 @dataclass(frozen=True)
 class Model:
+    """Vectors can be compared if their signatures are equal, whichever device computed them."""
+
     cache: Path
+    image: Tower
+    text: Tower
     size: int
     signature: str
-    dimensions: int = 768
-    logit_scale: float = 112.67
-    logit_bias: float = -16.77
-    device: str = "CPU, int8"
+    dimensions: int
+    logit_scale: float
+    logit_bias: float
+
+    @property
+    def device(self) -> str:
+        return f"{self.image.runtime}, {self.image.precision}"
+
+
+def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None:
+    """The model if it is ready to use. Nothing is downloaded or built."""
+    identity, size = _identity(directory), FAST_SIZE if fast else SIZE
+    cache = _cache(identity)
+    image, text = Tower.find(_image_folder(cache, size)), Tower.find(cache / "text")
+    if image is None or text is None:
+        return None
+    constants = json.loads((text.folder / "constants.json").read_bytes())
+    return Model(cache, image, text, size, f"siglip2-{identity}-{size}", **constants)
 
 
 def prepare(
     directory: Path | None = None, *, fast: bool = False, progress: Progress | None = None
 ) -> Model:
-    cache = platformdirs.user_cache_path("tagfill") / "models" / "0"
-    if not (cache / "tokenizer.model").exists():
-        import numpy as np
-        from huggingface_hub import hf_hub_download
-        from safetensors import safe_open
+    """The model in `directory`, or else the pinned one, downloaded and built if need be."""
+    while (model := cached(directory, fast=fast)) is None:
+        try:
+            _build(directory, FAST_SIZE if fast else SIZE, progress or Progress())
+        except ModelUnavailable:
+            raise
+        except Exception as error:  # Bad weights, a full disk and the runtimes raise all kinds.
+            origin = directory or source.REPOSITORY
+            raise ModelUnavailable(
+                f"The model {origin} could not be prepared: {error}. {ADVICE}"
+            ) from error
+    return model
 
-        from indexer.features.embedding import towers
 
-        cache.mkdir(parents=True, exist_ok=True)
-        directory = (
-            directory
-            or Path(hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION)).parent
-        )
-        weights = safe_open(directory / "model.safetensors", "np")
-        for size in 160, 224:
-            (cache / f"image-{size}.onnx").write_bytes(towers.image_tower(weights, size, True))
-        (cache / "text.onnx").write_bytes(towers.text_tower(weights, False))
-        np.save(
-            cache / "tokens.npy",
-            weights.get_tensor("text_model.embeddings.token_embedding.weight").astype(np.float16),
-        )
-        shutil.copyfile(directory / "tokenizer.model", cache / "tokenizer.model")
-    size = 160 if fast else 224
-    return Model(cache, size, f"siglip2-{size}-0")
+def _build(directory: Path | None, size: int, progress: Progress) -> None:
+    import filelock
+
+    cache = _cache(_identity(directory))
+    cache.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(cache / "lock")
+    while True:
+        try:
+            held = lock.acquire(timeout=0.2)
+            break
+        except filelock.Timeout:
+            progress.start("Waiting for another process to prepare the model")
+    with held:
+        weights = directory or _download(progress)
+        from indexer.features.embedding import build
+
+        if Tower.find(cache / "text") is None:
+            build.build_text(weights, cache / "text", progress)
+        if Tower.find(folder := _image_folder(cache, size)) is None:
+            build.build_image(weights, folder, size, progress, gpu=_gpu_build())
+
+
+def _download(progress: Progress) -> Path:
+    try:
+        return source.download(progress)
+    except Exception as error:  # The hub's and its HTTP client's exceptions share no base.
+        raise ModelUnavailable(
+            f"The model could not be downloaded: {str(error).rstrip('.')}. {ADVICE}"
+        ) from error
+
+
+def _identity(directory: Path | None) -> str:
+    try:
+        return source.identity(directory) if directory else source.IDENTITY
+    except OSError as error:
+        raise ModelUnavailable(
+            f"Cannot read {error.filename}: {error.strerror}. {ADVICE}"
+        ) from error
+
+
+def _cache(identity: str) -> Path:
+    root = os.environ.get("TAGFILL_CACHE") or platformdirs.user_cache_dir("tagfill", False)
+    return Path(root, "models", f"{identity}-{FORMAT}")
+
+
+def _image_folder(cache: Path, size: int) -> Path:
+    return cache / (f"image-{size}-gpu" if _gpu_build() else f"image-{size}")
+
+
+def _gpu_build() -> bool:
+    """Whether onnxruntime has its CUDA provider, told without the cost of importing it."""
+    spec = importlib.util.find_spec("onnxruntime")
+    return bool(spec and spec.origin and any(Path(spec.origin).parent.glob("capi/*_cuda.*")))

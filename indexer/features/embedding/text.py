@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 
 import numpy as np
-import onnxruntime
-import sentencepiece
 
+from indexer.features.embedding.inputs import Tokens
 from indexer.features.embedding.model import Model
+
+BATCH = 8
 
 
 class TextEncoder:
+    """Thread-safe. A text's vector does not depend on the others in its batch."""
+
     def __init__(self, model: Model, threads: int = 1) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        self._session = onnxruntime.InferenceSession(
-            model.cache / "text.onnx", options, providers=["CPUExecutionProvider"]
-        )
-        self._tokenizer = sentencepiece.SentencePieceProcessor(
-            model_file=str(model.cache / "tokenizer.model")
-        )
-        self._table = np.load(model.cache / "tokens.npy", mmap_mode="r")
+        self._dimensions = model.dimensions
+        self._run = model.text.load(threads)
+        try:
+            self._tokens = Tokens(model.text.folder)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise model.text.condemn(error) from error
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = np.zeros((len(texts), 768), np.float32)
-        for vector, text in zip(vectors, texts, strict=True):
-            ids = [*self._tokenizer.encode(text.lower())[:63], 1]
-            tokens = self._table[ids + [0] * (64 - len(ids))].astype(np.float32)
-            vector[:] = self._session.run(None, {"input": tokens[None]})[0][0]
+        """Texts in any language to unit float32 vectors, (texts, dimensions)."""
+        vectors = np.empty((len(texts), self._dimensions), np.float32)
+        for start in range(0, len(texts), BATCH):
+            batch = slice(start, start + BATCH)
+            vectors[batch] = self._run(self._tokens.embed(texts[batch]))
         return vectors

@@ -35,6 +35,7 @@ class Catalogue:
         except sqlite3.DatabaseError as error:
             raise TagfillError(f"Cannot open the catalogue {path}: {error}.") from error
         if version > FORMAT_VERSION:
+            self.db.conn.close()
             raise TagfillError(
                 f"The library {path.parent} has format {version}, from a newer tagfill; this one "
                 f"reads up to format {FORMAT_VERSION}. Upgrade tagfill. Nothing was changed."

@@ -12,6 +12,7 @@ import numpy as np
 
 _VALUE = np.dtype("<f4")
 _FINGERPRINT = np.dtype("<i8")
+_IMPLAUSIBLE = 1e9
 
 
 class FeatureStore:
@@ -26,6 +27,7 @@ class FeatureStore:
             for suffix in ("fingerprints", "vectors"):
                 self._file(group, suffix).unlink(missing_ok=True)
             self._file(group, "json").write_text(json.dumps(header))
+        self._forget_garbled_rows(group)
 
     def version(self, group: str) -> str | None:
         return self._header(group).get("version")
@@ -59,6 +61,16 @@ class FeatureStore:
         inside = rows < len(marks)
         stored[inside] = marks[rows[inside]]
         return stored != 0 if fingerprints is None else stored == fingerprints
+
+    def _forget_garbled_rows(self, group: str) -> None:
+        """We write fingerprints last, so vectors that are newer may have been overwritten."""
+        vectors, marks = self._file(group, "vectors"), self._file(group, "fingerprints")
+        both_exist = vectors.exists() and marks.exists()
+        if both_exist and vectors.stat().st_mtime_ns > marks.stat().st_mtime_ns:
+            array = self.array(group)[: len(self.fingerprints(group))]
+            peaks = np.maximum(array.max(axis=1), -array.min(axis=1))
+            garbled = np.flatnonzero(~((peaks > 0) & (peaks < _IMPLAUSIBLE)))
+            self._put(marks, garbled, np.zeros(len(garbled), _FINGERPRINT))
 
     def _file(self, group: str, suffix: str) -> Path:
         return self._folder / f"{group}.{suffix}"

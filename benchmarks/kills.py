@@ -1,0 +1,176 @@
+"""Kill indexing, editing and export at random moments, beside an undisturbed twin library."""
+
+import multiprocessing
+import random
+import shutil
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from indexer import pipeline
+from indexer.library.library import Library
+from indexer.library.write_back import write_back
+from indexer.progress import Progress
+from searchapp.query.searcher import Searcher
+from tests.builders import COLOURS, index, reject, write_photo, xmp
+
+JOBS = ("index", "edit", "export")
+_EDITS = 150
+_NEW_PHOTOS = 12
+
+Edit = tuple[str, str, bool]
+"""A file's name, a tag, and whether the tag is confirmed or rejected."""
+
+
+@dataclass
+class Tally:
+    kills: Counter[str] = field(default_factory=Counter)
+    """Only those that found the job still running."""
+    acknowledged: int = 0
+    lost: int = 0
+    differences: list[str] = field(default_factory=list)
+
+
+def run(root: Path, kills: int, seed: int = 0) -> Tally:
+    # A fork server has the imports done, so that no kill is wasted on them.
+    context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+    context.set_forkserver_preload([__name__])
+    calm, victim, tally, rng = root / "calm", root / "victim", Tally(), random.Random(seed)
+    for side in (calm, victim):
+        (side / "photos").mkdir(parents=True)
+        library = Library(side / "library")
+        library.settings.features = "hsv"
+        library.folders.add(side / "photos")
+
+    def work(
+        side: Path, job: str, edits: list[Edit], kill_after: float | None
+    ) -> tuple[float, int]:
+        ours, theirs = context.Pipe(duplex=False)
+        child = context.Process(target=_child, args=(side, job, edits, theirs))
+        child.start()
+        theirs.close()
+        ours.recv()
+        started = time.monotonic()
+        child.join(kill_after)
+        seconds = time.monotonic() - started
+        child.kill()
+        child.join()
+        if child.exitcode == 1 or (child.exitcode and kill_after is None):
+            raise RuntimeError(f"{job} failed by itself")
+        tally.kills[job] += bool(child.exitcode)
+        return seconds, _count_messages(ours)
+
+    number = 0
+    while tally.kills.total() < kills:
+        number, job = number + 1, JOBS[tally.kills.total() % len(JOBS)]
+        edits = []
+        for side in (calm, victim) if job == "index" else ():
+            _change_photos(side / "photos", number)
+        if job != "index":
+            names = sorted(_state(calm))
+            edits = [(rng.choice(names), f"{number}-{i}", i % 3 > 0) for i in range(_EDITS)]
+        for side in (calm, victim) if job == "export" else ():
+            _edit(Library(side / "library"), edits)
+
+        seconds, _ = work(calm, job, edits, None)
+        _, done = work(victim, job, edits, rng.uniform(0, seconds))
+
+        if job == "edit":
+            state = _state(victim)
+            tally.acknowledged += done
+            tally.lost += sum(tag not in state[name][not yes] for name, tag, yes in edits[:done])
+            _edit(Library(victim / "library"), edits[done:])
+        for side in (calm, victim):
+            index(Library(side / "library"))
+        if _state(calm) != _state(victim):
+            tally.differences.append(f"round {number} ({job}): photos or tags")
+        if job == "export":
+            list(write_back(Library(victim / "library")))
+        if _files(calm) != _files(victim):
+            tally.differences.append(f"round {number} ({job}): originals or sidecars")
+        tally.differences += (f"round {number} ({job}): {fault}" for fault in _faults(victim))
+    return tally
+
+
+def _child(side: Path, job: str, edits: list[Edit], parent: Connection) -> None:
+    parent.send("started")
+    library = Library(side / "library")
+    if job == "index":
+        index(library)
+    elif job == "export":
+        list(write_back(library))
+    else:
+        _edit(library, edits, parent)
+        pipeline.relearn(library, Progress())
+
+
+def _edit(library: Library, edits: list[Edit], parent: Connection | None = None) -> None:
+    ids = {Path(photo.path).name: photo.id for photo in library.photos}
+    for name, tag, confirmed in edits:
+        if confirmed:
+            library.edits.add([ids[name]], [(tag,)])
+        else:
+            reject(library, ids[name], tag)
+        if parent:
+            parent.send(None)
+
+
+def _count_messages(connection: Connection) -> int:
+    count = 0
+    try:
+        while True:
+            connection.recv()
+            count += 1
+    except (EOFError, OSError):
+        return count
+
+
+def _change_photos(folder: Path, number: int) -> None:
+    """Add some photos; move, retag and delete others. The same for the same number."""
+    rng = random.Random(number)
+    old = sorted(folder.glob("*.jpg"))
+    for turn, path in enumerate(rng.sample(old, min(len(old), 9))):
+        sidecar, moved = Path(f"{path}.xmp"), folder / f"{number}-moved-{turn}.jpg"
+        if turn % 3 == 0:
+            sidecar.write_bytes(xmp([f"Round|{number}"]))
+            continue
+        for file, target in (path, moved), (sidecar, f"{moved}.xmp"):
+            if file.exists():
+                shutil.move(file, target) if turn % 3 == 1 else file.unlink()
+    for turn in range(_NEW_PHOTOS):
+        colour = rng.choice(list(COLOURS))
+        tags = [colour] if turn % 2 else []
+        write_photo(folder / f"{number}-{turn}.jpg", 100 * number + turn, colour=colour, tags=tags)
+
+
+def _state(side: Path) -> dict[str, list[set[str]]]:
+    """Each photo's user tags and rejections."""
+    library = Library(side / "library")
+    tree = library.tags.tree()
+    return {
+        Path(photo.path).name: [
+            {"|".join(tree[tag].path) for tag in tags} for tags in (photo.user_tags, photo.rejected)
+        ]
+        for photo in library.photos
+    }
+
+
+def _files(side: Path) -> dict[str, list[bytes]]:
+    """Lines are sorted, because keywords are written in the order of their ids."""
+    files = (side / "photos").glob("[!.]*")
+    return {path.name: sorted(path.read_bytes().splitlines()) for path in files}
+
+
+def _faults(side: Path) -> list[str]:
+    library = Library(side / "library")
+    searcher, tree = Searcher(library), library.tags.tree()
+    faults = [problem.reason for problem in library.files.problems()]
+    if library.catalogue.value("PRAGMA integrity_check") != "ok" or len(library.undescribed()[0]):
+        faults.append("the catalogue or the features are incomplete")
+    counted = {tag: count.user for tag, count in searcher.tag_counts().items() if count.user}
+    if counted != Counter(tree[tag].id for photo in library.photos for tag in photo.user_tags):
+        faults.append("the search index disagrees with the catalogue")
+    return faults

@@ -1,0 +1,50 @@
+"""Puts the application together."""
+
+import secrets
+
+from flask import Flask
+from tagfill_assets import ROOT
+
+from indexer.library.library import Library
+from searchapp.background import Indexing
+from searchapp.query.searcher import Searcher
+from searchapp.web import describe
+from searchapp.web.errors import handle_errors
+from searchapp.web.filters import add_filters
+from searchapp.web.parameters import LosslessRequest
+from searchapp.web.security import protect
+from searchapp.web.services import Services
+from searchapp.web.views import (
+    edits,
+    images,
+    photos,
+    review,
+    search,
+    selection,
+    tags,
+    topics,
+    upkeep,
+)
+
+_VIEWS = (search, photos, images, edits, selection, review, tags, topics, upkeep)
+
+
+def create_app(library: Library, indexing: Indexing, *, token: str | None = None) -> Flask:
+    """Without a token, the application answers only on loopback."""
+    app = Flask("tagfill", root_path=str(ROOT))
+    app.request_class = LosslessRequest
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    # The session holds nothing but the message that follows a form.
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),
+        SESSION_COOKIE_NAME="tagfill_message",
+        SESSION_COOKIE_SAMESITE="Lax",
+    )
+    app.extensions["tagfill"] = Services(library, indexing, Searcher(library, follow=True))
+    protect(app, token)
+    handle_errors(app)
+    add_filters(app)
+    app.add_template_global(describe.progress)
+    for module in _VIEWS:
+        app.register_blueprint(module.blueprint)
+    return app

@@ -1,0 +1,61 @@
+"""Streams files as a zip, without holding more than a block of it in memory."""
+
+import io
+import itertools
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+_BLOCK = 2**20
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
+
+
+def download_name(path: str) -> str:
+    """The file's name as text that every system can save, and that names no other folder."""
+    return _UNSAFE.sub("_", Path(path).name)
+
+
+def zipped(paths: Iterable[str]) -> Iterator[bytes]:
+    """The files side by side. Those that cannot be opened are listed in `missing.txt`."""
+    outlet = _Outlet()
+    taken = {"missing.txt"}
+    missing = []
+    with zipfile.ZipFile(outlet, "w") as archive:
+        for path in paths:
+            name = _unused(download_name(path), taken)
+            try:
+                entry = zipfile.ZipInfo.from_file(path, name, strict_timestamps=False)
+                original = open(path, "rb")  # noqa: SIM115
+            except OSError as error:
+                missing.append(f"{path}: {error.strerror}\n")
+                continue
+            with original, archive.open(entry, "w") as copy:
+                while block := original.read(_BLOCK):
+                    copy.write(block)
+                    yield outlet.drain()
+        if missing:
+            archive.writestr("missing.txt", "".join(missing).encode("utf-8", "replace"))
+    yield outlet.drain()
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    """Cameras repeat their file names, and many file systems ignore letter case."""
+    file = PurePosixPath(name)
+    numbered = (f"{file.stem} ({number}){file.suffix}" for number in itertools.count(2))
+    free = next(n for n in itertools.chain([name], numbered) if n.casefold() not in taken)
+    taken.add(free.casefold())
+    return free
+
+
+class _Outlet(io.BytesIO):
+    """A buffer that admits it cannot seek, so that `zipfile` never goes back to what was sent."""
+
+    def tell(self) -> int:
+        raise io.UnsupportedOperation
+
+    def drain(self) -> bytes:
+        written = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return written

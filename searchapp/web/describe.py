@@ -1,0 +1,120 @@
+"""Photos, tags and progress as the plain data that both templates and JSON take."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from indexer.library.photos import Photo
+from indexer.library.tags import Tag, TagTree
+from indexer.progress import Stage
+from searchapp.query.results import Results
+from searchapp.query.searcher import TagCount
+from searchapp.query.syntax import tag_query
+from searchapp.web.paging import requested_page
+from searchapp.web.services import indexing, library, searcher
+
+Plain = dict[str, Any]
+
+_ALT_TAGS = 6
+_NO_PHOTOS = TagCount(0, 0)
+
+
+def cards(ids: Iterable[int], scores: Iterable[float] = ()) -> list[Plain]:
+    """What a grid needs of each photo that exists, in the order given."""
+    ids = list(map(int, ids))
+    score = dict(zip(ids, map(float, scores), strict=False))
+    photos, tree, cut = library.photos.many(ids), library.tags.tree(), library.settings.cut
+    return [card(photo, tree, cut, score.get(photo.id)) for photo in photos]
+
+
+def card(photo: Photo, tree: TagTree, cut: float, score: float | None = None) -> Plain:
+    details, name = photo.details, os.path.basename(photo.path)
+    tag_ids = [*photo.user_tags, *(tag for tag, sure in photo.machine.items() if sure >= cut)]
+    tags = ", ".join([tree[tag_id].name for tag_id in tag_ids[:_ALT_TAGS]])
+    return {
+        "id": photo.id,
+        "path": photo.path,
+        "name": name,
+        "title": details.title,
+        "alt": tags or details.title or name,
+        "taken": details.taken,
+        "width": details.width,
+        "height": details.height,
+        "offline": photo.offline,
+        "score": score,
+        "thumbnail": f"/photos/{photo.id}/thumbnail?v={photo.fingerprint}",
+        "burst": [],
+    }
+
+
+def listing(results: Results, *, stacked: bool = False) -> Plain:
+    """The requested page of results. Stacked, a burst's other frames go under its first."""
+    part, paging = requested_page(results.total)
+    photos = cards(*results.page(part.start, part.stop))
+    if stacked:
+        by_id = {photo["id"]: photo for photo in photos}
+        photos = [
+            by_id[cover] | {"burst": [by_id[frame] for frame in frames]}
+            for cover, *frames in searcher.stack(list(by_id))
+        ]
+    return {"total": results.total, "paging": paging, "photos": photos}
+
+
+def label(tag: Tag) -> str:
+    return " › ".join(tag.path)
+
+
+def tag_link(tag: Tag) -> Plain:
+    return {
+        "id": tag.id,
+        "name": tag.name,
+        "path": tag.path,
+        "label": label(tag),
+        "query": tag_query(tag.path),
+    }
+
+
+def tag_links(tag_ids: Iterable[int]) -> list[Plain]:
+    return [tag_link(library.tags.get(tag_id)) for tag_id in tag_ids]
+
+
+def tag_summaries(tags: Sequence[Tag]) -> list[Plain]:
+    """Each tag with its counts by source, and whether and why it spreads."""
+    counts = searcher.tag_counts()
+    return [
+        tag_link(tag)
+        | counts.get(tag.id, _NO_PHOTOS)._asdict()
+        | {
+            "user_query": tag_query(tag.path, "user"),
+            "machine_query": tag_query(tag.path, "machine"),
+            "spreads": tag.spreads,
+            "override": tag.override,
+            "reason": _reason(tag),
+        }
+        for tag in tags
+    ]
+
+
+def tag_summary(tag_id: int) -> Plain:
+    return tag_summaries([library.tags.get(tag_id)])[0]
+
+
+def progress() -> Plain:
+    return {
+        "running": indexing.running,
+        "stage": stage(indexing.progress.stage),
+        "error": indexing.error,
+    }
+
+
+def stage(current: Stage | None) -> Plain | None:
+    fields = ("name", "done", "total", "unit", "rate", "seconds_left")
+    return None if current is None else {name: getattr(current, name) for name in fields}
+
+
+def _reason(tag: Tag) -> str:
+    if tag.override is not None:
+        return "You chose to spread it." if tag.override else "You stopped it spreading."
+    if tag.reason:
+        return tag.reason[0].upper() + tag.reason[1:].removesuffix(".") + "."
+    return "It has not been judged yet." if tag.owners else "It is a starter word."

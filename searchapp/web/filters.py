@@ -1,0 +1,64 @@
+"""How templates write numbers, dates and links."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Flask, request
+
+_NARROWEST, _WIDEST = 0.3, 9.0
+
+
+def add_filters(app: Flask) -> None:
+    for function in (number, counted, percent, duration, date, caption, ratio, search):
+        app.add_template_filter(function)
+    app.add_template_global(here)
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(fraction: float) -> str:
+    return f"{fraction:.0%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def date(taken: str | None, time: bool = False) -> str:
+    if not taken:
+        return ""
+    moment = datetime.fromisoformat(taken)
+    day = f"{moment.day} {moment:%b} {moment.year}"
+    return f"{day}, {moment:%H:%M}" if time and "T" in taken else day
+
+
+def caption(card: Mapping[str, Any]) -> str:
+    name = card["title"] or card["name"]
+    return f"{date(card['taken'])} · {name}" if card["taken"] else name
+
+
+def ratio(card: Mapping[str, Any]) -> str:
+    """Width over height, in the form that `ratios.css` reads."""
+    return f"{min(max(card['width'] / card['height'], _NARROWEST), _WIDEST):.2f}"
+
+
+def search(query: str) -> str:
+    return f"/search?{urlencode({'q': query}, errors='surrogateescape')}"
+
+
+def here(**changes: object) -> str:
+    """This page's address with some parameters changed. None removes one."""
+    parameters = request.args.to_dict() | changes
+    kept = {name: value for name, value in parameters.items() if value is not None}
+    return f"{request.path}?{urlencode(kept, safe=',', errors='surrogateescape')}".removesuffix("?")

@@ -1,0 +1,29 @@
+"""The long-lived objects that views call, as proxies for the current application's own."""
+
+from dataclasses import dataclass
+from typing import cast
+
+from flask import current_app
+from werkzeug.local import LocalProxy
+
+from indexer.library.library import Library
+from searchapp.background import Indexing
+from searchapp.query.searcher import Searcher
+
+
+@dataclass(frozen=True)
+class Services:
+    """Kept in `app.extensions["tagfill"]`. A thread started by a view takes them from here."""
+
+    library: Library
+    indexing: Indexing
+    searcher: Searcher
+
+
+def services() -> Services:
+    return current_app.extensions["tagfill"]
+
+
+library = cast(Library, LocalProxy(services, "library"))
+indexing = cast(Indexing, LocalProxy(services, "indexing"))
+searcher = cast(Searcher, LocalProxy(services, "searcher"))

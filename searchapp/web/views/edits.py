@@ -1,0 +1,53 @@
+"""Adding, confirming and rejecting tags on photos, and undoing that."""
+
+from flask import Blueprint
+
+from indexer.library.tags import Tag
+from searchapp.web import parameters, vocabulary
+from searchapp.web.filters import counted
+from searchapp.web.services import indexing, library
+from searchapp.web.twins import Done, action
+from searchapp.web.views.selection import selected
+
+blueprint = Blueprint("edits", __name__)
+
+
+@action(blueprint, "/edits/add")
+def add() -> Done:
+    """Confirming a machine tag is adding it."""
+    photos = selected()
+    paths = [tag.path for tag in _tags_by_id()] or vocabulary.typed_paths(parameters.text("tag"))
+    edit = library.edits.add(photos, paths)
+    tags = list(map(vocabulary.existing, paths))
+    return _done("Added {} to {}.", "user", edit, tags, photos)
+
+
+@action(blueprint, "/edits/reject")
+def reject() -> Done:
+    photos = selected()
+    tags = _tags_by_id() or list(
+        map(vocabulary.existing, vocabulary.typed_paths(parameters.text("tag")))
+    )
+    edit = library.edits.decide([tag.id for tag in tags], rejected=photos)
+    return _done("Rejected {} on {}.", "rejected", edit, tags, photos)
+
+
+@action(blueprint, "/edits/undo")
+def undo() -> Done:
+    redo = library.edits.undo(parameters.one_id("edit"))
+    indexing.edited()
+    return Done("Undone.", data={"redo": redo})
+
+
+def _tags_by_id() -> list[Tag]:
+    return [library.tags.get(tag_id) for tag_id in parameters.ids("tag_id")]
+
+
+def _done(wording: str, state: str, edit: int, tags: list[Tag], photos: list[int]) -> Done:
+    indexing.edited()
+    names = ", ".join(f"“{tag.name}”" for tag in tags)
+    return Done(
+        wording.format(names, counted(len(photos), "photo")),
+        edit,
+        data={"state": state, "tags": [tag.id for tag in tags], "photos": photos},
+    )

@@ -1,0 +1,63 @@
+"""A catalogued photo's pixels. A request names a photo by its id, never by a path."""
+
+from flask import Blueprint, current_app, request, send_file
+from werkzeug import Response
+
+from indexer.errors import NotFoundError
+from indexer.library.photos import Photo
+from indexer.photos import thumbnails
+from indexer.photos.decode import decode
+from indexer.photos.errors import UnreadablePhoto, reason
+from searchapp.web import parameters
+from searchapp.web.archive import download_name
+from searchapp.web.services import library
+
+blueprint = Blueprint("images", __name__, url_prefix="/photos/<int:photo_id>")
+
+PREVIEW_SIZE = 2000
+"""Just within half of a 12-megapixel JPEG's 4,000 pixels, which decodes four times faster."""
+
+_YEAR = 365 * 24 * 3600
+
+
+@blueprint.get("/thumbnail")
+def thumbnail(photo_id: int) -> Response:
+    photo = library.photos.get(photo_id)
+    try:
+        return _jpeg(photo, library.thumbnails.get(photo).read_bytes())
+    except UnreadablePhoto:
+        return current_app.send_static_file("unavailable.svg")
+
+
+@blueprint.get("/preview")
+def preview(photo_id: int) -> Response:
+    """Every format as a JPEG that a browser can show. An offline photo has its thumbnail."""
+    photo = library.photos.get(photo_id)
+    try:
+        return _jpeg(photo, thumbnails.encode(decode(photo.path, PREVIEW_SIZE)))
+    except UnreadablePhoto:
+        stand_in = thumbnail(photo_id)
+        stand_in.headers["Cache-Control"] = "no-store"
+        return stand_in
+
+
+@blueprint.get("/original")
+def original(photo_id: int) -> Response:
+    photo = library.photos.get(photo_id)
+    path = photo.raw_path if parameters.flag("raw") else photo.path
+    if path is None:
+        raise NotFoundError("This photo has no RAW file.")
+    try:
+        return send_file(path, as_attachment=True, download_name=download_name(path), etag=False)
+    except OSError as error:
+        raise NotFoundError(f"The original cannot be reached: {reason(error)}.") from error
+
+
+def _jpeg(photo: Photo, data: bytes) -> Response:
+    """Cached for good where the address names this very picture."""
+    response = Response(data, mimetype="image/jpeg")
+    versioned = request.args.get("v") == str(photo.fingerprint)
+    response.headers["Cache-Control"] = (
+        f"private, max-age={_YEAR}, immutable" if versioned else "no-cache"
+    )
+    return response

@@ -1,0 +1,73 @@
+"""Answering questions about one tag, and teaching a new tag from examples."""
+
+from flask import Blueprint
+
+from indexer.library.tags import Tag
+from searchapp.query.syntax import tag_query
+from searchapp.web import describe, parameters, vocabulary
+from searchapp.web.describe import Plain
+from searchapp.web.paging import requested_page
+from searchapp.web.services import searcher
+from searchapp.web.twins import Data, Done, action, page
+from searchapp.web.views import edits
+
+blueprint = Blueprint("review", __name__)
+
+QUESTIONS = 12
+_TAGS_A_PAGE = 36
+_MOST_SKIPPED = 240
+
+
+@page(blueprint, "/review", "review_tags.html")
+def choose() -> Data:
+    """Tags that tagfill has added most come first: a wrong guess there does the most harm."""
+    query, counts = parameters.text("q"), searcher.tag_counts()
+    tags = [tag for tag in vocabulary.in_use(query) if query or tag.override is not False]
+    tags.sort(key=lambda tag: (not tag.owners, -counts.get(tag.id, (0, 0))[1]))
+    part, paging = requested_page(len(tags), _TAGS_A_PAGE)
+    return {
+        "query": query,
+        "paging": paging,
+        "tags": [
+            summary | {"photos": examples(tag, 3)}
+            for tag, summary in zip(tags[part], describe.tag_summaries(tags[part]), strict=True)
+        ],
+    }
+
+
+@page(blueprint, "/review/<int:tag_id>", "review.html")
+def review(tag_id: int) -> Data:
+    """`asking` names the questions that are on show, so that `upcoming` leaves them out."""
+    skipped, asking = parameters.ids("skip")[-_MOST_SKIPPED:], parameters.ids("asking")[:QUESTIONS]
+    questions = _questions(tag_id, skipped)
+    shown = asking or [question["id"] for question in questions]
+    return {
+        "tag": describe.tag_summary(tag_id),
+        "skipped": skipped,
+        "questions": questions,
+        "upcoming": _questions(tag_id, skipped + shown),
+    }
+
+
+@page(blueprint, "/teach", "teach.html")
+def teach() -> Data:
+    name, query = parameters.text("tag").strip(), parameters.text("q")
+    return {"tag": name, "query": query, **describe.listing(searcher.search(query))}
+
+
+@action(blueprint, "/teach")
+def learn() -> Done:
+    vocabulary.typed_path(parameters.text("tag"))
+    added = edits.add()
+    message = f"{added.message} Now say which of these are right."
+    return Done(message, added.edit, f"/review/{added.data['tags'][0]}", added.data)
+
+
+def examples(tag: Tag, count: int) -> list[Plain]:
+    return describe.cards(*searcher.search(tag_query(tag.path)).page(0, count))
+
+
+def _questions(tag_id: int, left_out: list[int]) -> list[Plain]:
+    asked = dict(searcher.advisor.questions(tag_id, QUESTIONS + len(left_out)))
+    ids = [photo_id for photo_id in asked if photo_id not in left_out][:QUESTIONS]
+    return describe.cards(ids, map(asked.__getitem__, ids))

@@ -1,0 +1,107 @@
+"""Home, results, completion as you type, search by image, and help with the syntax."""
+
+from typing import cast
+
+from flask import Blueprint, request
+from werkzeug.exceptions import BadRequest
+
+from indexer.photos.decode import decode_bytes
+from searchapp.query.results import Results, Sort
+from searchapp.query.syntax import refine
+from searchapp.web import describe, parameters, vocabulary
+from searchapp.web.services import searcher
+from searchapp.web.twins import Data, page
+
+blueprint = Blueprint("search", __name__)
+
+_HOME_TAGS = 14
+_FACETS = 10
+
+EXAMPLES = {
+    "Words": {
+        "beach sunset": "Both",
+        "cat OR dog": "Either",
+        "dog -puppy": "One without the other; NOT works too",
+        "(cat OR dog) snow": "Brackets group",
+        '"golden retriever"': "Exactly this phrase",
+        "flow*": "Starts with",
+        'looks:"red car"': "By appearance alone",
+        "text:birthday": "In titles, captions, places and names alone",
+    },
+    "Filters": {
+        "tag:People|Rose": "This tag, and those under it",
+        "user:dog": "Tagged by you",
+        "machine:dog": "Tagged by tagfill",
+        "is:untagged": "With no tag of yours",
+        "date:2019-06..2020": "Taken in a year, month, day or range",
+        "rating:4.. label:red": "Stars and colour label",
+        "camera:nikon lens:50mm": "Camera and lens",
+        "folder:holidays": "In or under a folder",
+    },
+}
+
+
+def requested_results() -> Results:
+    return searcher.search(
+        parameters.text("q"),
+        min_confidence=parameters.number("min_confidence", 0.0, 1.0),
+        sort=cast(Sort, parameters.choice("sort", ("relevance", "date"))),
+    )
+
+
+@page(blueprint, "/", "home.html")
+def home() -> Data:
+    commonest = list(vocabulary.in_use())[:_HOME_TAGS]
+    return {
+        **describe.listing(searcher.search(""), stacked=parameters.flag("stack", True)),
+        "tags": describe.tag_summaries(commonest),
+    }
+
+
+@page(blueprint, "/search", "search.html")
+def search() -> Data:
+    query, results = parameters.text("q"), requested_results()
+    return {
+        "query": query,
+        "sort": results.sort,
+        "min_confidence": results.min_confidence,
+        "less_certain": results.less_certain,
+        "tags": describe.tag_links(results.tags),
+        "by_appearance": results.by_appearance,
+        "without_appearance": results.without_appearance,
+        "did_you_mean": results.did_you_mean,
+        "facets": {
+            kind: [
+                {"label": facet.label, "count": facet.count, "query": refine(query, facet.query)}
+                for facet in facets
+                if facet.count < results.total
+            ]
+            for kind, facets in searcher.facets(results, _FACETS)._asdict().items()
+        },
+        **describe.listing(results, stacked=parameters.flag("stack", True)),
+    }
+
+
+@blueprint.get("/api/complete")
+def complete() -> Data:
+    found = searcher.complete(parameters.text("q"))
+    return {"completions": [{"label": f.label, "count": f.count, "text": f.query} for f in found]}
+
+
+@page(blueprint, "/search/image", "upload.html")
+def upload() -> Data:
+    return {"upload_limit": request.max_content_length}
+
+
+@page(blueprint, "/search/image", "similar.html", methods=["POST"])
+def by_image() -> Data:
+    """One page only: the image is not kept, so there is no address for a second."""
+    if not (file := request.files.get("image")):
+        raise BadRequest("Choose an image to search by.")
+    listing = describe.listing(searcher.by_image(decode_bytes(file.read())))
+    return {**listing, "paging": {"page": 1, "pages": 1}, "name": file.filename, "photo_id": None}
+
+
+@page(blueprint, "/help", "help.html")
+def syntax() -> Data:
+    return {"examples": EXAMPLES}

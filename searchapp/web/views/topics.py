@@ -1,0 +1,42 @@
+"""Groups of tags that go together, as sets of photos to browse."""
+
+from flask import Blueprint
+
+from indexer.errors import NotFoundError
+from searchapp.web import describe
+from searchapp.web.describe import Plain
+from searchapp.web.paging import requested_page
+from searchapp.web.services import searcher
+from searchapp.web.twins import Data, page
+
+blueprint = Blueprint("topics", __name__)
+
+_TAGS_IN_NAME = 3
+
+
+@page(blueprint, "/topics", "topics.html")
+def topics() -> Data:
+    return {
+        "topics": [
+            _heading(tag_ids, photo_ids)
+            | {"number": number, "photos": describe.cards(photo_ids[:3])}
+            for number, (tag_ids, photo_ids) in enumerate(searcher.advisor.topics(), 1)
+        ]
+    }
+
+
+@page(blueprint, "/topics/<int:number>", "topic.html")
+def topic(number: int) -> Data:
+    found = searcher.advisor.topics()
+    if not 1 <= number <= len(found):
+        raise NotFoundError("There is no such topic. Topics change as tags do.")
+    tag_ids, photo_ids = found[number - 1]
+    part, paging = requested_page(len(photo_ids))
+    photos = describe.cards(photo_ids[part])
+    return _heading(tag_ids, photo_ids) | {"paging": paging, "photos": photos}
+
+
+def _heading(tag_ids: list[int], photo_ids: list[int]) -> Plain:
+    tags = describe.tag_links(tag_ids)
+    name = ", ".join(tag["name"] for tag in tags[:_TAGS_IN_NAME])
+    return {"name": name, "tags": tags, "total": len(photo_ids)}

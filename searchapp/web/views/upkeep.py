@@ -1,0 +1,92 @@
+"""The Library page: folders, progress, skipped files, writing sidecars, and backups."""
+
+import io
+from collections import Counter
+from dataclasses import asdict
+from datetime import date
+
+from flask import Blueprint
+from werkzeug import Response
+
+from indexer.errors import NotFoundError
+from indexer.library.backup import back_up
+from indexer.library.status import status
+from indexer.library.write_back import write_back
+from searchapp.query.syntax import folder_query
+from searchapp.web import describe, parameters
+from searchapp.web.filters import counted
+from searchapp.web.paging import requested_page
+from searchapp.web.services import indexing, library, services
+from searchapp.web.twins import Data, Done, action, page
+
+blueprint = Blueprint("upkeep", __name__)
+
+_PROBLEMS_A_PAGE = 50
+_FILES_LISTED = 200
+
+
+@page(blueprint, "/library", "library.html")
+def overview() -> Data:
+    summary = status(services().library)
+    part, paging = requested_page(len(summary.problems), _PROBLEMS_A_PAGE)
+    return vars(summary) | {
+        "folders": [asdict(each) | {"query": folder_query(each.path)} for each in summary.folders],
+        "problems": [problem._asdict() for problem in summary.problems[part]],
+        "problem_count": len(summary.problems),
+        "paging": paging,
+        "notes": list(dict.fromkeys(summary.notes + indexing.notes)),
+        "indexing": describe.progress(),
+    }
+
+
+@page(blueprint, "/progress", "progress.html")
+def progress() -> Data:
+    return describe.progress()
+
+
+@action(blueprint, "/library/rescan")
+def rescan() -> Done:
+    indexing.rescan()
+    return Done("Looking for new and changed photos.", location="/library")
+
+
+@page(blueprint, "/library/folders/<int:folder_id>/remove", "remove_folder.html")
+def confirm_removal(folder_id: int) -> Data:
+    for folder in status(services().library).folders:
+        if folder.id == folder_id:
+            return {"folder": asdict(folder)}
+    raise NotFoundError("There is no such folder.")
+
+
+@action(blueprint, "/library/folders/<int:folder_id>/remove")
+def remove_folder(folder_id: int) -> Done:
+    photos = library.remove_folder(folder_id)
+    indexing.edited()
+    message = f"Removed the folder and its {counted(photos, 'photo')}. No file was deleted."
+    return Done(message, location="/library")
+
+
+@page(blueprint, "/library/sidecars", "sidecars.html", methods=["POST"])
+def write_sidecars() -> Data:
+    machine, dry_run = parameters.flag("machine"), parameters.flag("dry_run")
+    outcomes = [
+        outcome for _, outcome in write_back(services().library, machine=machine, dry_run=dry_run)
+    ]
+    counts = Counter(outcome.status for outcome in outcomes)
+    changed = [outcome for outcome in outcomes if outcome.status != "unchanged"]
+    changed.sort(key=lambda outcome: outcome.status != "failed")
+    return {
+        "machine": machine,
+        "dry_run": dry_run,
+        "counts": {name: counts[name] for name in ("created", "updated", "unchanged", "failed")},
+        "files": [outcome._asdict() for outcome in changed[:_FILES_LISTED]],
+    }
+
+
+@blueprint.get("/library/backup")
+def backup() -> Response:
+    back_up(services().library, text := io.StringIO())
+    response = Response(text.getvalue(), mimetype="application/json")
+    name = f"tagfill-decisions-{date.today()}.json"
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response

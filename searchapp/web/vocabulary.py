@@ -1,0 +1,55 @@
+"""Finding tags by what the owner types, and listing those in use."""
+
+from indexer.errors import NotFoundError, TagfillError
+from indexer.library.tags import Tag
+from indexer.photos.spreadsheet import parse_tags
+from indexer.photos.tagnames import TagPath, name_key
+from searchapp.web.describe import label
+from searchapp.web.services import library, searcher
+
+
+def typed_paths(text: str) -> tuple[TagPath, ...]:
+    """`;` separates tags and `|` levels, as in a tag CSV."""
+    if not (paths := parse_tags(text)):
+        raise TagfillError("A tag needs a name.")
+    return paths
+
+
+def typed_path(text: str) -> TagPath:
+    path, *others = typed_paths(text)
+    if others:
+        raise TagfillError("Give one tag here. For a semicolon in its name, type \\;")
+    return path
+
+
+def existing(path: TagPath) -> Tag:
+    """The tag with this path, or else the only one whose own name this is."""
+    tree = library.tags.tree()
+    if (exact := tree.find(path)) and exact.owners:
+        return exact
+    key = name_key("|".join(path))
+    named = [tag for tag in tree.values() if tag.owners and name_key(tag.name) == key]
+    if len(named) > 1:
+        choices = " or ".join("|".join(tag.path) for tag in named[:4])
+        raise TagfillError(f"Several tags have that name. Which one: {choices}?")
+    if found := named[0] if named else exact:
+        return found
+    raise NotFoundError(f"There is no tag called “{'|'.join(path)}”.")
+
+
+def in_use(containing: str = "") -> dict[Tag, int]:
+    """The tags that some photo has, or that were stopped, with their counts: commonest first."""
+    tree, key = library.tags.tree(), name_key(containing.replace("|", " › "))
+    used = [
+        (tag, user + machine)
+        for tag_id, (user, machine) in searcher.tag_counts().items()
+        if (tag := tree.get(tag_id)) and (user or machine or tag.override is False)
+    ]
+    matching = [pair for pair in used if not key or key in name_key(label(pair[0]))]
+    return dict(sorted(matching, key=lambda pair: -pair[1]))
+
+
+def as_outline(tags: list[Tag]) -> list[Tag]:
+    """Each parent followed by its children, with siblings in the order given."""
+    rank = {tag.id: index for index, tag in enumerate(tags)}
+    return sorted(tags, key=lambda tag: [rank.get(level, -1) for level in tag.lineage])

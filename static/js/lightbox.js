@@ -1,0 +1,102 @@
+// Shows a grid's photos large, beside the same panel as the photo's own page and under its URL.
+
+import { on, onKeys, onPlainClick } from "./events.js";
+import { loadMore, shownTiles } from "./gallery.js";
+import { focusTile } from "./navigation.js";
+import { fetchPage } from "./server.js";
+import { complain, toast } from "./toast.js";
+
+const SWIPE_PIXELS = 60;
+
+const lightbox = document.getElementById("lightbox");
+const canvas = lightbox.querySelector(".canvas");
+const side = lightbox.querySelector(".side");
+let current = null;
+
+function neighbour(step) {
+  const tiles = shownTiles(current.closest(".gallery"));
+  return tiles[tiles.indexOf(current) + step];
+}
+
+function preview(tile) {
+  const { src, alt } = tile.querySelector("img");
+  return Object.assign(new Image(), { src: src.replace("/thumbnail", "/preview"), alt });
+}
+
+async function show(tile) {
+  current = tile;
+  const address = tile.querySelector(".picture").href;
+  const small = Object.assign(new Image(), { src: tile.querySelector("img").src, alt: "" });
+  canvas.replaceChildren(small, preview(tile));
+  if (lightbox.open) history.replaceState(null, "", address);
+  else open(address);
+  side.inert = true; // The panel still belongs to the photo before, so it must take no edits.
+  try {
+    const page = await fetchPage(address);
+    if (current !== tile) return;
+    side.replaceChildren(page.querySelector(".panel"));
+    side.inert = false;
+    if (!neighbour(3)) await loadMore();
+    if (current === tile) prepareNeighbours();
+  } catch (error) {
+    complain(error);
+  }
+}
+
+function prepareNeighbours() {
+  for (const button of lightbox.querySelectorAll("[data-step]")) {
+    const tile = neighbour(Number(button.dataset.step));
+    if (!tile && document.activeElement === button) lightbox.focus();
+    button.hidden = !tile;
+    if (tile) preview(tile);
+  }
+}
+
+function open(address) {
+  history.pushState(null, "", address);
+  lightbox.showModal();
+  lightbox.focus();
+  lightbox.append(toast.parentElement); // Everything outside a modal dialog is inert.
+}
+
+function step(direction) {
+  const tile = neighbour(direction);
+  if (side.contains(document.activeElement)) lightbox.focus();
+  if (tile) show(tile);
+}
+
+function toggleDetails() {
+  side.hidden = !side.hidden;
+  lightbox.querySelector("[data-details]").ariaExpanded = String(!side.hidden);
+}
+
+function leave() {
+  const tile = current;
+  current = null;
+  lightbox.close();
+  side.replaceChildren();
+  document.body.append(toast.parentElement);
+  focusTile(tile);
+}
+
+// On a photo's own page its neighbours are plain links, so that only one panel ever exists.
+if (!document.querySelector("main .panel")) {
+  onPlainClick("main .picture", (link) => show(link.closest(".tile")));
+}
+on("click", "[data-step]", (button) => step(Number(button.dataset.step)));
+on("click", "[data-close]", () => lightbox.close());
+on("click", "[data-details]", toggleDetails);
+onKeys(() => current, { ArrowLeft: () => step(-1), ArrowRight: () => step(1), i: toggleDetails });
+
+lightbox.addEventListener("close", () => current && history.back());
+addEventListener("popstate", () => {
+  if (current) leave();
+  else if (location.pathname.startsWith("/photos/") && !location.hash) location.reload();
+});
+
+let touchedAt = 0;
+canvas.addEventListener("pointerdown", (event) => (touchedAt = event.clientX));
+canvas.addEventListener("pointerup", (event) => {
+  const moved = touchedAt - event.clientX;
+  if (event.pointerType === "touch" && Math.abs(moved) > SWIPE_PIXELS) step(Math.sign(moved));
+});

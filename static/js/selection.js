@@ -1,0 +1,89 @@
+// Counts the selected photos, selects ranges, and copies paths to the clipboard.
+
+import { on, onKeys } from "./events.js";
+import { shownTiles } from "./gallery.js";
+import { focusedTile } from "./navigation.js";
+import { call } from "./server.js";
+import { complain, say } from "./toast.js";
+
+const lightbox = document.getElementById("lightbox");
+const currentForm = () => !lightbox.open && document.querySelector("form.selectable");
+let anchor = null;
+
+function boxes(form) {
+  return shownTiles(form).map((tile) => tile.querySelector("input"));
+}
+
+function showCount(form) {
+  const ticked = boxes(form).filter((box) => box.checked);
+  const all = form.elements.all;
+  const count = all?.checked
+    ? Number(all.dataset.total)
+    : ticked.reduce((sum, box) => sum + box.value.split(",").length, 0);
+  form.querySelector("output").textContent = `${count.toLocaleString("en")} selected`;
+}
+
+function toggle(box, { shiftKey }) {
+  const all = boxes(box.form);
+  if (shiftKey && all.includes(anchor)) {
+    const [from, to] = [all.indexOf(anchor), all.indexOf(box)].sort((a, b) => a - b);
+    for (const between of all.slice(from, to + 1)) between.checked = box.checked;
+  }
+  anchor = box;
+  if (box.form.elements.all) box.form.elements.all.checked = false;
+  showCount(box.form);
+}
+
+function flip(tile, event) {
+  const box = tile.querySelector("input");
+  box.checked = !box.checked;
+  toggle(box, event);
+}
+
+on("click", ".selectable .tile > input", toggle);
+
+// Once a selection has begun, a click anywhere on a photo adds to it instead of opening it.
+document.addEventListener(
+  "click",
+  (event) => {
+    const form = event.target.closest(".picture")?.closest(".selectable");
+    const byPointer = event.detail > 0;
+    if (!byPointer || !form?.matches(".picking, :has(.tile :checked)")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    flip(event.target.closest(".tile"), event);
+  },
+  { capture: true },
+);
+
+on("change", ".selectable [name=all]", (all) => {
+  for (const box of boxes(all.form)) box.checked = all.checked;
+  showCount(all.form);
+});
+
+on("click", "[data-copy]", async (button, event) => {
+  if (!navigator.clipboard) return; // Plain HTTP from another computer: the paths open as text.
+  event.preventDefault();
+  try {
+    const { paths } = await call("/api/selection/paths", new FormData(button.form));
+    await navigator.clipboard.writeText(paths.join("\n"));
+    say(paths.length === 1 ? "Copied 1 path." : `Copied ${paths.length} paths.`);
+  } catch (error) {
+    complain(error);
+  }
+});
+
+const flipFocused = (event) => flip(focusedTile(), event);
+onKeys(() => currentForm() && document.activeElement.matches(".selectable .picture"), {
+  x: flipFocused,
+  X: flipFocused,
+  " ": flipFocused,
+});
+
+onKeys(() => currentForm() && currentForm().querySelector(".tile :checked"), {
+  Escape: () => currentForm().reset(),
+  t: () => document.getElementById("selection-tag")?.focus(),
+});
+
+// The browser keeps ticks when the reader comes back to a page.
+addEventListener("pageshow", () => document.querySelectorAll("form.selectable").forEach(showCount));

@@ -1,0 +1,98 @@
+"""Fixtures that drive the application in Chromium, against a real server on loopback.
+
+`tests/searchapp/conftest.py` makes them available. A test takes `visit`, and calls it with a
+Flask application to get a page that already shows one of that application's addresses.
+"""
+
+import shutil
+import threading
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+PATIENCE_MS = 30_000
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_NO_BACKGROUND_NETWORK = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+@contextmanager
+def launched():
+    executable = next(filter(None, map(shutil.which, _BROWSERS)), None)
+    if executable is None:
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=_NO_BACKGROUND_NETWORK)
+
+
+@contextmanager
+def served(app):
+    """The address of `app`, served on a free port."""
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    thread = threading.Thread(target=server.serve_forever, args=(0.02,))
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
+        thread.join()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    expect.set_options(timeout=PATIENCE_MS)
+    with launched() as browser:
+        yield browser
+
+
+@pytest.fixture
+def console_errors():
+    """What the pages have logged as errors. The test fails unless this ends up empty."""
+    errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def visit(chromium, console_errors):
+    """`visit(app, path, **options)` opens a page. Options go to Playwright's `new_context`."""
+
+    def note(message):
+        if message.type == "error":
+            console_errors.append(message.text)
+
+    def open_page(app, path="/", **options):
+        address = cleanup.enter_context(served(app))
+        options = {"viewport": {"width": 1280, "height": 800}, **options}
+        context = cleanup.enter_context(chromium.new_context(base_url=address, **options))
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("console", note)
+        page.on("pageerror", lambda error: console_errors.append(str(error)))
+        page.goto(path)
+        return page
+
+    with ExitStack() as cleanup:
+        yield open_page
+
+
+def serious_violations(page):
+    """The accessibility faults that axe-core rates serious or critical, as readable lines."""
+    # Its preloading would fetch the style sheets again, which only slows the check.
+    report = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response
+    return [
+        f"{page.url}: {violation['id']} at {node['target']}"
+        for violation in report["violations"]
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]

@@ -1,0 +1,1 @@
+from tests.browser import chromium, console_errors, visit  # noqa: F401

@@ -65,6 +65,7 @@ def serve(
     url += f"?{urlencode({'token': token})}" if token else ""
     click.echo(f"Serving {url}")
     note("Press Ctrl-C to stop.")
+    threading.Thread(target=app.extensions["tagfill"].searcher.warm_up, daemon=True).start()
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     with show_progress(indexing.progress):

@@ -45,8 +45,12 @@ def calibrate(
 ) -> tuple[dict[str, Ranges], np.ndarray]:
     """Run float32 on the samples: the ranges of each layer's inputs, and the unit vectors."""
     graph = Graph()
+    options = onnxruntime.SessionOptions()
+    # Idle threads that spin would take the cores from a server that is already answering.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(
         graph.serialise(layout(graph), *graph.layer_inputs.values()),
+        options,
         providers=["CPUExecutionProvider"],
     )
     vectors = []

@@ -48,7 +48,11 @@ def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None
     image, text = Tower.find(_image_folder(cache, size)), Tower.find(cache / "text")
     if image is None or text is None:
         return None
-    constants = json.loads((text.folder / "constants.json").read_bytes())
+    try:
+        constants = json.loads((text.folder / "constants.json").read_bytes())
+    except ValueError as error:
+        text.condemn(error)
+        return None
     return Model(cache, image, text, size, f"siglip2-{identity}-{size}", **constants)
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
-from sklearn.datasets import load_sample_images
 
 PHRASES = (
     "a photo of a dog.",
@@ -26,6 +25,8 @@ PHRASES = (
 
 def pictures() -> list[Image.Image]:
     """Photos sharp, soft, dark and grey, from the two that scikit-learn ships, and drawn things."""
+    from sklearn.datasets import load_sample_images
+
     temple, flower = (Image.fromarray(pixels) for pixels in load_sample_images().images)
     return [
         temple,

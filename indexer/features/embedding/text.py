@@ -6,6 +6,7 @@ import numpy as np
 
 from indexer.features.embedding.inputs import Tokens
 from indexer.features.embedding.model import Model
+from indexer.features.embedding.samples import PHRASES
 
 BATCH = 8
 
@@ -18,6 +19,10 @@ class TextEncoder:
         self._run = model.text.load(threads)
         try:
             self._tokens = Tokens(model.text.folder)
+            with np.load(model.text.answers) as known:
+                expected = known["inputs"]
+            if not np.array_equal(self._tokens.embed(PHRASES[: len(expected)]), expected):
+                raise ValueError("its tokenizer or token table has changed")
         except (OSError, RuntimeError, ValueError) as error:
             raise model.text.condemn(error) from error
 

@@ -1,0 +1,111 @@
+"""Whole `tagfill index` runs beside the peers, on the same full-size JPEGs and the same cores.
+
+    python -m benchmarks.indexing [--photos 600] [--rclip-python ENVIRONMENT/bin/python]
+
+Each run is a fresh process and a fresh library, timed from start to exit, with its model already
+on disk. The modules in benchmarks/peers say exactly what each peer does. rclip's own code runs
+if it is given an environment: `python -m venv ENVIRONMENT`, then `pip install rclip==3.3.0` there.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+
+import click
+
+from benchmarks.peers import clip, immich_style, rclip_style
+from indexer.features.embedding.model import prepare
+from indexer.library.library import Library
+
+ROOT = Path(__file__).parent.parent
+CAMERA = ROOT.parent / "shared" / "data" / "camera"
+TAGFILL = [sys.executable, "-c", "from searchapp.cli import main; main()"]
+
+
+def make_copies(originals: Path, folder: Path, count: int) -> None:
+    """Copies that differ in a JPEG comment, so that no cache of results can help."""
+    photos = [file.read_bytes() for file in sorted(originals.glob("*.[jJ][pP][gG]"))]
+    folder.mkdir()
+    for number, data in zip(range(count), cycle(photos)):
+        comment = b"\xff\xfe\x00\x0a%08d" % number
+        (folder / f"{number:06}.jpg").write_bytes(data[:2] + comment + data[2:])
+
+
+def timed(name: str, command: list[str | Path], photos: int) -> tuple[float, str]:
+    """Run a command, print its figures, and return its rate and its output."""
+    before, start = os.times(), time.perf_counter()
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    seconds, after = time.perf_counter() - start, os.times()
+    if done.returncode:
+        raise click.ClickException(f"{name} failed:\n{done.stderr}")
+    cpu = sum(after[2:4]) - sum(before[2:4])
+    print(f"{name:16}{seconds:8.1f}{photos / seconds:10.1f}{1000 * cpu / photos:14.0f}", flush=True)
+    return photos / seconds, done.stdout
+
+
+def time_peer(name: str, command: list[str | Path], size: int, work: Path, photos: int) -> float:
+    model, output = work / f"clip-{size}.onnx", work / "output"
+    if not model.exists():
+        clip.write_model(model, size)
+    output.mkdir()
+    rate, indexed = timed(name, [*command, work / "photos", model, output], photos)
+    if int(indexed) != photos:
+        raise click.ClickException(f"{name} indexed {int(indexed)} of {photos} photos")
+    shutil.rmtree(output)
+    return rate
+
+
+def time_tagfill(options: list[str], work: Path, photos: int) -> float:
+    name, root = " ".join(["tagfill", *options]), Path(tempfile.mkdtemp(dir=work))
+    rate, _ = timed(name, [*TAGFILL, "index", work / "photos", "--library", root, *options], photos)
+    library = Library(root)
+    known, lacking = len(library.photos.fingerprints(offline=False)[0]), library.undescribed()[0]
+    if known != photos or len(lacking):
+        raise click.ClickException(f"{name} described {known - len(lacking)} of {photos} photos")
+    return rate
+
+
+@click.command(help=__doc__)
+@click.option("--photos", default=600, show_default=True, help="How many copies to index.")
+@click.option("--originals", default=CAMERA, type=click.Path(exists=True, path_type=Path))
+@click.option("--rclip-python", type=click.Path(exists=True), help="A Python that has rclip.")
+def main(photos: int, originals: Path, rclip_python: str | None) -> None:
+    peers: dict[str, tuple[list[str | Path], int]] = {
+        "rclip-style": ([sys.executable, "-m", rclip_style.__name__], rclip_style.SIZE),
+        "Immich-style": ([sys.executable, "-m", immich_style.__name__], immich_style.SIZE),
+    }
+    if rclip_python:
+        script = ROOT / "benchmarks" / "peers" / "rclip_itself.py"
+        peers["rclip"] = ([os.path.abspath(rclip_python), script], rclip_style.SIZE)
+    print(f"{photos} photos; tagfill embeds on {prepare().device}")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        work = Path(folder)
+        make_copies(originals, work / "photos", photos)
+        # What is done once for a machine, not once for a library, is done before the clock starts.
+        make_copies(originals, work / "first", 6)
+        for options in [], ["--fast"]:
+            first = [*TAGFILL, "index", work / "first", "--library", tempfile.mkdtemp(dir=work)]
+            subprocess.run([*first, *options], capture_output=True, check=True)
+
+        print(f"{'':16}{'seconds':>8}{'photos/s':>10}{'CPU ms/photo':>14}")
+        default, fast = (time_tagfill(options, work, photos) for options in ([], ["--fast"]))
+        rates = {name: time_peer(name, *peer, work, photos) for name, peer in peers.items()}
+
+    fastest = max(rates, key=rates.__getitem__)
+    for name, rate, peer, target in (
+        ("tagfill", default, "rclip-style", 1.6),
+        ("tagfill", default, fastest, 2),
+        ("tagfill --fast", fast, fastest, 3),
+    ):
+        ratio = rate / rates[peer]
+        verdict = "met" if ratio >= target else "MISSED"
+        print(f"{name}: {ratio:.2f}× {peer} (target {target}×: {verdict})")
+
+
+if __name__ == "__main__":
+    main()

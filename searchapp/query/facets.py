@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.library.search.documents import folder_path
+from indexer.library.search.tag_lists import TagLists
 from searchapp.query.lexicon import Lexicon
 from searchapp.query.results import Results
-from searchapp.query.syntax import folder_query, tag_query, year_query
+from searchapp.query.syntax import folder_query, year_query
 
 
 class Facet(NamedTuple):
@@ -23,20 +24,13 @@ class Facets(NamedTuple):
     folders: list[Facet]
 
 
-def tag_label(lexicon: Lexicon, tag_id: int) -> str:
-    """A tag's name, with its parent's where another tag has the same."""
-    path = lexicon.paths[tag_id]
-    namesake = len(path) > 1 and len(lexicon.spelt(path[-1])) > 1
-    return f"{path[-1]} ({path[-2]})" if namesake else path[-1]
-
-
-def related_tags(results: Results, lexicon: Lexicon, least: float, limit: int) -> list[Facet]:
+def related_tags(results: Results, lexicon: Lexicon, lists: TagLists, limit: int) -> list[Facet]:
     """The commonest tags among the results, apart from those that the query asks for."""
-    counts = results.snapshot.count_tags(results.matched, least, lexicon.size)
+    counts = lists.count(results.snapshot, results.rows, lexicon.size)
     counts[[tag_id for tag_id in results.tags if tag_id < lexicon.size]] = 0
     return [
-        Facet(tag_label(lexicon, tag_id), int(counts[tag_id]), tag_query(lexicon.paths[tag_id]))
-        for tag_id in _largest(counts, limit)
+        Facet(lexicon.label(tag_id), count, lexicon.query(tag_id))
+        for tag_id, count in _largest(counts, limit)
         if tag_id in lexicon.paths
     ]
 
@@ -46,23 +40,33 @@ def years(results: Results, limit: int) -> list[Facet]:
     counts = np.bincount(results.snapshot.years.take(results.rows), minlength=1)
     counts[0] = 0
     found = sorted(_largest(counts, limit), reverse=True)
-    return [Facet(str(year), int(counts[year]), year_query(year)) for year in found]
+    return [Facet(str(year), count, year_query(year)) for year, count in found]
 
 
 def folders(results: Results, limit: int) -> list[Facet]:
     """The folders that hold most results. As in the filter, counts include subfolders."""
     terms, positions = results.snapshot.folders
     counts = np.bincount(positions.take(results.rows), minlength=len(terms))
-    facets = []
-    for position in _largest(counts, limit):
-        path = folder_path(terms[position])
-        beneath = slice(position, terms.searchsorted(terms[position] + b"\xff"))
-        count = int(counts[beneath].sum())
-        facets.append(Facet(os.path.basename(path) or path, count, folder_query(path)))
+    firsts = [position for position, _ in _largest(counts, limit)]
+    chosen = terms[firsts].tolist()
+    # Subfolders follow their folder, up to where its closing separator becomes the next byte.
+    ends = np.array([term[:-1] + bytes([term[-1] + 1]) for term in chosen], terms.dtype)
+    lasts = terms.searchsorted(ends).tolist()
+    facets = [
+        _folder(term, int(counts[first:last].sum()))
+        for term, first, last in zip(chosen, firsts, lasts, strict=True)
+    ]
     return sorted(facets, key=lambda facet: -facet.count)
 
 
-def _largest(counts: np.ndarray, limit: int) -> list[int]:
-    floor = np.partition(counts, -limit)[-limit] if 0 < limit < len(counts) else 0
-    found = np.flatnonzero(counts >= max(floor, 1))
-    return found[np.argsort(-counts[found], kind="stable")[:limit]].tolist()
+def _folder(term: bytes, count: int) -> Facet:
+    path = folder_path(term)
+    return Facet(os.path.basename(path) or path, count, folder_query(path))
+
+
+def _largest(counts: np.ndarray, limit: int) -> list[tuple[int, int]]:
+    """The positions of the largest counts above 0, with the counts. The first wins a tie."""
+    found = (counts > 0).nonzero()[0]
+    keys = found - counts.take(found) * len(counts)
+    best = np.sort(np.partition(keys, limit)[:limit] if limit < len(keys) else keys)
+    return [(key % len(counts), -(key // len(counts))) for key in best.tolist()]

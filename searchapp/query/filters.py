@@ -1,4 +1,4 @@
-"""The clauses that a photo simply meets or not: text, folder, date, rating, camera and the like."""
+"""The clauses that a photo simply meets or not. Each gives the rows that meet it."""
 
 import os
 import re
@@ -20,23 +20,20 @@ _COMPARISON = re.compile(r"([<>])(=?)(.*)", re.DOTALL)
 
 def text(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     """The words are in a title, caption, place, file name or folder name."""
-    terms = stems(clause.text)
 
     def having(term: str, prefix: bool = False) -> np.ndarray:
-        found = (snapshot.having(f, term.encode(), prefix=prefix) for f in ("text", "place"))
-        return np.logical_or(*found)
+        found = [snapshot.rows_with(f, term.encode(), prefix=prefix) for f in ("text", "place")]
+        return np.concatenate(found)
 
-    if not terms:
-        return np.zeros_like(snapshot.alive)
-    if clause.prefix:
-        begun = words(clause.text)[-1]
-        masks = [*map(having, terms[:-1]), having(begun, prefix=True) | having(stem(begun))]
-    elif clause.quoted:
-        masks = [having(term) for term in pairs(terms) or terms]
+    pieces = [clause.text] if clause.quoted else clause.text.split()
+    if clause.prefix and (begun := words(clause.text)):
+        last = np.concatenate([having(begun[-1], prefix=True), having(stem(begun[-1]))])
+        found = [*(having(stem(word)) for word in begun[:-1]), last]
     else:
-        pieces = [stems(piece) for piece in clause.text.split()]
-        masks = [having(term) for piece in pieces for term in pairs(piece) or piece]
-    return reduce(np.logical_and, masks)
+        found = [having(term) for piece in map(stems, pieces) for term in pairs(piece) or piece]
+    if not found:
+        return np.empty(0, np.intp)
+    return reduce(lambda rows, others: rows[snapshot.mask(others)[rows]], found)
 
 
 def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
@@ -50,7 +47,7 @@ def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
         names = "/" + fold(path).replace("\\", "/").strip("/") + ("" if clause.prefix else "/")
         paths = (fold(term.decode(errors="replace")).replace("\\", "/") for term in terms.tolist())
         chosen = np.array([names in path for path in paths], bool)
-    return chosen[positions]
+    return np.flatnonzero(chosen[positions])
 
 
 def date(snapshot: Snapshot, clause: Clause) -> np.ndarray:
@@ -61,7 +58,7 @@ def date(snapshot: Snapshot, clause: Clause) -> np.ndarray:
         return tuple(np.array([start, start + 1], "datetime64[s]").astype(np.int64).tolist())
 
     start, stop = _range(clause, seconds, "2019, 2019-06, 2019-06-21 or 2019..2021")
-    return (snapshot.taken >= max(start, UNDATED + 1)) & (snapshot.taken < stop)
+    return np.flatnonzero((snapshot.taken >= max(start, UNDATED + 1)) & (snapshot.taken < stop))
 
 
 def rating(snapshot: Snapshot, clause: Clause) -> np.ndarray:
@@ -71,11 +68,11 @@ def rating(snapshot: Snapshot, clause: Clause) -> np.ndarray:
         return int(text), int(text) + 1
 
     start, stop = _range(clause, stars, "4, 3..5 or 3.., from 0 to 5")
-    return snapshot.having("rating", *(b"%d" % n for n in range(-1, 6) if start <= n < stop))
+    return snapshot.rows_with("rating", *(b"%d" % n for n in range(-1, 6) if start <= n < stop))
 
 
 def label(snapshot: Snapshot, clause: Clause) -> np.ndarray:
-    return snapshot.having("label", value_term(clause.text), prefix=clause.prefix)
+    return snapshot.rows_with("label", value_term(clause.text), prefix=clause.prefix)
 
 
 def equipment(snapshot: Snapshot, clause: Clause) -> np.ndarray:
@@ -89,17 +86,17 @@ def equipment(snapshot: Snapshot, clause: Clause) -> np.ndarray:
         return set(wanted) <= set(have)
 
     names = [name for name in snapshot.terms(clause.fieldname) if wanted and fits(name.decode())]
-    return snapshot.having(clause.fieldname, *names)
+    return snapshot.rows_with(clause.fieldname, *names)
 
 
 def state(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     match clause.text.lower():
         case "untagged":
-            return snapshot.having("state", b"untagged")
+            return snapshot.rows_with("state", b"untagged")
         case "tagged":
-            return ~snapshot.having("state", b"untagged")
+            return np.flatnonzero(~snapshot.mask(snapshot.rows_with("state", b"untagged")))
         case "undated":
-            return snapshot.taken == UNDATED
+            return np.flatnonzero(snapshot.taken == UNDATED)
     raise QueryError("Write is:untagged, is:tagged or is:undated.", clause.startchar)
 
 

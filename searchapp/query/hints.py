@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from indexer.library.search.snapshot import Snapshot
-from searchapp.query.facets import Facet, tag_label
+from searchapp.query.facets import Facet
 from searchapp.query.lexicon import Lexicon
 from searchapp.query.parser import Clause
-from searchapp.query.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote, tag_query
+from searchapp.query.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote
 
 _LAST_WORDS = 4
 _WORD_START = re.compile(r'(?<![^\s(])-?(?:(?P<filter>[A-Za-z]+):)?(?P<quote>["“]?)(?=[^\s("“])')
@@ -39,8 +39,8 @@ def completions(text: str, lexicon: Lexicon, counts: np.ndarray, limit: int) -> 
             if name in TAG_FILTERS:
                 clause = f"{name}:{quote('|'.join(path))}"
             else:
-                clause = tag_query(path) if len(lexicon.spelt(path[-1])) > 1 else quote(path[-1])
-            found.setdefault(tag, Facet(tag_label(lexicon, tag), int(counts[tag]), head + clause))
+                clause = lexicon.query(tag) if len(lexicon.spelt(path[-1])) > 1 else quote(path[-1])
+            found.setdefault(tag, Facet(lexicon.label(tag), int(counts[tag]), head + clause))
     return list(found.values())[:limit]
 
 
@@ -52,7 +52,7 @@ def correction(
     for clause in sorted(unknown, key=lambda clause: -clause.startchar):
 
         def nearest(words: str) -> str:
-            tags = (tag for tag in lexicon.resembling(words) if snapshot.uses(tag, 0))
+            tags = (tag for tag in lexicon.resembling(words) if snapshot.uses(tag))
             return next((quote(lexicon.paths[tag][-1]) for tag in tags), words)
 
         better = nearest(clause.text)
@@ -61,6 +61,6 @@ def correction(
         if better != clause.text:
             name = f"{clause.fieldname}:" if clause.fieldname else ""
             corrected = corrected[: clause.startchar] + name + better + corrected[clause.endchar :]
-    if not lexicon.twins(text):
+    if " " in text and not lexicon.twins(text):
         corrected = _LOWER_CASE_OPERATOR.sub(lambda m: m[0].upper() if m[1] else m[0], corrected)
     return None if corrected == text else corrected

@@ -3,11 +3,12 @@
 from bisect import bisect_left
 from collections import defaultdict
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 
 from indexer.library.search.words import fold, stem, stems, tag_words
 from indexer.library.tags import TagTree
 from indexer.photos.tagnames import TagPath, name_key
+from searchapp.query.syntax import tag_query
 
 
 def loose_key(name: str) -> str:
@@ -22,6 +23,7 @@ class Lexicon:
         self.tree = tree
         self.paths = {tag.id: tag.path for tag in tree.values()}
         self.size = max(self.paths, default=0) + 1
+        self.label, self.query = cache(self._label), cache(lambda tag: tag_query(self.paths[tag]))
         self._twins: dict[str, list[int]] = defaultdict(list)
         for tag_id, path in self.paths.items():
             self._twins[loose_key(path[-1])].append(tag_id)
@@ -68,6 +70,12 @@ class Lexicon:
         names = get_close_matches(key, near, n=5, cutoff=0.8)
         names += [name for name in near if len(key) > 2 and sorted(name) == sorted(key)]
         return [tag_id for name in names for tag_id in self._by_folded_name[name]]
+
+    def _label(self, tag_id: int) -> str:
+        """A tag's name, with its parent's where another tag has the same."""
+        path = self.paths[tag_id]
+        namesake = len(path) > 1 and len(self.spelt(path[-1])) > 1
+        return f"{path[-1]} ({path[-2]})" if namesake else path[-1]
 
     def _once_at(self, path: TagPath) -> list[int]:
         tag = self.tree.find(path)

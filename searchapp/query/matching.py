@@ -54,38 +54,44 @@ class Matcher:
         """Matches with a confidence of `least` or more. Under a NOT, they are not `wanted`."""
         if isinstance(node, Clause):
             return self._clause(node, least, wanted)
+        if isinstance(node, query.Every):
+            return np.ones(len(self.snapshot.alive), np.float32)
         if isinstance(node, query.Not):
             # Always at the cut, so that asking for less certain photos never takes any away.
-            return self._where(np.isnan(self.scores(node.query, self.cut, wanted=False)))
-        if isinstance(node, query.Every):
-            return self._where(self.snapshot.alive)
-        parts = node.subqueries
+            excluded = _matching(self.scores(node.query, self.cut, wanted=False))
+            scores = np.ones(len(self.snapshot.alive), np.float32)
+            scores[excluded] = np.nan
+            return scores
+        parts, combine = node.subqueries, np.fmax
         if isinstance(node, query.And):
             meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
-            parts = meant or parts
-        combine = np.multiply if isinstance(node, query.And) else np.fmax
-        return reduce(combine, (self.scores(part, least, wanted=wanted) for part in parts))
+            parts, combine = meant or parts, np.multiply
+        scores = self.scores(parts[0], least, wanted=wanted)
+        for part in parts[1:]:
+            combine(scores, self.scores(part, least, wanted=wanted), out=scores)
+        return scores
 
     def _clause(self, clause: Clause, least: float, wanted: bool) -> np.ndarray:
         self.terms.check(clause)
+        tags: list[int] = []
         if clause.fieldname in filters.BY_NAME:
-            return self._where(filters.BY_NAME[clause.fieldname](self.snapshot, clause))
-        if clause.fieldname == "looks":
-            tags, scores = [], self._likeness(clause.text, least)
+            scores = self._nothing()
+            scores[filters.BY_NAME[clause.fieldname](self.snapshot, clause)] = 1
+        elif clause.fieldname == "looks":
+            scores = self._likeness(clause.text, least)
             scores[self._rejecting(self.lexicon.twins(clause.text))] = np.nan
         elif clause.prefix:
             tags = self.lexicon.starting(clause.text, any_word=True)
             scores = self._from_source(tags, clause.fieldname, least, self.snapshot.confidences)
             if not clause.fieldname:
-                written = filters.text(self.snapshot, clause) & ~self._rejecting(tags)
-                self._lift(scores, written, self.cut)
+                self._lift(scores, filters.text(self.snapshot, clause), self.cut, unless=tags)
         elif clause.fieldname:
             if not (tags := self.lexicon.at(clause.text)):
                 self.notes.unknown.append(clause)
             scores = self._from_source(tags, clause.fieldname, least, self._confidences)
         else:
             tags = self.terms.tags(clause.text)
-            match = self._tag_word if any(map(self._is_taught, tags)) else self._other_word
+            match = self._taught_word if any(map(self._is_taught, tags)) else self._other_word
             scores = match(clause, tags, least)
         if wanted:
             self.notes.tags += tags
@@ -94,35 +100,36 @@ class Matcher:
             scores[scores < least] = np.nan
         return scores
 
-    def _tag_word(self, clause: Clause, twins: list[int], least: float) -> np.ndarray:
+    def _taught_word(self, clause: Clause, twins: list[int], least: float) -> np.ndarray:
         """The tag as it is spelt sets the order. Lesser signs of it follow, at the cut."""
-        taught = [tag for tag in twins if self._is_taught(tag)]
-        exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in taught] or taught
+        exact = [tag for tag in twins if self._is_taught(tag)]
+        if len(exact) > 1:
+            exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in exact] or exact
         scores = self._confidences(exact, least)
-        lesser = filters.text(self.snapshot, clause)
+        lesser = [filters.text(self.snapshot, clause)]
         parts = [] if clause.quoted else clause.text.split()
         if len(parts) > 1 and all(each := [self.terms.tags(part) for part in parts]):
-            lesser |= np.all([self.snapshot.confidences(p, self.cut) >= 0 for p in each], axis=0)
+            lesser.append(_matching(sum(self.snapshot.confidences(p, self.cut) for p in each)))
         if others := [tag for tag in twins if tag not in exact]:
             of_twins = self.snapshot.confidences(others, self.cut)
-            lesser |= of_twins >= 0
-            self._lift(scores, of_twins == 1, OWNERS_TWIN)
-        if lesser.any():
-            self._lift(scores, lesser & ~self._rejecting(self.lexicon.twins(clause.text)), self.cut)
+            lesser.append(_matching(of_twins))
+            self._lift(scores, np.flatnonzero(of_twins == 1), OWNERS_TWIN)
+        for rows in filter(len, lesser):
+            self._lift(scores, rows, self.cut, unless=self.lexicon.twins(clause.text))
         return scores
 
     def _other_word(self, clause: Clause, starters: list[int], least: float) -> np.ndarray:
         """A word that the owner has not taught. Starter words are stored only for their surest."""
         written = filters.text(self.snapshot, clause)
         longer = [tag for tag in self.lexicon.containing(clause.text) if self._is_taught(tag)]
-        if not (starters or longer or written.any()):
+        if not (starters or longer or len(written)):
             self.notes.unknown.append(clause)
         scores = self.snapshot.confidences(starters, least)
         if starters or is_visual(clause.text):
             name = self.lexicon.paths[starters[0]][-1] if starters else clause.text
             scores = np.fmax(scores, self._likeness(name, least))
         self._lift(scores, written, TEXT)
-        self._lift(scores, self.snapshot.confidences(longer, self.cut) >= 0, self.cut)
+        self._lift(scores, _matching(self.snapshot.confidences(longer, self.cut)), self.cut)
         scores[self._rejecting(self.lexicon.twins(clause.text))] = np.nan
         return scores
 
@@ -169,18 +176,21 @@ class Matcher:
         return scores
 
     def _rejecting(self, tags: Sequence[int]) -> np.ndarray:
-        """The photos on which one of the tags, or a parent of it, is rejected."""
+        """The rows on which one of the tags, or a parent of it, is rejected."""
         lineage = {each for tag in tags for each in self.lexicon.tree[tag].lineage}
-        return self.snapshot.having("rejected", *map(tag_term, lineage))
+        return self.snapshot.rows_with("rejected", *map(tag_term, lineage))
 
     def _nothing(self) -> np.ndarray:
         return np.full(len(self.snapshot.alive), np.nan, np.float32)
 
-    @staticmethod
-    def _where(mask: np.ndarray) -> np.ndarray:
-        return np.array([np.nan, 1], np.float32).take(mask.view(np.uint8))
-
-    @staticmethod
-    def _lift(scores: np.ndarray, mask: np.ndarray, floor: float) -> None:
-        rows = np.flatnonzero(mask)
+    def _lift(
+        self, scores: np.ndarray, rows: np.ndarray, floor: float, unless: Sequence[int] = ()
+    ) -> None:
+        """Make these rows match with `floor` or more, `unless` they reject one of some tags."""
+        if unless:
+            rows = rows[~self.snapshot.mask(self._rejecting(unless))[rows]]
         scores[rows] = np.fmax(scores[rows], np.float32(floor))
+
+
+def _matching(scores: np.ndarray) -> np.ndarray:
+    return (scores >= 0).nonzero()[0]

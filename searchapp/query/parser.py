@@ -5,6 +5,7 @@ search for something else in silence. Here its tokens are checked before it buil
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 from whoosh import query
@@ -60,7 +61,14 @@ class _WordsPlugin(plugins.TaggingPlugin):
     )
 
 
-_PARSER = QueryParser(
+class _Parser(QueryParser):
+    """Its plugins never change, so it need not sort them again for every query."""
+
+    taggers = cache(QueryParser.taggers)
+    filters = cache(QueryParser.filters)
+
+
+_PARSER = _Parser(
     None,
     schema=None,
     plugins=[
@@ -89,6 +97,8 @@ def parse(text: str, group: Grouper) -> query.Query:
     _check_brackets(tokens)
     _check_operators(tokens, text)
     tokens = _with_ands(list(_grouped(tokens, group)))
+    if len(tokens) == 1:
+        return Clause(tokens[0])
     return _PARSER.filterize(syntax.AndGroup(tokens)).query(_PARSER)
 
 

@@ -34,13 +34,8 @@ class Results:
     did_you_mean: str | None = None
 
     @cached_property
-    def matched(self) -> np.ndarray:
-        """The mask of the snapshot's rows."""
-        return (self.row_scores >= 0) & self.snapshot.alive
-
-    @cached_property
     def rows(self) -> np.ndarray:
-        return np.flatnonzero(self.matched)
+        return ((self.row_scores >= 0) & self.snapshot.alive).nonzero()[0]
 
     @property
     def total(self) -> int:
@@ -58,7 +53,7 @@ class Results:
         """The photo ids and scores at these ranks, best first."""
         rows, keys = self.rows, self._keys()
         if 0 < stop < len(rows):
-            near = np.flatnonzero(keys >= np.partition(keys, -stop)[-stop])
+            near = (keys >= np.partition(keys, -stop)[-stop]).nonzero()[0]
             rows, keys = rows[near], keys[near]
         rows = rows[np.lexsort((self.snapshot.ids[rows], -keys))[start:stop]]
         return self.snapshot.ids[rows], self.row_scores[rows]
@@ -70,5 +65,6 @@ class Results:
     def _keys(self) -> np.ndarray:
         """Score and date in one integer. From 0 to 1, a float32's 30 bits rise as it does."""
         score = self.row_scores.take(self.rows).view(np.int32).astype(np.int64)
-        date = np.clip(self.snapshot.taken.take(self.rows) - _EARLIEST, 0, (1 << _DATE_BITS) - 1)
+        date = self.snapshot.taken.take(self.rows) - _EARLIEST
+        date = np.minimum(np.maximum(date, 0), (1 << _DATE_BITS) - 1)
         return score << _DATE_BITS | date if self.sort == "relevance" else date << 30 | score

@@ -11,6 +11,7 @@ from indexer.errors import TagfillError
 from indexer.library.library import Library
 from indexer.library.search.live import LiveIndex
 from indexer.library.search.snapshot import Snapshot
+from indexer.library.search.tag_lists import TagLists
 from searchapp.query import bursts, facets, hints
 from searchapp.query.facets import Facet, Facets
 from searchapp.query.lexicon import Lexicon
@@ -50,7 +51,7 @@ class Searcher:
         self._likeness = Likeness(library)
         self._lock = threading.Lock()
         self._last_lexicon: Lexicon | None = None
-        self._counts = lru_cache(2)(_count_tags)
+        self._tag_lists = lru_cache(3)(TagLists)
 
     @property
     def advisor(self) -> "Advisor":
@@ -106,7 +107,7 @@ class Searcher:
     def facets(self, results: Results, limit: int = 12) -> Facets:
         least = max(self._library.settings.cut, results.min_confidence)
         return Facets(
-            facets.related_tags(results, self._lexicon(), least, limit),
+            facets.related_tags(results, self._lexicon(), self._tag_lists(least), limit),
             facets.years(results, limit),
             facets.folders(results, limit),
         )
@@ -140,9 +141,8 @@ class Searcher:
             lexicon = self._last_lexicon = Lexicon(tree)
         return lexicon
 
-
-def _count_tags(snapshot: Snapshot, least: float, size: int) -> np.ndarray:
-    return snapshot.count_tags(snapshot.alive, least, size)
+    def _counts(self, snapshot: Snapshot, least: float, size: int) -> np.ndarray:
+        return self._tag_lists(least).count(snapshot, np.flatnonzero(snapshot.alive), size)
 
 
 def _nearest(snapshot: Snapshot, ranking: Ranking) -> Results:

@@ -28,7 +28,7 @@ class Terms:
         """The tags in use that the text names."""
         if text not in self._tags:
             named = self._lexicon.twins(text) or self._lexicon.at(text)
-            self._tags[text] = [tag_id for tag_id in named if self._snapshot.uses(tag_id, 0)]
+            self._tags[text] = [tag_id for tag_id in named if self._snapshot.uses(tag_id)]
         return self._tags[text]
 
     def group(self, words: Sequence[str], bound: bool) -> list[int]:
@@ -84,7 +84,7 @@ class Terms:
         if self._tag_length(words) or not is_visual(words[0]):
             return False
         places = [term.encode() for term in stems(words[0])]
-        return words[0].lower() in FILLERS or not self._snapshot.having("place", *places).any()
+        return words[0].lower() in FILLERS or not len(self._snapshot.rows_with("place", *places))
 
 
 def is_visual(text: str) -> bool:

@@ -59,7 +59,7 @@ def _publish(library: Library, progress: Progress) -> None:
 def _worth_merging(snapshot: Snapshot) -> list[Segment]:
     """Segments that are mostly dead rows, and small ones once there are several of a size."""
     current = snapshot.removing(snapshot.pending)
-    sizes = {segment: int(current.alive[rows].sum()) for segment, rows in current.spans()}
+    sizes = {segment: int(current.alive[rows].sum()) for segment, rows in current.spans}
     merged = [segment for segment, size in sizes.items() if size < len(segment) // 3]
     for least, most in pairwise(_TIERS):
         tier = [segment for segment, size in sizes.items() if least <= size < most]

@@ -17,7 +17,7 @@ from indexer.library.library import Library
 from indexer.library.search.segment import Segment
 from indexer.library.search.snapshot import Snapshot
 
-FORMAT = 1
+FORMAT = 2
 """Rises when photos would be indexed differently, which rebuilds the index."""
 
 Stamps = dict[str, tuple[int, int]]

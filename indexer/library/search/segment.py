@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -25,10 +25,14 @@ class Postings(NamedTuple):
     starts: np.ndarray
     rows: np.ndarray
 
-    def between(self, first: bytes, last: bytes) -> slice:
-        """Where the postings of the terms from `first` to `last`, both included, lie."""
-        low, high = self.terms.searchsorted(first), self.terms.searchsorted(last, "right")
-        return slice(self.starts[low], self.starts[high])
+    def span(self, term: bytes, *, prefix: bool = False) -> slice | None:
+        """Where the postings of the term lie, or of all the terms that start with it."""
+        first = int(self.terms.searchsorted(term))
+        if prefix:
+            last = int(self.terms.searchsorted(term + b"\xff"))
+        else:
+            last = first + (first < len(self.terms) and self.terms[first] == term)
+        return slice(self.starts[first], self.starts[last]) if last > first else None
 
     def term_numbers(self) -> np.ndarray:
         """For each posting, the position of its term."""
@@ -45,12 +49,11 @@ class Segment:
         self.ids = record["ids"]
         self.taken = record["taken"]
         self.confidences = record["confidences"]
-        """One for each posting of the `tag` field."""
+        """One for each posting of the `tag` field, whose postings go from least to most sure."""
         self.fields = {
             field: Postings(*(record[f"{field}_{part}"] for part in Postings._fields))
             for field in FIELDS
         }
-        self._tag_lists: dict[float, TagLists] = {}
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -70,8 +73,10 @@ class Segment:
             arrays[f"{field}_terms"] = np.array(terms, np.bytes_)
             arrays[f"{field}_starts"] = np.cumsum([0, *(len(rows) for rows, _ in postings)])
             arrays[f"{field}_rows"] = np.fromiter(chain(*(r for r, _ in postings)), np.uint16)
-            if field == "tag":
-                arrays["confidences"] = np.fromiter(chain(*(w for _, w in postings)), np.float32)
+        tags = Postings(*(arrays[f"tag_{part}"] for part in Postings._fields))
+        weights = np.fromiter(chain(*(w for _, (_, w) in sorted(fields["tag"].items()))), "f4")
+        order = np.lexsort((weights, tags.term_numbers()))
+        arrays |= {"tag_rows": tags.rows[order], "confidences": weights[order]}
         layout = [(key, array.dtype, array.shape) for key, array in arrays.items()]
         record = np.zeros((), np.dtype(layout, align=True))
         for key, array in arrays.items():
@@ -106,33 +111,13 @@ class Segment:
         years = self.taken.astype("datetime64[s]").astype("datetime64[Y]").astype(int) + 1970
         return np.where(self.taken == UNDATED, 0, years).astype(np.int16)
 
-    def tag_lists(self, least: float) -> "TagLists":
-        """Each row's tags of at least this confidence. The last few asked for are kept."""
-        lists = self._tag_lists.get(least)
-        if lists is None:
-            tags = self.fields["tag"]
-            kept = self.confidences >= least
-            tag_ids = tags.terms.astype(np.int32)[tags.term_numbers()[kept]]
-            lists = TagLists(tags.rows[kept], tag_ids, len(self))
-            self._tag_lists = {**dict(list(self._tag_lists.items())[-2:]), least: lists}
-        return lists
+    def tagged(self, tag_id: int, least: np.float32) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that have the tag with at least this confidence, and their confidences."""
+        start, stop = self._tag_spans.get(tag_id, (0, 0))
+        start += int(self.confidences[start:stop].searchsorted(least))
+        return self.fields["tag"].rows[start:stop], self.confidences[start:stop]
 
-
-class TagLists:
-    """Postings turned back into a list of tags for each row, to count the tags of results."""
-
-    def __init__(self, rows: np.ndarray, tag_ids: np.ndarray, size: int) -> None:
-        self._tag_ids = tag_ids[np.argsort(rows, kind="stable")]
-        self._lengths = np.bincount(rows, minlength=size)
-        self._ends = np.cumsum(self._lengths)
-        self._totals = np.bincount(tag_ids)
-
-    def count(self, chosen: np.ndarray) -> np.ndarray:
-        """By tag id, how many of the rows in the mask have the tag."""
-        if 2 * np.count_nonzero(chosen) > len(chosen):
-            return self._totals - self.count(~chosen)
-        rows = np.flatnonzero(chosen)
-        lengths = self._lengths[rows]
-        positions = np.repeat(self._ends[rows] - np.cumsum(lengths), lengths)
-        positions += np.arange(len(positions))
-        return np.bincount(self._tag_ids.take(positions), minlength=len(self._totals))
+    @cached_property
+    def _tag_spans(self) -> dict[int, tuple[int, int]]:
+        tags = self.fields["tag"]
+        return dict(zip(map(int, tags.terms.tolist()), pairwise(tags.starts.tolist()), strict=True))

@@ -1,13 +1,13 @@
 """The index at one moment: its segments end to end, and which of their rows still count."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Self
 
 import numpy as np
 
-from indexer.library.search.documents import tag_term
 from indexer.library.search.segment import Segment
 
 
@@ -41,7 +41,7 @@ class Snapshot:
         pending = self.pending[~np.isin(self.pending, ids)]
         settled = self.settled if len(pending) else self.revision
         thinned = replace(self, alive=alive, pending=pending, settled=settled)
-        return thinned.without([s for s, rows in self.spans() if not alive[rows].any()])
+        return thinned.without([s for s, rows in self.spans if not alive[rows].any()])
 
     def adding(self, segment: Segment) -> Self:
         if not len(segment):
@@ -50,20 +50,22 @@ class Snapshot:
         return replace(self, segments=(*self.segments, segment), alive=alive)
 
     def without(self, unwanted: Sequence[Segment]) -> Self:
-        kept = [(s, self.alive[rows]) for s, rows in self.spans() if s not in unwanted]
+        kept = [(s, self.alive[rows]) for s, rows in self.spans if s not in unwanted]
         alive = np.concatenate([self.alive[:0], *(alive for _, alive in kept)])
         return replace(self, segments=tuple(segment for segment, _ in kept), alive=alive)
 
     def photos_in(self, segments: Sequence[Segment]) -> np.ndarray:
         """The ids of the photos whose current row is in one of these segments."""
-        found = (s.ids[self.alive[rows]] for s, rows in self.spans() if s in segments)
+        found = (s.ids[self.alive[rows]] for s, rows in self.spans if s in segments)
         return np.concatenate([_no_ids(), *found])
 
-    def spans(self) -> Iterator[tuple[Segment, slice]]:
+    @cached_property
+    def spans(self) -> list[tuple[Segment, slice]]:
         """Each segment, and where its rows lie."""
-        start = 0
-        for segment in self.segments:
-            yield segment, slice(start, start := start + len(segment))
+        bounds = pairwise(accumulate(map(len, self.segments), initial=0))
+        return [
+            (segment, slice(*rows)) for segment, rows in zip(self.segments, bounds, strict=True)
+        ]
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -84,7 +86,7 @@ class Snapshot:
         fields = [segment.fields["folder"] for segment in self.segments]
         terms = np.unique(np.concatenate([np.empty(0, "S1"), *(f.terms for f in fields)]))
         positions = np.empty(len(self.alive), np.intp)
-        for folders, (_, rows) in zip(fields, self.spans(), strict=True):
+        for folders, (_, rows) in zip(fields, self.spans, strict=True):
             positions[rows][folders.rows] = terms.searchsorted(folders.terms)[
                 folders.term_numbers()
             ]
@@ -101,44 +103,37 @@ class Snapshot:
         """The terms of a field, among them some that only changed photos had."""
         return {term for segment in self.segments for term in segment.fields[field].terms.tolist()}
 
-    def having(self, field: str, *terms: bytes, prefix: bool = False) -> np.ndarray:
-        """The mask of the photos with any of these terms, or with one that starts so."""
-        found = np.zeros(len(self.alive), bool)
-        for segment, rows in self.spans():
-            postings = segment.fields[field]
-            for term in terms:
-                span = postings.between(term, term + b"\xff" if prefix else term)
-                found[rows][postings.rows[span]] = True
-        return found & self.alive
+    def rows_with(self, field: str, *terms: bytes, prefix: bool = False) -> np.ndarray:
+        """The living rows with any of these terms, or with one that starts so. Some may repeat."""
+        found = [
+            segment.fields[field].rows[span] + np.intp(rows.start)
+            for segment, rows in self.spans
+            for term in terms
+            if (span := segment.fields[field].span(term, prefix=prefix))
+        ]
+        if not found:
+            return _no_ids()
+        rows = np.concatenate(found)
+        return rows[self.alive.take(rows)]
+
+    def mask(self, rows: np.ndarray) -> np.ndarray:
+        mask = np.zeros(len(self.alive), bool)
+        mask[rows] = True
+        return mask
 
     def confidences(self, tag_ids: Sequence[int], least: float) -> np.ndarray:
-        """Each photo's best stored confidence in these tags, NaN where it is under `least`."""
-        best = np.full(len(self.alive), np.nan, np.float32)
-        for tag_id in tag_ids:
-            term = tag_term(tag_id)
-            for segment, rows in self.spans():
-                postings = segment.fields["tag"]
-                span = postings.between(term, term)
-                confidences = segment.confidences[span]
-                kept = np.flatnonzero(confidences >= least)
-                found = postings.rows[span].take(kept).astype(np.intp)
-                best[rows][found] = np.fmax(best[rows].take(found), confidences.take(kept))
+        """Each row's best stored confidence in these tags, NaN where it is under `least`."""
+        best, floor = np.full(len(self.alive), np.nan, np.float32), np.float32(least)
+        for position, tag_id in enumerate(tag_ids):
+            for segment, rows in self.spans:
+                found, values = segment.tagged(tag_id, floor)
+                part = best[rows]
+                part.put(found, np.fmax(part.take(found), values) if position else values)
         return best
 
-    def uses(self, tag_id: int, least: float) -> bool:
-        """Whether any photo has the tag with this confidence or more."""
-        term = tag_term(tag_id)
-        for segment, rows in self.spans():
-            postings = segment.fields["tag"]
-            span = postings.between(term, term)
-            if self.alive[rows].take(postings.rows[span][segment.confidences[span] >= least]).any():
-                return True
-        return False
-
-    def count_tags(self, chosen: np.ndarray, least: float, size: int) -> np.ndarray:
-        """(size,) by tag id, how many photos in the mask have the tag with this confidence."""
-        total = np.zeros(size, np.int64)
-        for segment, rows in self.spans():
-            counts = segment.tag_lists(least).count(chosen[rows])[:size]
-            total[: len(counts)] += counts
-        return total
+    def uses(self, tag_id: int) -> bool:
+        """Whether any photo has the tag, however doubtfully."""
+        return any(
+            self.alive[rows].take(segment.tagged(tag_id, np.float32(0))[0]).any()
+            for segment, rows in self.spans
+        )

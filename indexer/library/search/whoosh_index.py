@@ -45,7 +45,7 @@ class WhooshIndex:
 
     def add(self, documents: Iterable[Document], keep: Snapshot, progress: Progress) -> Segment:
         """Commit the documents as a new segment, beside the rows that are alive in `keep`."""
-        alive = {segment.name: keep.alive[rows] for segment, rows in keep.spans()}
+        alive = {segment.name: keep.alive[rows] for segment, rows in keep.spans}
 
         def survivors(_writer: object, segments: list[WhooshSegment]) -> list[WhooshSegment]:
             kept = [segment for segment in segments if segment.segment_id() in alive]

@@ -1,0 +1,38 @@
+"""Searches for tags, written and run as the search box would, for evaluation to measure."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
+
+from indexer.library.library import Library
+from indexer.photos.tagnames import TagPath
+from searchapp.query.searcher import Searcher
+from searchapp.query.syntax import tag_query
+
+if TYPE_CHECKING:
+    from indexer.library.learning.advisor import Advisor
+
+
+class TagSearch:
+    """An `indexer.evaluation.search.finder.Finder`."""
+
+    def __init__(self, searcher: Searcher) -> None:
+        self._searcher = searcher
+
+    @classmethod
+    def open(cls, library: Library, advisor: "Advisor") -> Self:
+        return cls(Searcher(library, advisor))
+
+    def find(
+        self,
+        tags: Sequence[TagPath],
+        least: float | None = None,
+        source: Literal["user", "machine"] | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        text = " ".join(tag_query(path, source) for path in tags)
+        results = self._searcher.search(text, min_confidence=least)
+        return results.ids, results.scores
+
+    def count(self, source: Literal["user", "machine"]) -> dict[int, int]:
+        return {tag: getattr(count, source) for tag, count in self._searcher.tag_counts().items()}

@@ -17,6 +17,7 @@ from indexer.library.intake import Intake
 from indexer.library.keywords import Keywords
 from indexer.library.photos import Photos
 from indexer.library.settings import Settings
+from indexer.library.spot_checks import SpotChecks
 from indexer.library.suggestions import Suggestions
 from indexer.library.tags import Tags
 from indexer.library.thumbnails import Thumbnails
@@ -49,6 +50,7 @@ class Library:
         self.suggestions = Suggestions(self.catalogue)
         self.edits = Edits(self.catalogue, self.tags, self.photos)
         self.curation = Curation(self.catalogue, self.tags, self.photos, self.suggestions)
+        self.spot_checks = SpotChecks(self.catalogue)
         self.features = FeatureStore(self.root / "features")
         self.thumbnails = Thumbnails(self.root / "thumbnails")
 

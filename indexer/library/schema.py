@@ -97,6 +97,23 @@ CREATE TABLE suggestions (
     tag_ids BLOB NOT NULL,
     confidences BLOB NOT NULL
 );
+
+CREATE TABLE spot_checks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    created TEXT NOT NULL,
+    cut REAL NOT NULL,
+    results INTEGER NOT NULL,
+    about TEXT
+);
+
+CREATE TABLE spot_questions (
+    check_id INTEGER NOT NULL REFERENCES spot_checks,
+    number INTEGER NOT NULL,
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    tag_id INTEGER NOT NULL REFERENCES tags,
+    answer TEXT CHECK (answer IN ('yes', 'no', 'unsure')),
+    PRIMARY KEY (check_id, number)
+) WITHOUT ROWID;
 """
 
 

@@ -9,13 +9,14 @@ FOLDER = Path(__file__).with_name("codebooks")
 
 
 @cache
-def _prototypes(name: str) -> np.ndarray:
-    return np.load(FOLDER / f"{name}.npy").astype(np.float32)
+def _scorer(name: str) -> np.ndarray:
+    """(d + 1, words) such that [v, 1] times it is largest at the prototype nearest to v."""
+    prototypes = np.load(FOLDER / f"{name}.npy").astype(np.float32)
+    return np.vstack([prototypes.T, -(prototypes**2).sum(axis=1) / 2])
 
 
 def count_words(vectors: np.ndarray, codebook: str) -> np.ndarray:
     """How many of the (n, d) vectors lie nearest to each prototype of the named codebook."""
-    prototypes = _prototypes(codebook)
-    closeness = vectors @ prototypes.T
-    closeness -= (prototypes**2).sum(axis=1) / 2
-    return np.bincount(closeness.argmax(axis=1), minlength=len(prototypes))
+    scorer = _scorer(codebook)
+    extended = np.vstack([vectors.T, np.ones(len(vectors), np.float32)]).T
+    return np.bincount((extended @ scorer).argmax(axis=1), minlength=scorer.shape[1])

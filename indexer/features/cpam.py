@@ -4,6 +4,9 @@ A 4×4 window slides over the photo in steps of two pixels. Each tile, in YCbCr 
 mean brightness, gives an achromatic pattern (16 values of Y) and a chromatic one (2×2 values each
 of Cb and Cr). The feature counts the nearest of 64 prototypes of each kind. It is not normalised,
 because the paper's distance is defined on counts.
+
+Most tiles are nearly flat and would share one prototype, so we scale each achromatic pattern to
+the square root of its length.
 """
 
 import cv2
@@ -31,7 +34,9 @@ def patterns(picture: Picture) -> tuple[np.ndarray, np.ndarray]:
     chroma = _windows(halved[..., 1:] - 128, 2, 1)
     brightness = luma.mean(axis=0)
     strength = brightness + _DARKNESS
-    return ((luma - brightness) / strength).T, (chroma / strength).T
+    luma -= brightness
+    contrast = np.sqrt(np.einsum("dn,dn->n", luma, luma))
+    return (luma / np.sqrt(contrast * strength + 1e-6)).T, (chroma / strength).T
 
 
 def cpam(picture: Picture) -> np.ndarray:

@@ -14,7 +14,7 @@ class Group(NamedTuple):
     version: int = 1
 
 
-_COLOURS = {
+COLOUR = {
     "rgb": Group(216),
     "hsv": Group(256),
     "lab": Group(324),
@@ -22,17 +22,15 @@ _COLOURS = {
     "rg": Group(256),
     "transformed": Group(216),
 }
-
-CLASSIC = {
-    "cpam": Group(128),
-    **_COLOURS,
-    **{f"{name}-salient": group for name, group in _COLOURS.items()},
+SALIENT_COLOUR = {f"{name}-salient": group for name, group in COLOUR.items()}
+TEXTURE = {
     "gabor-magnitude": Group(216),
     "gabor-phase": Group(192),
     "haar": Group(192),
     "sift": Group(512),
     "hog": Group(324),
 }
+CLASSIC = {"cpam": Group(128), **COLOUR, **SALIENT_COLOUR, **TEXTURE}
 """Every group but the embedding, whose dimensions and signature belong to its model."""
 
 SETS = {

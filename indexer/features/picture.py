@@ -18,10 +18,7 @@ class Picture:
     def __init__(self, image: Image.Image) -> None:
         ratio = np.clip(image.width / image.height, 1 / _LONGEST_RATIO, _LONGEST_RATIO)
         size = [4 * round((AREA * stretch) ** 0.5 / 4) for stretch in (ratio, 1 / ratio)]
-        shrinking = image.width * image.height > AREA
-        self.rgb: np.ndarray = cv2.resize(
-            np.asarray(image), size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
-        )
+        self.rgb = _resize(np.asarray(image), *size)
         """(height, width, 3) uint8. Both sides are multiples of four."""
 
     @cached_property
@@ -33,3 +30,13 @@ class Picture:
     def salient(self) -> np.ndarray:
         """(height, width) uint8, 1 inside the salient region."""
         return salient_region(self.grey)
+
+
+def _resize(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    ratio = pixels.shape[0] * pixels.shape[1] / (width * height)
+    if ratio <= 1:
+        return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_CUBIC)
+    if 4 < ratio < 16:
+        # OpenCV averages 2×2 blocks several times faster than areas of any other size.
+        pixels = cv2.resize(pixels, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)

@@ -3,10 +3,10 @@
     score(w) = log P(x | w) + Σ log P(u | w) + α log P(w)      over the given tags u
 
 The paper has α = 1. Per-word measures reward rare words, so we let validation choose α with the
-bandwidth, and choose both again for photos with given tags, along with NMF's rank.
+bandwidth, separately for photos with no, one and more given tags, and then NMF's rank.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from typing import Literal, NamedTuple, Self
@@ -34,11 +34,12 @@ from indexer.tagging.validation import (
 )
 
 NEIGHBOURS = 200
-RANKS = (40, 80, 160)
-_BANDWIDTHS = (0.7, 0.35, 0.5, 1, 1.4)
+RANKS = (80, 160, 240)
+_BANDWIDTHS = (0.7, 0.35, 0.5, 1)
 """In units of `typical_gap`. In every grid the first value stands when nothing does better."""
-_PRIORS = (0.5, 0, 0.25, 0.75, 1)
-_FLOORS = (1e-3, 1e-2, 1e-4)
+_PRIORS = (0.5, 0, 1)
+_FLOORS = (1e-3, 1e-2)
+_DRAWS = 3
 _LEAST_DENSITY = 1e-7
 
 
@@ -46,6 +47,8 @@ class Settings(NamedTuple):
     bandwidth: float
     prior: float
     floor: float
+    f1: float
+    """What they reached in validation."""
 
 
 class Hpm(Tagger):
@@ -71,28 +74,32 @@ class Hpm(Tagger):
         rows = np.arange(len(photos))
         neighbours = self.search_.nearest(validation.features, NEIGHBOURS, (held, rows))
         trial = _Trial(neighbours, validation.tags, photos.tags)
-        self.alone_ = trial.best(0, None)[1]
 
         estimators = {
             "nmf": [partial(nmf_correlation, rank=rank) for rank in self.ranks],
             "laplace": [laplace_correlation],
             "jelinek-mercer": [jelinek_mercer_correlation],
         }[self.smoothing]
-        results = [trial.best(1, estimate(photos.tags[kept])) for estimate in estimators]
-        best = int(np.argmax([f1 for f1, _ in results]))
-        self.helped_ = results[best][1]
+        correlations = (estimate(photos.tags[kept]) for estimate in estimators)
+        results = [[trial.best(count, each) for count in (1, 2)] for each in correlations]
+        best = int(np.argmax([one.f1 + more.f1 for one, more in results]))
         self.correlation_ = estimators[best](photos.tags)
+        self.settings_ = [trial.best(0, self.correlation_), *results[best]]
         return self
 
     def score(self, photos: PhotoSet) -> np.ndarray:
         neighbours = self.search_.nearest(photos.features, NEIGHBOURS)
-        alone, helped = (
-            _log_density(neighbours, self.tags_, settings.bandwidth)
-            + _prior_shift(self.tags_, settings.prior)
-            for settings in (self.alone_, self.helped_)
-        )
-        helped += given_evidence(photos.tags, self.correlation_, self.helped_.floor)
-        return np.where(photos.tags.sum(axis=1)[:, None] > 0, helped, alone)
+        scores = np.empty(photos.tags.shape, np.float32)
+        counts = np.minimum(np.diff(photos.tags.indptr), len(self.settings_) - 1)
+        for count, settings in enumerate(self.settings_):
+            rows = np.flatnonzero(counts == count)
+            theirs = Neighbours(neighbours.rows[rows], neighbours.distances[rows])
+            scores[rows] = (
+                _log_density(theirs, self.tags_, settings.bandwidth)
+                + _prior_shift(self.tags_, settings.prior)
+                + given_evidence(photos.tags[rows], self.correlation_, settings.floor)
+            )
+        return scores
 
     def retrieval_score(self, photos: PhotoSet) -> np.ndarray:
         """The posterior, with the constants that a ranking within one photo can ignore."""
@@ -117,17 +124,17 @@ class _Trial:
         gap = typical_gap(neighbours)
         self.densities = {h * gap: _log_density(neighbours, tags, h * gap) for h in _BANDWIDTHS}
 
-    def best(self, count: int, correlation: np.ndarray | None) -> tuple[float, Settings]:
-        """The highest F1 with `count` tags given, and its settings."""
-        return max(self._results(count, correlation), key=lambda result: result[0])
-
-    def _results(
-        self, count: int, correlation: np.ndarray | None
-    ) -> Iterator[tuple[float, Settings]]:
-        given = draw_given(self.truth, count, seed=0)
-        for floor in _FLOORS[:1] if correlation is None else _FLOORS:
-            evidence = 0 if correlation is None else given_evidence(given, correlation, floor)
+    def best(self, count: int, correlation: np.ndarray) -> Settings:
+        """The settings with the highest F1 when `count` tags are given."""
+        draws = [draw_given(self.truth, count, seed) for seed in range(_DRAWS if count else 1)]
+        tried = []
+        for floor in _FLOORS:
+            evidence = [given_evidence(given, correlation, floor) for given in draws]
             for bandwidth, prior in product(self.densities, _PRIORS):
-                scores = self.densities[bandwidth] + _prior_shift(self.tags, prior) + evidence
-                f1 = annotation_f1(scores, self.truth, given, ANNOTATION_LENGTH - count)
-                yield f1, Settings(bandwidth, prior, floor)
+                seen = self.densities[bandwidth] + _prior_shift(self.tags, prior)
+                f1 = [
+                    annotation_f1(seen + told, self.truth, given, ANNOTATION_LENGTH - count)
+                    for given, told in zip(draws, evidence, strict=True)
+                ]
+                tried.append(Settings(bandwidth, prior, floor, float(np.mean(f1))))
+        return max(tried, key=lambda settings: settings.f1)

@@ -1,0 +1,112 @@
+"""Reading a `Dataset` from a tag CSV, or from the library's own photos."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.labels import read_labels
+from indexer.evaluation.split import SHOOT_GROUPS, shoots_of, split_by_shoot
+from indexer.features.groups import EMBEDDING
+from indexer.library.learning.reading import Reader, Taught
+from indexer.library.library import Library
+from indexer.photos.spreadsheet import format_tags
+from indexer.progress import Progress
+from indexer.stages.cache import dataset_library, features_for
+from indexer.tagging.base import PhotoSet, Vocabulary
+from indexer.tagging.completion.lexicon import Lexicon
+
+
+def load(
+    library: Library,
+    file: Path | None,
+    groups: Sequence[str],
+    progress: Progress,
+    workers: int | None = None,
+) -> Dataset:
+    """The CSV's photos or else the library's, described by the groups.
+
+    Features that the library lacks are computed once, and kept apart from the owner's photos.
+    """
+    if file is None:
+        return _from_library(library, groups, progress, workers)
+    return _from_csv(library, file, groups, progress, workers)
+
+
+def _from_csv(
+    library: Library, file: Path, groups: Sequence[str], progress: Progress, workers: int | None
+) -> Dataset:
+    labels = read_labels(file)
+    cache = dataset_library(library, file)
+    # A split of our own rests on fixed groups, so that every method meets the same test photos.
+    needed = list(dict.fromkeys([*groups, *(SHOOT_GROUPS if labels.test is None else ())]))
+    photos, text, lexicon = PhotoSet({}, labels.tags), None, None
+    names = [word[-1] for word in labels.words]
+    if needed:
+        features = features_for(cache, labels.paths, needed, progress, workers)
+        ids, known = cache.files.photo_ids(), cache.photos.labels()
+        days = known.days[np.searchsorted(known.ids, [ids[path] for path in labels.paths])]
+        photos = PhotoSet(features, labels.tags, days=days)
+        text, lexicon = _text(cache, names, progress)
+
+    if labels.test is None:
+        progress.start("Finding shoots")
+        plain = replace(photos, features={group: photos.features[group] for group in SHOOT_GROUPS})
+        tickets = np.random.default_rng(0).random(len(photos))
+        train, test = split_by_shoot(shoots_of(plain), _tagged(photos.tags), tickets)
+    else:
+        train, test = np.flatnonzero(~labels.test), np.flatnonzero(labels.test)
+    vocabulary = Vocabulary(names, text, labels.parents)
+    shown = [format_tags([word]) for word in labels.words]
+    dataset = Dataset(str(file), photos, labels.paths, vocabulary, shown, train, test, lexicon)
+    return dataset.only(groups)
+
+
+def _from_library(
+    library: Library, groups: Sequence[str], progress: Progress, workers: int | None
+) -> Dataset:
+    store, own = library.features, library.groups()
+    lacking = [group for group in groups if group not in own]
+    taught, tree = Taught.read(library), library.tags.tree()
+    ids, fingerprints = library.photos.fingerprints(offline=not lacking)
+    ready = np.all([store.has(group, ids, fingerprints) for group in own], axis=0)
+    ready &= np.isin(ids, np.flatnonzero(taught.present))  # Indexing may be adding photos.
+    ids, fingerprints = ids[ready], fingerprints[ready]
+    tag_ids = np.unique(taught.user[ids].indices)
+    tags, rejected = (matrix[ids][:, tag_ids] for matrix in (taught.user, taught.rejected))
+    features = {group: store.array(group)[ids] for group in own}
+    photos = PhotoSet(features, tags, rejected, taught.days[ids])
+
+    progress.start("Finding shoots")
+    train, test = split_by_shoot(shoots_of(photos), _tagged(tags), fingerprints)
+
+    paths = list(map(library.photos.paths(ids).__getitem__, ids.tolist()))
+    words = [tree[tag_id] for tag_id in tag_ids.tolist()]
+    names = [word.name for word in words]
+    describer = library
+    if lacking:
+        cache = dataset_library(library, library.root / "catalogue.sqlite")
+        features |= features_for(cache, paths, lacking, progress, workers)
+        describer = cache if EMBEDDING in lacking else library
+    text, lexicon = _text(describer, names, progress) if EMBEDDING in groups else (None, None)
+    columns = {word.id: column for column, word in enumerate(words)}
+    parents = np.array([columns.get(word.parent_id or 0, -1) for word in words])
+    vocabulary = Vocabulary(names, text, parents)
+    shown = [format_tags([word.path]) for word in words]
+    dataset = Dataset(None, photos, paths, vocabulary, shown, train, test, lexicon, ids, tag_ids)
+    return dataset.only(groups)
+
+
+def _tagged(tags: csr_array) -> np.ndarray:
+    return np.diff(tags.indptr) > 0
+
+
+def _text(
+    library: Library, names: Sequence[str], progress: Progress
+) -> tuple[np.ndarray | None, Lexicon | None]:
+    """The names' text vectors and the lexicon, if the library uses the embedding."""
+    reader = Reader(library, progress)
+    return reader.words.encode(names, progress) if reader.words else None, reader.lexicon

@@ -1,0 +1,128 @@
+"""The experiments of the group-sparsity paper, beyond its tables."""
+
+from itertools import product
+from typing import get_args
+
+import numpy as np
+
+from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.protocols import NothingToMeasure
+from indexer.evaluation.runs import Table
+from indexer.evaluation.studies.context import Context, figures
+from indexer.features.groups import COLOUR, SALIENT_COLOUR, TEXTURE
+from indexer.tagging.group_sparse import GroupSparse
+from indexer.tagging.jec import Jec
+from indexer.tagging.metric import Weights, equal_weights, project
+from indexer.tagging.pairs import Rule, mine_pairs
+from indexer.tagging.validation import tagged_sample
+from indexer.tagging.weighting import SAMPLE, Regression, Regulariser, learn_weights
+
+PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.8)
+FAMILIES = {
+    "global colour": COLOUR,
+    "salient colour": SALIENT_COLOUR,
+    "all colour": (*COLOUR, *SALIENT_COLOUR),
+    "texture and appearance": TEXTURE,
+}
+_BINS = 30
+
+
+def _with_weights(weights: Weights, data: Dataset) -> dict[str, float]:
+    dimensions = sum(values.shape[1] for values in data.photos.features.values())
+    nonzero = sum(int(np.count_nonzero(values)) for values in weights.values()) / dimensions
+    return {
+        "nonzero": nonzero,
+        "groups": len(weights),
+        **figures(GroupSparse(weights=weights), data),
+    }
+
+
+def penalty(context: Context) -> list[Table]:
+    """The paper's figures 4 and 5, on one round of pairs.
+
+    λ is a share of the value that prunes every weight, and None where it plays no part.
+    """
+    context.progress.start("Mining pairs")
+    photos = tagged_sample(context.data.train, SAMPLE)
+    equal = equal_weights(photos.features)
+    pairs = mine_pairs(project(photos.features, equal), photos.tags)
+    if not len(pairs.anchors):
+        raise NothingToMeasure(
+            "Learning weights needs photos that share tags, and some that don't."
+        )
+    regression = Regression(photos.features, pairs)
+    regularisers: tuple[Regulariser, ...] = ("group", "l1", "l2")
+    rows = [
+        {"regulariser": name, "penalty": None, **_with_weights(weights, context.data)}
+        for name, weights in (("equal", equal), ("none", regression.solve(0, "none")))
+    ]
+    for name, share in context.steps("Varying λ", list(product(regularisers, PENALTIES))):
+        found = _with_weights(regression.solve(share, name), context.data)
+        rows.append({"regulariser": name, "penalty": share, **found})
+    return [Table(name="penalty", title="By regulariser and λ", rows=rows)]
+
+
+def groups(context: Context) -> list[Table]:
+    """The paper's figure 3, with equal weights and its distances, and what the lasso keeps."""
+    data = context.data
+    chosen = tuple(data.photos.features)
+    parts = {"all": chosen} | {group: (group,) for group in chosen}
+    parts |= {name: family for name, family in FAMILIES.items() if set(family) <= set(chosen)}
+    rows = []
+    for name in context.steps("Trying each group", list(parts)):
+        rest = [group for group in chosen if group not in parts[name]]
+        for use, kept in (("alone", parts[name]), ("left out", rest)):
+            if kept:
+                rows.append({"group": name, "use": use, **figures(Jec(), data.only(kept))})
+
+    context.progress.start("Learning weights")
+    learnt = learn_weights(data.train)
+    sample = tagged_sample(data.train, SAMPLE).features
+    spread = {g: float(project(sample, {g: learnt[g]}).var(axis=0).sum()) for g in learnt}
+    shares = [
+        {
+            "group": group,
+            "share": spread.get(group, 0) / (sum(spread.values()) or 1),
+            "nonzero": float(np.mean(learnt.get(group, np.zeros(1)) > 0)),
+        }
+        for group in chosen
+    ]
+    return [
+        Table(name="groups", title="Each group alone and left out", rows=rows),
+        Table(name="weights", title="Each group's share of the learnt distance", rows=shares),
+    ]
+
+
+def pair_distances(context: Context) -> list[Table]:
+    """The paper's figure 2, under equal weights. Two random photos are 1 apart on average."""
+    photos = tagged_sample(context.data.train, SAMPLE)
+    points = project(photos.features, equal_weights(photos.features))
+    edges = np.linspace(0, 3, _BINS + 1)
+    rows = []
+    for rule in context.steps("Mining pairs", get_args(Rule)):
+        pairs = mine_pairs(points, photos.tags, rule)
+        squares = (points[pairs.anchors] - points[pairs.partners]) ** 2
+        distances = np.minimum(squares.sum(axis=1) / len(photos.features), edges[-1])
+        similar = np.histogram(distances[pairs.similar], edges)[0].tolist()
+        dissimilar = np.histogram(distances[~pairs.similar], edges)[0].tolist()
+        rows += [
+            {"rule": rule, "distance": round(float(edge), 1), "similar": a, "dissimilar": b}
+            for edge, a, b in zip(edges[:-1], similar, dissimilar, strict=True)
+        ]
+    return [Table(name="pair-distances", title="Pairs by distance, in bins of 0.1", rows=rows)]
+
+
+def transfer(context: Context) -> list[Table]:
+    """The third row of the paper's figure 4: weights learnt on other photos, tested on these."""
+    data, other = context.data, context.other
+    assert other is not None
+    sources = {
+        "equal": lambda: equal_weights(data.train.features),
+        "learnt on these photos": lambda: learn_weights(data.train),
+        "learnt on the other photos": lambda: learn_weights(other.train),
+    }
+    rows = [
+        {"weights": name, **_with_weights(sources[name](), data)}
+        for name in context.steps("Learning weights", list(sources))
+    ]
+    return [Table(name="transfer", title="By where the weights were learnt", rows=rows)]

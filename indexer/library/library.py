@@ -72,16 +72,17 @@ class Library:
         done = np.all([self.features.has(group, ids, fingerprints) for group in self.groups()], 0)
         return ids[~done], fingerprints[~done]
 
-    def model(self, progress: Progress | None = None) -> "Model | None":
-        """The embedding model, fetched if need be, or None if the library does without it."""
+    def model(self, progress: Progress | None = None, *, download: bool = True) -> "Model | None":
+        """The embedding model, or None if the library does without it or it may not be fetched."""
         if "embedding" not in self.groups():
             return None
-        from indexer.features.embedding.model import prepare
+        from indexer.features.embedding.model import cached, prepare
 
         directory = self.settings.model_directory
-        return prepare(
-            Path(directory) if directory else None, fast=self.settings.fast, progress=progress
-        )
+        source, fast = Path(directory) if directory else None, self.settings.fast
+        if not download:
+            return cached(source, fast=fast)
+        return prepare(source, fast=fast, progress=progress)
 
     def intake(self) -> Intake:
         return Intake(self.catalogue, self.keywords, self.photos, self.files)

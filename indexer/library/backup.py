@@ -3,6 +3,7 @@
 import json
 import os
 from collections import defaultdict
+from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,6 +31,10 @@ def back_up(library: Library, stream: IO[str]) -> int:
             f"SELECT * FROM keywords WHERE stale OR source LIKE '{CSV}%'"
         ):
             photos[photo_id]["keywords"].append([source, tree[tag_id].path, bool(stale)])
+        checks = library.spot_checks.all()
+        for check in checks:
+            for number, (photo_id, tag_id, answer) in enumerate(check.questions, 1):
+                photos[photo_id]["asked"].append([check.key, number, tree[tag_id].path, answer])
         for photo_id, fingerprint, path in run("SELECT id, fingerprint, path FROM photos"):
             if photo_id in photos:
                 photos[photo_id].update(path=os.fsdecode(path), fingerprint=str(fingerprint))
@@ -47,6 +52,7 @@ def back_up(library: Library, stream: IO[str]) -> int:
         "spreading": [
             [tag.path, tag.override] for tag in tree.values() if tag.override is not None
         ],
+        "spot_checks": [[c.key, c.created, c.cut, c.results, c.about] for c in checks],
         "photos": list(photos.values()),
     }
     json.dump(document, stream)
@@ -65,6 +71,7 @@ def restore(library: Library, file: Path) -> tuple[int, int]:
             raise TagfillError(f"{file} was made by a newer tagfill. Upgrade to restore it.")
         with library.catalogue.transaction():
             _restore_vocabulary(library, document)
+            _restore_spot_checks(library, document)
             taken: set[int] = set()
             for photo in document["photos"]:
                 _restore_photo(library, photo, taken)
@@ -89,6 +96,16 @@ def _restore_vocabulary(library: Library, document: dict[str, Any]) -> None:
         library.curation.set_spreading(_tag_id(library, path), bool(spreads))
 
 
+def _restore_spot_checks(library: Library, document: dict[str, Any]) -> None:
+    """Their questions come with the photos that they ask about."""
+    for key, created, cut, results, about in document["spot_checks"]:
+        library.catalogue.execute(
+            "INSERT OR IGNORE INTO spot_checks VALUES (NULL, ?, ?, ?, ?, ?)",
+            *(str(key), datetime.fromisoformat(created).isoformat()),
+            *(float(cut), int(results), about and str(about)),
+        )
+
+
 def _restore_photo(library: Library, photo: dict[str, Any], taken: set[int]) -> None:
     run = library.catalogue.execute
     fingerprint, path = int(photo["fingerprint"]), os.fsencode(photo["path"])
@@ -109,3 +126,10 @@ def _restore_photo(library: Library, photo: dict[str, Any], taken: set[int]) -> 
     for source, tag, stale in photo.get("keywords", ()):
         row = photo_id, str(source), _tag_id(library, tag), bool(stale)
         run("REPLACE INTO keywords VALUES (?, ?, ?, ?)", *row)
+    for key, number, tag, answer in photo.get("asked", ()):
+        (tag_id,) = library.tags.ensure([tuple(tag)], owners=False).values()
+        run(
+            "INSERT OR IGNORE INTO spot_questions"
+            " SELECT id, ?, ?, ?, ? FROM spot_checks WHERE key = ?",
+            *(int(number), photo_id, tag_id, answer and str(answer), str(key)),
+        )

@@ -100,6 +100,7 @@ CREATE TABLE suggestions (
 
 CREATE TABLE spot_checks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,
     created TEXT NOT NULL,
     cut REAL NOT NULL,
     results INTEGER NOT NULL,

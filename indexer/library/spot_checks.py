@@ -1,5 +1,6 @@
 """The owner's spot checks: each sample's questions, and the answers given so far."""
 
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -19,7 +20,10 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class SpotCheck:
+    questions: list[Question]
     id: int
+    key: str
+    """Unlike the id, the same in every library that a backup carries it to."""
     created: str
     """ISO 8601, in UTC."""
     cut: float
@@ -27,7 +31,6 @@ class SpotCheck:
     """How many the sample was drawn from."""
     about: str | None
     """The names of the tags that it was limited to."""
-    questions: list[Question]
 
     @property
     def answers(self) -> list[Answer]:
@@ -50,8 +53,8 @@ class SpotChecks:
         """A question is a photo id and a tag id."""
         with self._catalogue.transaction():
             check_id = self._catalogue.value(
-                "INSERT INTO spot_checks VALUES (NULL, ?, ?, ?, ?) RETURNING id",
-                *(datetime.now(UTC).isoformat(), cut, results, about),
+                "INSERT INTO spot_checks VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+                *(secrets.token_hex(8), datetime.now(UTC).isoformat(), cut, results, about),
             )
             self._catalogue.execute_many(
                 "INSERT INTO spot_questions VALUES (?, ?, ?, ?, NULL)",
@@ -61,14 +64,14 @@ class SpotChecks:
 
     def get(self, check_id: int) -> SpotCheck:
         run = self._catalogue.execute
-        for row in run("SELECT * FROM spot_checks WHERE id = ?", check_id).fetchall():
-            questions = run(
-                "SELECT photo_id, tag_id, answer FROM spot_questions"
-                " WHERE check_id = ? ORDER BY number",
-                check_id,
-            )
-            return SpotCheck(*row, [Question(*each) for each in questions])  # type: ignore[call-arg]
-        raise NotFoundError("There is no such spot check.")
+        if not (rows := run("SELECT * FROM spot_checks WHERE id = ?", check_id).fetchall()):
+            raise NotFoundError("There is no such spot check.")
+        questions = run(
+            "SELECT photo_id, tag_id, answer FROM spot_questions WHERE check_id = ?"
+            " ORDER BY number",
+            check_id,
+        )
+        return SpotCheck([Question(*each) for each in questions], *rows[0])
 
     def all(self) -> list[SpotCheck]:
         """Newest first."""

@@ -4,16 +4,15 @@ Each stage stores its results as it goes and does only what is missing, so a run
 stopped at any moment is finished by the next.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from indexer.library.learning.refresh import refresh
+from indexer.library.learning.words import lexicon
 from indexer.library.library import Library
 from indexer.library.search.publish import publish
+from indexer.locking import sole_holder
 from indexer.photos.tag_csv import Row, read_tag_csv
 from indexer.progress import Progress
 from indexer.stages.extraction import extract
@@ -21,7 +20,6 @@ from indexer.stages.reading import read_changes, store_csv
 from indexer.stages.scanning import find_changes
 from indexer.stages.workers import start_workers
 
-_WAITING = "Waiting for another tagfill to finish indexing this library"
 _PUBLISH_EARLY_FROM = 2000
 """Changed photos. Fewer are searchable at once, straight from the catalogue."""
 
@@ -57,6 +55,8 @@ def update(
                 report.notes.append(_unmatched_note(tags, unmatched))
             if len(library.photos.changed_since(before)) >= _PUBLISH_EARLY_FROM:
                 publish(library, progress)
+            if len(library.photos) and (model := library.model(progress)):
+                lexicon(model, progress)  # With it, search by appearance works during extraction.
             report.described = extract(library, pool, progress)
         report.notes += _learn_and_publish(library, progress)
     return report
@@ -74,20 +74,8 @@ def _learn_and_publish(library: Library, progress: Progress) -> list[str]:
     return notes
 
 
-@contextmanager
-def _sole_indexer(library: Library, progress: Progress) -> Iterator[None]:
-    lock = FileLock(library.root / "indexing.lock")
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.3)
-        except Timeout:
-            if not progress.stage or progress.stage.name != _WAITING:
-                progress.start(_WAITING)
-            progress.advance(0)
-    try:
-        yield
-    finally:
-        lock.release()
+def _sole_indexer(library: Library, progress: Progress) -> AbstractContextManager[None]:
+    return sole_holder(library.root / "indexing.lock", progress, "indexing this library")
 
 
 def _unmatched_note(file: Path, rows: list[Row]) -> str:

@@ -13,6 +13,8 @@ from indexer.stages.jobs import Describe, Description
 from indexer.stages.workers import Workers
 
 _BATCH = 4
+_MOST_ON_A_GPU = 4
+"""Local workers. Each keeps its own copy of the model in the GPU's memory."""
 
 
 def extract(library: Library, workers: Workers, progress: Progress) -> int:
@@ -34,6 +36,8 @@ def extract(library: Library, workers: Workers, progress: Progress) -> int:
         needed = tuple(group for group, lack in zip(groups, lacks, strict=True) if lack)
         work[needed][paths[photo_id]] = photo_id, fingerprint
 
+    if model and model.device.startswith("GPU"):
+        workers.limit(_MOST_ON_A_GPU)
     device = f" ({model.device})" if model else ""
     progress.start(f"Looking at photos{device}", len(ids))
     directory = library.settings.model_directory

@@ -46,6 +46,9 @@ class Workers:
     def check(self, paths: Sequence[str]) -> None:
         """Raise unless every worker can work on these paths. Local ones always can."""
 
+    def limit(self, count: int) -> None:
+        """Use no more than this many workers of this machine from now on."""
+
     def map(
         self,
         job: Callable[[Sequence[Item]], list[Result]],
@@ -110,6 +113,11 @@ class Workers:
 
 class Processes(Workers):
     """One single-threaded process a core, so that a decoder's crash costs one photo."""
+
+    def limit(self, count: int) -> None:
+        if self.count > count:
+            self._stop()
+            self.count = count
 
     def _start(self) -> Executor:
         from concurrent.futures import ProcessPoolExecutor

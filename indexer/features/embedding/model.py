@@ -10,6 +10,7 @@ import platformdirs
 
 from indexer.features.embedding import source
 from indexer.features.embedding.tower import ModelUnavailable, Tower
+from indexer.locking import sole_holder
 from indexer.progress import Progress
 
 __all__ = ["Model", "ModelUnavailable", "cached", "prepare"]
@@ -74,18 +75,9 @@ def prepare(
 
 
 def _build(directory: Path | None, size: int, progress: Progress) -> None:
-    import filelock
-
     cache = _cache(_identity(directory))
     cache.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(cache / "lock")
-    while True:
-        try:
-            held = lock.acquire(timeout=0.2)
-            break
-        except filelock.Timeout:
-            progress.start("Waiting for another process to prepare the model")
-    with held:
+    with sole_holder(cache / "lock", progress, "preparing the model"):
         weights = directory or _download(progress)
         from indexer.features.embedding import build
 

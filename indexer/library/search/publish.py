@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from indexer.library.library import Library
 from indexer.library.search.documents import documents
@@ -11,6 +10,7 @@ from indexer.library.search.saved import SavedIndex
 from indexer.library.search.segment import MOST_ROWS, Segment
 from indexer.library.search.snapshot import Snapshot
 from indexer.library.search.whoosh_index import WhooshIndex
+from indexer.locking import sole_holder
 from indexer.progress import Progress
 
 _TIERS = (0, 100, 1000, MOST_ROWS // 2)
@@ -22,16 +22,8 @@ def publish(library: Library, progress: Progress) -> None:
 
     Each batch is saved as it is done, so stopping at any moment loses only the batch in hand.
     """
-    lock = FileLock(library.root / "index.lock")
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.2)
-        except Timeout:
-            progress.advance(0)
-    try:
+    with sole_holder(library.root / "index.lock", progress, "publishing"):
         _publish(library, progress)
-    finally:
-        lock.release()
 
 
 def _publish(library: Library, progress: Progress) -> None:

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks import kills
+from benchmarks import clients, kills
 from indexer.library.library import Library
 from indexer.progress import Progress
 from indexer.stages import extraction
@@ -61,6 +61,13 @@ def folder(library, tmp_path):
 def test_kills_lose_no_acknowledged_edit_and_the_next_run_catches_up(tmp_path):
     tally = kills.run(tmp_path, 3)
     assert (set(tally.kills), tally.lost, tally.differences) == (set(kills.JOBS), 0, [])
+
+
+def test_sixteen_clients_editing_during_a_reindex_see_no_error_and_lose_nothing(tmp_path):
+    tally = clients.run(tmp_path, clients=16, seconds=3)
+    assert (tally.errors, tally.lost) == ([], 0)
+    assert tally.edits >= 16
+    assert tally.indexing_share > 0
 
 
 @pytest.mark.parametrize("stage", ["Scanning", "Reading", "Looking", "Learning", "Publishing"])

@@ -65,13 +65,12 @@ def _decode(stream: BinaryIO, name: str, size: int) -> Image.Image:
         image.load()
     # Asked after loading, since the TIFF and HEIC decoders turn the picture and clear the flag.
     orientation = orientation or _orientation(described)
-    profile = described.info.get("icc_profile")
 
     image = colour.resizable(image)
     if (scale := _scale(image.size, size, size)) < 1:
         width, height = (max(1, round(edge * scale)) for edge in image.size)
         image = image.resize((width, height), Image.Resampling.HAMMING, reducing_gap=2)
-    image = colour.to_srgb(image, profile)
+    image = colour.to_srgb(image, described.info)
     image = (
         image.transpose(_TO_UPRIGHT[orientation]) if orientation in _TO_UPRIGHT else image.copy()
     )

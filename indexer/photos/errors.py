@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from indexer.errors import TagfillError
 
+CUT_SHORT = "the file is cut short; it may still be being copied"
+
 
 class UnreadablePhoto(TagfillError):
     """The file cannot be used as a photo. The text is the reason, without the file's name."""

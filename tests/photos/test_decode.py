@@ -134,6 +134,13 @@ def test_a_colour_profile_is_applied_and_a_broken_one_ignored():
     assert centre(encoded("png", red, icc_profile=srgb[:200])) == (200, 0, 0)
 
 
+def test_a_heic_that_names_display_p3_without_a_profile_is_converted():
+    srgb_red_in_p3 = Image.new("RGB", (64, 64), (234, 51, 35))
+    red, green, blue = centre(encoded("heic", srgb_red_in_p3, quality=-1, color_primaries=12))
+    assert red > 250
+    assert max(green, blue) < 25
+
+
 @pytest.mark.parametrize("ending", FORMATS)
 def test_a_half_copied_file_is_unreadable(tmp_path, ending):
     data, path = encoded(ending, picture(size=(300, 200))), tmp_path / f"a.{ending}"

@@ -6,6 +6,7 @@ from PIL import Image
 
 from indexer.photos.containers.layouts import fingerprint, layout_of
 from indexer.photos.containers.source import Source
+from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.read import read_facts
 from tests.photos.samples import FORMATS, encoded, exiftool, needs_exiftool, picture, save
 
@@ -47,11 +48,22 @@ def test_a_small_retouch_of_a_large_photo_changes_its_fingerprint(tmp_path, endi
     assert fingerprint_of(tmp_path, first) != fingerprint_of(tmp_path, second)
 
 
-def test_a_half_copied_jpeg_differs_from_the_whole_even_if_its_space_is_reserved(tmp_path):
-    data = encoded("jpg", NOISE)
+@pytest.mark.parametrize("ending", ["jpg", "png"])
+def test_a_half_copied_file_has_no_fingerprint_even_if_its_space_is_reserved(tmp_path, ending):
+    data = encoded(ending, NOISE, compress_level=0)
     half = data[: len(data) // 2]
-    versions = data, half, half.ljust(len(data), b"\0")
-    assert len({fingerprint_of(tmp_path, version) for version in versions}) == 3
+    for version in (half, half.ljust(len(data), b"\0")):
+        with pytest.raises(UnreadablePhoto, match="cut short"):
+            fingerprint_of(tmp_path, version)
+
+
+def test_padding_between_a_jpegs_segments_is_skipped_but_not_without_end(tmp_path):
+    data = encoded("jpg")
+    assert fingerprint_of(tmp_path, data[:2] + b"\xff" * 999 + data[2:]) == fingerprint_of(
+        tmp_path, data
+    )
+    with pytest.raises(UnreadablePhoto, match="damaged"):
+        fingerprint_of(tmp_path, data[:2] + b"\xff" * 10**6)
 
 
 def test_what_follows_a_jpegs_picture_is_no_part_of_it(tmp_path):

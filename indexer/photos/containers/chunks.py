@@ -3,6 +3,7 @@
 import zlib
 
 from indexer.photos.containers.source import Layout, Source
+from indexer.photos.errors import CUT_SHORT, UnreadablePhoto
 from indexer.photos.limits import MAX_METADATA_BYTES
 
 _PNG_TEXTS = {
@@ -23,6 +24,7 @@ def png(source: Source) -> Layout:
     layout, offset, kind = Layout(), 8, b""
     while kind != b"IEND":
         length, kind = source.unpack(">I4s", offset)
+        _check_named(kind)
         if kind in (b"IHDR", b"PLTE", b"IDAT"):
             layout.picture.append((offset + 8 + length, 4))  # The chunk's own checksum.
         elif kind in (b"eXIf", b"tEXt", b"zTXt", b"iTXt") and len(layout.blocks) < _MAX_BLOCKS:
@@ -49,11 +51,18 @@ def _png_text(kind: bytes, data: bytes) -> list[tuple[str, bytes]]:
     return [(_PNG_TEXTS[keyword], text)]
 
 
+def _check_named(kind: bytes) -> None:
+    """Copying may reserve a file's whole length and fill it with zeros first."""
+    if not any(kind):
+        raise UnreadablePhoto(CUT_SHORT)
+
+
 def webp(source: Source) -> Layout:
     layout, offset = Layout(), 12
     (riff_length,) = source.unpack("<I", 4)
     while offset < riff_length:
         kind, length = source.unpack("<4sI", offset)
+        _check_named(kind)
         if kind in (b"VP8 ", b"VP8L", b"ALPH", b"ANMF"):
             layout.picture.append((offset + 8, length))
         offset += 8 + length + length % 2

@@ -1,17 +1,21 @@
 """JPEG and MPO: marked segments, then the entropy-coded scans."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.photos.containers import tiff
 from indexer.photos.containers.source import Layout, Source, Span
+from indexer.photos.errors import CUT_SHORT, UnreadablePhoto
 
 APP0, APP1, APP2 = 0xE0, 0xE1, 0xE2
 START_OF_SCAN = 0xDA
 END_OF_IMAGE = b"\xff\xd9"
 MORE_PICTURES = b"MPF\0"
+_MARKER = re.compile(rb"\xff[^\0\xff]")
+_MAX_PADDING = 2**17
 _PICTURE_LIST = 0xB002
 _LARGE_THUMBNAILS = range(0x010001, 0x010006)
 
@@ -30,7 +34,9 @@ def segments(source: Source) -> Iterator[Segment]:
         lead, marker, length = source.unpack(">BBH", offset)
         if lead != 0xFF or marker in (0, 0xFF):
             # Padding and stray bytes between segments, which decoders skip too.
-            offset, marker = source.find(b"\xff", offset + 1) or source.size, 0
+            if not (found := _MARKER.search(source.up_to(offset, _MAX_PADDING))):
+                raise UnreadablePhoto("a damaged or incomplete JPEG file")
+            offset, marker = offset + found.start(), 0
             continue
         yield Segment(marker, offset, offset + 2 + length)
         offset += 2 + length
@@ -45,8 +51,8 @@ def layout(source: Source) -> Layout:
     padded = source.at(max(0, limit - 4096), min(limit, 4096))
     if (last := padded.rstrip(b"\0\xff")).endswith(END_OF_IMAGE):
         end = limit - len(padded) + len(last) - 2
-    else:
-        end = source.find(END_OF_IMAGE, scans) or source.size
+    elif not (end := source.find(END_OF_IMAGE, scans)):
+        raise UnreadablePhoto(CUT_SHORT)
     return Layout([*tables, (scans, end - scans)])
 
 

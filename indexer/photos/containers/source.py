@@ -5,7 +5,7 @@ import struct
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
-from indexer.photos.errors import UnreadablePhoto
+from indexer.photos.errors import CUT_SHORT, UnreadablePhoto
 
 Span = tuple[int, int]
 """An offset and a length."""
@@ -35,7 +35,7 @@ class Source:
 
     def require(self, offset: int, length: int) -> None:
         if length < 0 or offset + length > self.size:
-            raise UnreadablePhoto("the file is cut short; it may still be being copied")
+            raise UnreadablePhoto(CUT_SHORT)
 
     def at(self, offset: int, length: int) -> bytes:
         self.require(offset, length)
@@ -44,9 +44,10 @@ class Source:
     def unpack(self, layout: str, offset: int) -> tuple[Any, ...]:
         return struct.unpack(layout, self.at(offset, struct.calcsize(layout)))
 
-    def find(self, needle: bytes, start: int) -> int | None:
+    def find(self, needle: bytes, start: int) -> int:
+        """The first offset of `needle` after `start`, or 0 if it has none."""
         step = 2**18
         for offset in range(start, self.size, step):
             if (index := self.up_to(offset, step + len(needle)).find(needle)) >= 0:
                 return offset + index
-        return None
+        return 0

@@ -1,0 +1,128 @@
+"""Many clients search and edit through a real server while it indexes a growing folder."""
+
+import json
+import random
+import subprocess
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from indexer.library.library import Library
+from tests.builders import COLOURS, index, write_photo
+
+_FIRST_PHOTOS = 60
+_TAGS_PER_CLIENT = 4
+
+
+@dataclass
+class Tally:
+    requests: int = 0
+    edits: int = 0
+    lost: int = 0
+    errors: list[str] = field(default_factory=list)
+    indexing_share: float = 0
+    """Of the moments sampled, those at which the server was indexing."""
+    photos_indexed: int = 0
+
+
+class _Client:
+    """Edits tags that no other client touches, so it knows what each search must find."""
+
+    def __init__(self, port: int, number: int) -> None:
+        self.connection = HTTPConnection("127.0.0.1", port, timeout=120)
+        self.number = number
+        self.decided: dict[tuple[int, str], bool] = {}
+        self.sent: Counter[str] = Counter()
+        self.errors: list[str] = []
+
+    def ask(self, method: str, path: str, **parameters: object) -> Any:
+        self.sent[method] += 1
+        query, form = urlencode(parameters), {"Content-Type": "application/x-www-form-urlencoded"}
+        if method == "GET":
+            self.connection.request(method, f"{path}?{query}")
+        else:
+            self.connection.request(method, path, query, form)
+        response = self.connection.getresponse()
+        body = response.read()
+        if response.status != 200:
+            raise HTTPException(f"{method} {path} {query}: {response.status}")
+        return json.loads(body) if path.startswith("/api/") else body
+
+    def work(self, photo_ids: list[int], deadline: float) -> None:
+        rng = random.Random(self.number)
+        while time.monotonic() < deadline or not self.sent:
+            photo, tag = rng.choice(photo_ids), f"c{self.number}t{rng.randrange(_TAGS_PER_CLIENT)}"
+            add = not self.decided.get((photo, tag))
+            try:
+                self.ask("POST", f"/api/edits/{'add' if add else 'reject'}", photo=photo, tag=tag)
+                self.decided[photo, tag] = add
+                wanted = sum(yes for (_, name), yes in self.decided.items() if name == tag)
+                if (total := self.ask("GET", "/api/search", q=f"user:{tag}")["total"]) != wanted:
+                    self.errors.append(f"user:{tag} found {total} photos and not {wanted}")
+                self.ask("GET", "/search", q=rng.choice(list(COLOURS)), min_confidence=rng.random())
+                self.ask("GET", rng.choice(["/", "/tags", "/review", f"/photos/{photo}"]))
+            except (OSError, HTTPException) as error:
+                self.errors.append(repr(error))
+                self.connection.close()
+
+
+def run(root: Path, clients: int, seconds: float) -> Tally:
+    library = Library(root / "library")
+    _add_photos(root / "photos", range(_FIRST_PHOTOS))
+    library.settings.features = "cpam,hsv"
+    index(library, root / "photos")
+    photo_ids = [photo.id for photo in library.photos]
+
+    options = ["--library", str(library.root), "--port", "0", "--no-browser", "--workers", "1"]
+    command = [sys.executable, "-m", "searchapp", "serve", *options]
+    with (
+        open(root / "server.log", "w") as log,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server,
+    ):
+        try:
+            port = urlsplit(server.stdout.readline().split()[-1]).port
+            watcher, *team = (_Client(port, number) for number in range(clients + 1))
+            deadline, samples = time.monotonic() + seconds, []
+            with ThreadPoolExecutor(clients) as pool:
+                jobs = [pool.submit(client.work, photo_ids, deadline) for client in team]
+                while not all(job.done() for job in jobs):
+                    first = _FIRST_PHOTOS + 10 * len(samples)
+                    _add_photos(root / "photos", range(first, first + 10))
+                    samples.append(watcher.ask("GET", "/api/progress"))
+                    time.sleep(0.5)
+            for job in jobs:
+                job.result()
+        finally:
+            server.kill()
+
+    tree = library.tags.tree()
+    photos = {photo.id: photo for photo in library.photos}
+    logged = (root / "server.log").read_text()
+    return Tally(
+        requests=sum(client.sent.total() for client in team),
+        edits=sum(client.sent["POST"] for client in team),
+        lost=sum(
+            tree.find((tag,)).id not in (photos[photo].user_tags if yes else photos[photo].rejected)
+            for client in team
+            for (photo, tag), yes in client.decided.items()
+        ),
+        errors=[
+            *(error for client in team for error in client.errors),
+            *{sample["error"] for sample in samples if sample["error"]},
+            *([logged] if "Traceback" in logged else []),
+        ],
+        indexing_share=sum(sample["running"] for sample in samples) / len(samples),
+        photos_indexed=len(photos) - _FIRST_PHOTOS,
+    )
+
+
+def _add_photos(folder: Path, seeds: range) -> None:
+    for seed in seeds:
+        colour = list(COLOURS)[seed % 3]
+        write_photo(folder / f"{seed}.jpg", seed, colour=colour, tags=[colour] if seed % 2 else [])

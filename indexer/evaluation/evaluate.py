@@ -13,6 +13,8 @@ from indexer.evaluation.methods import fit, groups_of, possible_with
 from indexer.evaluation.metrics import WordScores, intervals, mean_of_known, summarise
 from indexer.evaluation.protocols import measurable, measure
 from indexer.evaluation.runs import Run, Runs, Stamp
+from indexer.evaluation.search.finder import OpenSearch
+from indexer.evaluation.search.report import SearchReport
 from indexer.evaluation.sources import load
 from indexer.evaluation.studies.catalogue import study_named
 from indexer.evaluation.studies.context import Context
@@ -37,8 +39,13 @@ class Request:
     workers: int | None = None
 
 
-def evaluate(library: Library, request: Request, progress: Progress) -> Run:
-    """Run the request, save it in the library, and return it."""
+def evaluate(
+    library: Library, request: Request, progress: Progress, open_search: OpenSearch | None = None
+) -> Run:
+    """Run the request, save it in the library, and return it.
+
+    With `open_search`, the result of `tagfill` under Given 0 also reports on `search`.
+    """
     features = request.features or library.settings.features
     chosen = resolve(features)
     methods = possible_with(chosen) if "all" in request.methods else request.methods
@@ -55,7 +62,8 @@ def evaluate(library: Library, request: Request, progress: Progress) -> Run:
         tables = study.run(Context(data, progress, methods, other))
     else:
         data = open_dataset(request.dataset, [group for group in chosen if group in used])
-        results = list(compare(data, methods, request.given, progress))
+        search = open_search and SearchReport(library, open_search, progress)
+        results = list(compare(data, methods, request.given, progress, search))
     stamp = Stamp.now()
     run = Run(
         id=stamp.id,
@@ -71,7 +79,11 @@ def evaluate(library: Library, request: Request, progress: Progress) -> Run:
 
 
 def compare(
-    data: Dataset, methods: Sequence[str], protocols: Sequence[int], progress: Progress
+    data: Dataset,
+    methods: Sequence[str],
+    protocols: Sequence[int],
+    progress: Progress,
+    search: SearchReport | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Train each method once, and measure it under each protocol that the photos allow."""
     protocols = [given for given in protocols if measurable(data.test, given)] or protocols
@@ -81,12 +93,16 @@ def compare(
         tagger, narrowed = fit(method, data)
         training = time.perf_counter() - started
         progress.advance()
+        results = {}
         for given in protocols:
             started = time.perf_counter()
             words = measure(tagger, narrowed.test, given)
             seconds = {"training": training, "testing": time.perf_counter() - started}
-            yield result_of(method, given, words, narrowed) | {"seconds": seconds}
+            results[given] = result_of(method, given, words, narrowed) | {"seconds": seconds}
             progress.advance()
+        if search and method == "tagfill" and 0 in results:
+            results[0]["search"] = search.measure(tagger, narrowed)
+        yield from results.values()
 
 
 def result_of(method: str, given: int, words: WordScores, data: Dataset) -> dict[str, Any]:

@@ -63,20 +63,26 @@ _PERCENTAGES = {
     metavar="FILE.csv",
     help="The photos on which the transfer study learns its weights.",
 )
+@click.option(
+    "--no-search",
+    is_flag=True,
+    help="Leave out the dashboard's measures of search and of the cut, to finish sooner.",
+)
 @workers_option
 @json_option
 @library_option
-def evaluate(as_json: bool, root: Path, **choices: Any) -> None:
+def evaluate(as_json: bool, no_search: bool, root: Path, **choices: Any) -> None:
     """Measure a tagging method on held-out photos.
 
     The run is saved in the library, for the dashboard at /evaluation.
     """
     from indexer.evaluation import evaluate as evaluation
+    from searchapp.query.tag_search import TagSearch
 
     request = evaluation.Request(**choices)
     library = open_library(root, create=request.dataset is not None)
     with show_progress() as progress:
-        run = evaluation.evaluate(library, request, progress)
+        run = evaluation.evaluate(library, request, progress, None if no_search else TagSearch.open)
 
     dataset, results = run["dataset"], run["results"]
     if as_json:

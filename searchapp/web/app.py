@@ -10,6 +10,7 @@ from searchapp.background import Indexing
 from searchapp.query.searcher import Searcher
 from searchapp.web import describe
 from searchapp.web.errors import handle_errors
+from searchapp.web.evaluation.register import add_dashboard
 from searchapp.web.filters import add_filters
 from searchapp.web.parameters import LosslessRequest
 from searchapp.web.security import protect
@@ -47,4 +48,5 @@ def create_app(library: Library, indexing: Indexing, *, token: str | None = None
     app.add_template_global(describe.progress)
     for module in _VIEWS:
         app.register_blueprint(module.blueprint)
+    add_dashboard(app)
     return app

@@ -1,0 +1,1 @@
+"""The dashboard at `/evaluation`: saved runs, the cut and spot checks."""

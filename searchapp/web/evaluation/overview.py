@@ -1,0 +1,97 @@
+"""The first page of a run: what search gains in plain words, then the papers' figures."""
+
+from flask import Blueprint
+
+from indexer.evaluation.methods import METHODS
+from indexer.evaluation.published import COREL5K
+from indexer.evaluation.split import FEWEST_TAGGED
+from searchapp.web.describe import Plain
+from searchapp.web.evaluation import spot_checks, studies
+from searchapp.web.evaluation.jobs import job
+from searchapp.web.evaluation.saved import FIGURES, runs, search_of
+from searchapp.web.evaluation.tables import Chart, Column, Table, page_with_tables
+from searchapp.web.evaluation.tags import needing_examples
+from searchapp.web.twins import Data
+
+blueprint = Blueprint("overview", __name__)
+
+_METHOD = Column("title", "Method", "text")
+
+
+@page_with_tables(blueprint, "/evaluation", "overview.html")
+def latest() -> Data:
+    """The newest run on the owner's photos, or else the newest of any."""
+    best = max(
+        runs.summaries(),
+        key=lambda run: (bool(run["results"]), run["own"], run["searched"]),
+        default=None,
+    )
+    if best is None:
+        return {"run": None, "job": job.status(), "fewest_tagged": FEWEST_TAGGED, "tables": {}}
+    return overview(best["id"])
+
+
+@page_with_tables(blueprint, "/evaluation/runs/<run_id>", "overview.html")
+def overview(run_id: str) -> Data:
+    run, summary = runs.get(run_id), runs.summary(run_id)
+    search = search_of(run)
+    tables = {table["name"]: studies.table(run_id, table) for table in run["tables"]}
+    if summary["results"]:
+        tables["figures"] = _figures(summary)
+        if run["dataset"]["corel5k"]:
+            tables["published"] = _published(summary)
+    own = summary["own"] and search
+    return {
+        "run": summary,
+        "job": job.status(),
+        "overview": search and search["overview"],
+        "spot_check": spot_checks.latest() if own else None,
+        "needing_examples": needing_examples(run) if own else [],
+        "tables": tables,
+    }
+
+
+def _titled(result: Plain) -> Plain:
+    method = METHODS.get(result["method"])
+    title = method.title if method else result["method"]
+    return result | {"title": title, "protocol": f"Given {result['given']}"}
+
+
+def _figures(summary: Plain) -> Table:
+    rows = [
+        _titled(result) | {"protocol_link": f"{summary['address']}/tags?result={number}"}
+        for number, result in enumerate(summary["results"])
+    ]
+    columns = [_METHOD, Column("protocol", "Protocol", "text"), *FIGURES]
+    charts = [
+        Chart(f"{name} by method", "title", [key], "protocol", "bar")
+        for key, name in (("f1", "F1"), ("map", "mAP"))
+        if len({row["method"] for row in rows}) > 1
+    ]
+    return Table("The papers’ measures", columns, rows, charts)
+
+
+def _published(summary: Plain) -> Table:
+    """Under each protocol that was run, our figures among theirs in order of F1."""
+    ours = [_titled(result) | {"source": "This run"} for result in summary["results"]]
+    protocols = {row["given"] for row in ours}
+    theirs = [
+        {key: getattr(row, key, None) for key in ("given", "source", *(c.key for c in FIGURES))}
+        | {"title": row.name, "protocol": f"Given {row.given}"}
+        for row in COREL5K
+        if row.given in protocols
+    ]
+    rows = sorted(ours + theirs, key=lambda row: (row["given"], -row["f1"]))
+    for row in rows:
+        row["origin"] = "This run" if row["source"] == "This run" else "Published"
+        row["name"] = f"{row['title']}, {row['protocol']}"
+    columns = [_METHOD, Column("protocol", "Protocol", "text"), Column("source", "Source", "text")]
+    chart = Chart("Precision and recall", "recall", ["precision"], "origin", "scatter", name="name")
+    return Table(
+        "Beside the published figures",
+        [*columns, *FIGURES[:-1]],
+        rows,
+        [chart],
+        "The same Corel5k photos, split and 260 words. The papers describe photos by classic "
+        f"features; this run used “{summary['features']}”.",
+    )

@@ -1,0 +1,56 @@
+"""The photos that a run names. A benchmark's are not in the library, so they are served here."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from flask import Blueprint, current_app
+from werkzeug import Response
+
+from indexer.errors import NotFoundError
+from indexer.photos import thumbnails
+from indexer.photos.decode import decode
+from indexer.photos.errors import UnreadablePhoto
+from searchapp.web import describe
+from searchapp.web.evaluation.saved import runs, search_of
+
+blueprint = Blueprint("pictures", __name__)
+
+
+def pictures_of(
+    run_id: str, paths: Sequence[str], ids: Sequence[int] | None, scores: Sequence[float] = ()
+) -> list[describe.Plain]:
+    """Cards of the library's photos; for a benchmark's, the part of a card that can be had."""
+    if ids is not None:
+        return describe.cards(ids, scores)
+    score = dict(zip(paths, scores, strict=False))
+    return [
+        {
+            "path": path,
+            "alt": PurePath(path).name,
+            "score": score.get(path),
+            "thumbnail": f"/evaluation/runs/{run_id}/pictures/{_key(path)}",
+        }
+        for path in paths
+    ]
+
+
+@blueprint.get("/evaluation/runs/<run_id>/pictures/<key>")
+def picture(run_id: str, key: str) -> Response:
+    """Only of a file that the run itself names."""
+    run = runs.get(run_id)
+    paths = [p for table in run["tables"] for row in table["rows"] for p in row.get("photos", ())]
+    for path in paths + (search_of(run) or {}).get("paths", []):
+        if _key(path) == key:
+            try:
+                data = thumbnails.encode(decode(path))
+            except UnreadablePhoto:
+                return current_app.send_static_file("unavailable.svg")
+            headers = {"Cache-Control": "private, max-age=3600"}
+            return Response(data, headers=headers, mimetype="image/jpeg")
+    raise NotFoundError("This run has no such photo.")
+
+
+def _key(path: str) -> str:
+    return hashlib.blake2s(os.fsencode(path), digest_size=8).hexdigest()

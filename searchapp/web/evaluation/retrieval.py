@@ -1,0 +1,72 @@
+"""How well searches rank the held-out photos, beside simpler ways of searching."""
+
+from flask import Blueprint
+
+from indexer.evaluation.search.ranking import RECALLS
+from indexer.evaluation.search.report import KEPT
+from indexer.evaluation.search.retrieval import DEPTHS
+from searchapp.web import parameters
+from searchapp.web.evaluation.saved import required_search, runs
+from searchapp.web.evaluation.tables import Chart, Column, Table, page_with_tables
+from searchapp.web.twins import Data
+
+blueprint = Blueprint("retrieval", __name__)
+
+_SYSTEMS = {
+    "tagfill": "tagfill",
+    "user-tags": "User tags only",
+    "text-match": "Text match alone",
+    "chance": "Random order",
+}
+_WAY = Column("way", "Searching with", "text")
+_PRECISION = Column("precision", "Precision")
+
+
+@page_with_tables(blueprint, "/evaluation/runs/<run_id>/search", "retrieval.html")
+def retrieval(run_id: str) -> Data:
+    photos, words = parameters.choice("photos", list(KEPT)), parameters.number("words", 1, 2) or 1
+    rows = [
+        row | {"way": _SYSTEMS[row["system"]]}
+        for row in required_search(run_id)["retrieval"]
+        if (row["photos"], row["words"]) == (photos, words)
+    ]
+    curves = [
+        {"way": row["way"], "recall": float(recall), "precision": precision}
+        for row in rows
+        for recall, precision in zip(RECALLS, row["curve"], strict=True)
+    ]
+    depths = [
+        {"way": row["way"], "depth": depth, "precision": row[f"precision_at_{depth}"]}
+        for row in rows
+        for depth in DEPTHS
+    ]
+    measures = [
+        Column("queries", "Searches", "count"),
+        Column("map", "mAP"),
+        Column("ndcg_at_10", "nDCG at 10"),
+        *(Column(f"precision_at_{depth}", f"P at {depth}") for depth in DEPTHS),
+    ]
+    tables = {
+        "curves": Table(
+            "Precision against recall",
+            [_WAY, Column("recall", "Recall"), _PRECISION],
+            curves,
+            [Chart("Precision against recall", "recall", ["precision"], "way")],
+            "Scrolling on finds more of the right photos, among more wrong ones.",
+        ),
+        "depths": Table(
+            "Precision of the first results",
+            [_WAY, Column("depth", "Results looked at", "count"), _PRECISION],
+            depths,
+            [Chart("Precision of the first results", "depth", ["precision"], "way")],
+            "It must fall once a tag’s few photos have all been shown.",
+        ),
+        "retrieval": Table("The measures", [_WAY, *measures], rows),
+    }
+    return {
+        "run": runs.summary(run_id),
+        "photos": photos,
+        "words": words,
+        "systems": {row["system"]: row for row in rows},
+        "tables": tables,
+    }

@@ -1,0 +1,134 @@
+"""Each tag's figures, and the photos behind them."""
+
+from flask import Blueprint
+
+from indexer.errors import NotFoundError
+from indexer.evaluation.runs import Run
+from indexer.library.tags import Tag
+from searchapp.web import describe, parameters
+from searchapp.web.describe import Plain
+from searchapp.web.evaluation.pictures import pictures_of
+from searchapp.web.evaluation.saved import chosen_result, runs
+from searchapp.web.evaluation.tables import Chart, Column, Table, page_with_tables
+from searchapp.web.paging import requested_page
+from searchapp.web.services import library
+from searchapp.web.twins import Data
+
+blueprint = Blueprint("tags", __name__)
+
+_COLUMNS = (
+    Column("word", "Tag", "text"),
+    Column("train_photos", "Examples", "count"),
+    Column("test_photos", "Held out", "count"),
+    Column("average_precision", "Ranking (AP)"),
+    Column("precision", "Precision"),
+    Column("recall", "Recall"),
+)
+_OUTCOMES = (
+    Column("hits", "Hits", "count"),
+    Column("false_alarms", "False alarms", "count"),
+    Column("misses", "Misses", "count"),
+)
+_FEW_EXAMPLES = 50
+_MOST_NEEDY = 8
+
+
+@page_with_tables(blueprint, "/evaluation/runs/<run_id>/tags", "tags.html")
+def tags(run_id: str) -> Data:
+    run = runs.get(run_id)
+    result = chosen_result(run)
+    columns = (*_COLUMNS, *(_OUTCOMES if "search" in result else ()))
+    sort = parameters.choice("sort", ["test_photos", *(column.key for column in columns)])
+    rising = parameters.flag("rising", default=sort == "word")
+    wanted = parameters.text("q").strip()
+    rows = [row for row in _rows(run_id, result) if wanted.casefold() in row["word"].casefold()]
+    rows.sort(key=lambda r: r[sort].casefold() if sort == "word" else r[sort], reverse=not rising)
+    part, paging = requested_page(len(rows))
+    return {
+        "run": runs.summary(run_id),
+        "result": {"method": result["method"], "given": result["given"]},
+        "searched": "search" in result,
+        "sort": sort,
+        "rising": rising,
+        "query": wanted,
+        "paging": paging | {"start": part.start, "stop": part.stop},
+        "needing_examples": needing_examples(run),
+        "tables": {"tags": Table("Each tag", columns, rows)},
+    }
+
+
+@page_with_tables(blueprint, "/evaluation/runs/<run_id>/tags/<int:number>", "tag.html")
+def tag(run_id: str, number: int) -> Data:
+    """The figures are the run's. What the owner has said of each photo is as it stands now."""
+    result = chosen_result(runs.get(run_id))
+    if "search" not in result or number >= len(result["words"]):
+        raise NotFoundError("This run has no photos for such a tag.")
+    search, row = result["search"], _rows(run_id, result)[number]
+    found = next(each for each in search["tags"] if each["word"] == row["word"])
+    outcome = parameters.choice("show", [column.key for column in _OUTCOMES])
+    places, scores = ([each[side] for each in found["photos"][outcome]] for side in (0, 1))
+    ids = search["photo_ids"] and [search["photo_ids"][place] for place in places]
+    photos = pictures_of(run_id, [search["paths"][place] for place in places], ids, scores)
+    live = _live_tag(row)
+    if live:
+        states = _states(live, ids)
+        photos = [photo | {"state": states.get(photo["id"])} for photo in photos]
+    return {
+        "run": runs.summary(run_id),
+        "figures": row,
+        "cut": search["overview"]["cut"],
+        "tag": live and describe.tag_summary(live.id),
+        "show": outcome,
+        "photos": photos,
+        "tables": {"curve": _curve(found["ranks"], row["test_photos"])},
+    }
+
+
+def needing_examples(run: Run) -> list[Plain]:
+    """The library's tags that have few examples and lose the most photos to a poor ranking."""
+    needy = [
+        (word, tag)
+        for word in chosen_result(run)["words"]
+        if word["train_photos"] < _FEW_EXAMPLES and word["average_precision"] < 0.5
+        if (tag := _live_tag(word)) and tag.spreads
+    ]
+    needy.sort(key=lambda each: (each[0]["average_precision"] - 1) * each[0]["test_photos"])
+    return [describe.tag_link(tag) | {"figures": word} for word, tag in needy[:_MOST_NEEDY]]
+
+
+def _rows(run_id: str, result: Plain) -> list[Plain]:
+    if "search" not in result:
+        return list(result["words"])
+    found = {each["word"]: each for each in result["search"]["tags"]}
+    return [
+        word
+        | {column.key: found[word["word"]][column.key] for column in _OUTCOMES}
+        | {"word_link": (address := f"/evaluation/runs/{run_id}/tags/{number}")}
+        | {f"{column.key}_link": f"{address}?show={column.key}" for column in _OUTCOMES}
+        for number, word in enumerate(result["words"])
+    ]
+
+
+def _live_tag(word: Plain) -> Tag | None:
+    return word["tag_id"] and library.tags.tree().get(word["tag_id"])
+
+
+def _states(tag: Tag, ids: list[int]) -> dict[int, str]:
+    photos = library.photos.many(ids)
+    return {p.id: "user" for p in photos if tag.id in p.user_tags} | {
+        p.id: "rejected" for p in photos if set(tag.lineage) & set(p.rejected)
+    }
+
+
+def _curve(ranks: list[int], true: int) -> Table:
+    rows = [
+        {"rank": rank, "recall": n / true, "precision": n / rank, "name": f"Result {rank:,}"}
+        for n, rank in enumerate(ranks, 1)
+    ]
+    return Table(
+        "Precision against recall",
+        [Column("rank", "Rank", "count"), Column("recall", "Recall"), _COLUMNS[4]],
+        rows,
+        [Chart("Precision against recall", "recall", ["precision"], name="name")],
+        "One point for each held-out photo with the tag, in the order that search shows them.",
+    )

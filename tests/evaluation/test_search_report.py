@@ -1,0 +1,162 @@
+import csv
+
+import numpy as np
+import pytest
+import pytrec_eval
+from PIL import Image, ImageEnhance
+from scipy.sparse import csr_array
+
+from indexer.evaluation.evaluate import Request, evaluate
+from indexer.evaluation.search.cut import at_cut, reliability
+from indexer.evaluation.search.retrieval import choose_queries, keep_some
+from indexer.progress import Progress
+from indexer.tagging.base import Vocabulary
+from searchapp.query.tag_search import TagSearch
+from tests.albums import colour_album, indexed
+from tests.builders import write_photo, xmp
+
+
+def measured(library, open_search=TagSearch.open, **request):
+    return evaluate(library, Request(workers=0, **request), Progress(), open_search)["results"][0]
+
+
+def scores(result, photos, words=1):
+    rows = result["search"]["retrieval"]
+    return {row["system"]: row for row in rows if (row["photos"], row["words"]) == (photos, words)}
+
+
+@pytest.fixture(scope="module")
+def album(tmp_path_factory):
+    return colour_album(tmp_path_factory.mktemp("album"))
+
+
+@pytest.fixture(scope="module")
+def result(album):
+    return measured(album)
+
+
+def test_search_finds_what_the_owners_tags_alone_cannot(result):
+    half, untagged = scores(result, "half-tagged"), scores(result, "untagged")
+    assert half["tagfill"]["map"] > 0.8 > half["user-tags"]["map"] > 0.2
+    assert untagged["tagfill"]["map"] > untagged["chance"]["map"] + 0.2
+    assert untagged["user-tags"]["map"] == 0
+
+
+@pytest.mark.parametrize("words", [1, 2])
+def test_the_saved_means_are_trec_evals_for_what_the_search_returned(album, words):
+    returned = {}
+
+    class Recording(TagSearch):
+        def find(self, tags, least=None, source=None):
+            found = super().find(tags, least, source)
+            if least == 0 and len(tags) == words:
+                returned.setdefault(self, {})[tuple(tags)] = found[0]
+            return found
+
+    result = measured(album, Recording.open)
+    photos, tree = album.photos.many(result["search"]["photo_ids"]), album.tags.tree()
+    # The throwaway library numbers its photos from 1, in this order.
+    order = np.random.default_rng(0).permutation(len(photos))
+    tags = [{tree[tag].path for tag in photos[row].user_tags} for row in order]
+    for state, searches in zip(("half-tagged", "untagged"), returned.values(), strict=True):
+        truth = {
+            str(query): {str(n): 1 for n, has in enumerate(tags, 1) if has.issuperset(query)}
+            for query in searches
+        }
+        runs = {
+            str(q): {str(n): -float(r) for r, n in enumerate(ids)} for q, ids in searches.items()
+        }
+        names = {"map": "map", "ndcg_cut_10": "ndcg_at_10", "P_5": "precision_at_5"}
+        theirs = pytrec_eval.RelevanceEvaluator(truth, set(names)).evaluate(runs).values()
+        ours = scores(result, state, words)["tagfill"]
+        assert ours["queries"] == len(theirs)
+        for name, key in names.items():
+            assert ours[key] == pytest.approx(np.mean([each[name] for each in theirs]))
+
+
+def test_each_tags_photos_are_sorted_by_the_truth_and_add_up_to_the_overview(album, result):
+    search = result["search"]
+    for word, found in zip(result["words"], search["tags"], strict=True):
+        assert found["hits"] + found["misses"] == word["test_photos"]
+        for outcome, listed in found["photos"].items():
+            for photo in album.photos.many(search["photo_ids"][place] for place, _ in listed):
+                assert (word["tag_id"] in photo.user_tags) == (outcome != "false_alarms")
+    hits, alarms = (sum(tag[key] for tag in search["tags"]) for key in ("hits", "false_alarms"))
+    assert alarms > 0
+    assert search["overview"]["precision"] == pytest.approx(hits / (hits + alarms))
+
+
+def test_the_held_out_photos_tags_inform_neither_the_confidences_nor_the_cut(tmp_path):
+    def confidences(search):
+        photos = (tag["photos"] for tag in search["tags"] if tag["word"] == "Fire|warm")
+        return {
+            place: score for each in next(photos).values() for place, score in each if score > 0.5
+        }
+
+    library = colour_album(tmp_path, 75)
+    before = measured(library)["search"]
+    library.edits.add(before["photo_ids"], [("red",), ("Fire", "warm")])
+    after = measured(library)["search"]
+    assert after["photo_ids"] == before["photo_ids"]
+    assert after["validation"] == before["validation"] is not None
+    assert confidences(after) == confidences(before) != {}
+    assert after["overview"]["recall"] < before["overview"]["recall"]
+
+
+def write_shuffled(folder, *, twins):
+    """Twenty tags dealt at random to undated photos. A twin is a brighter, smaller re-save."""
+    rng, rows = np.random.default_rng(0), []
+    for n in range(200):
+        tags = [f"tag{each}" for each in rng.choice(20, 3, replace=False)]
+        rows.append((write_photo(folder / f"{n}.jpg", n, tags=tags), tags))
+        if twins:
+            twin = ImageEnhance.Brightness(Image.open(rows[-1][0]).resize((90, 60))).enhance(1.01)
+            twin.save(folder / f"{n}-twin.jpg", quality=90, xmp=xmp(tags))
+            rows.append((folder / f"{n}-twin.jpg", tags))
+    return rows
+
+
+@pytest.mark.parametrize("twins", [False, True])
+def test_with_shuffled_tags_results_fall_to_chance(tmp_path, twins):
+    write_shuffled(tmp_path / "photos", twins=twins)
+    result = measured(indexed(tmp_path))
+    found = scores(result, "untagged")
+    assert found["tagfill"]["map"] == pytest.approx(found["chance"]["map"], abs=0.07)
+    assert result["map"] == pytest.approx(found["chance"]["map"], abs=0.07)
+    assert result["search"]["overview"]["recall"] < 0.1
+
+
+def test_a_split_that_parts_the_twins_would_have_shown(library, tmp_path):
+    with (file := tmp_path / "parted.csv").open("w", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(["path", "split", "tags"])
+        for n, (path, tags) in enumerate(write_shuffled(tmp_path / "photos", twins=True)):
+            writer.writerow([path, "test" if n % 4 == 1 else "train", ";".join(tags)])
+    found = scores(measured(library, dataset=file, features="hsv,lab"), "untagged")
+    assert found["tagfill"]["map"] > found["chance"]["map"] + 0.3
+
+
+def test_a_kept_tag_keeps_its_ancestors_and_a_hidden_one_leaves_no_trace():
+    vocabulary = Vocabulary(["animals", "dog", "sky"], parents=np.array([-1, 0, -1]))
+    tags = csr_array(np.ones((400, 3), np.float32))
+    kept = keep_some(tags, vocabulary, 0.5).toarray()
+    assert (kept[:, 0] == kept[:, 1]).all()
+    assert kept.mean(axis=0) == pytest.approx([0.5] * 3, abs=0.07)
+    assert choose_queries(tags, vocabulary) == [[(0,), (1,), (2,)], [(0, 2), (1, 2)]]
+
+
+def test_a_cut_counts_the_results_that_reach_it():
+    confidences, right = np.float32([0.95, 0.35, 0.35, 0.1]), np.array([True, True, False, False])
+    found = at_cut(confidences, right, true=4, photos=2, cut=0.35)
+    assert (found["precision"], found["recall"], found["tags_per_photo"]) == (2 / 3, 0.5, 1.5)
+    assert at_cut(confidences, right, 4, 2, 0.99)["precision"] is None
+
+
+def test_calibrated_confidences_lie_on_the_diagonal():
+    rng = np.random.default_rng(0)
+    confidences = rng.random(40_000, np.float32)
+    rows = reliability(confidences, rng.random(40_000) < confidences)
+    assert len(rows) == 10
+    assert [row["right"] for row in rows] == pytest.approx(
+        [r["confidence"] for r in rows], abs=0.02
+    )

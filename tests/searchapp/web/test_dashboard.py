@@ -1,0 +1,218 @@
+import csv
+import io
+import json
+import re
+import threading
+import time
+
+import lxml.html
+import pytest
+
+from indexer.evaluation.studies.catalogue import STUDIES
+from indexer.library.library import Library
+from indexer.progress import Progress
+from searchapp.background import Indexing
+from searchapp.web.app import create_app
+from tests.albums import colour_album
+from tests.builders import tagfill
+
+AWKWARD = "=<b>'x\"</b>"
+
+
+def client_of(library):
+    return create_app(library, Indexing(library)).test_client()
+
+
+def finished(client):
+    while (job := client.get("/api/evaluation/job").json["job"])["running"]:
+        time.sleep(0.02)
+    return job
+
+
+def run_from_page(client, **choices):
+    assert client.post("/evaluation/runs", data=choices).location == "/evaluation/job"
+    job = finished(client)
+    assert job["state"] == "done", job
+    return job["run"]
+
+
+def html(client, address):
+    response = client.get(address)
+    assert response.status_code == 200, address
+    return lxml.html.fromstring(response.text)
+
+
+def command(library, *options):
+    return json.loads(tagfill("evaluate", "--library", library.root, "--json", *options).stdout)
+
+
+@pytest.fixture(scope="module")
+def album(tmp_path_factory):
+    library = colour_album(tmp_path_factory.mktemp("album"))
+    library.edits.add(
+        [photo.id for photo in library.photos if "red" in photo.path[-12:]], [(AWKWARD,)]
+    )
+    return library
+
+
+@pytest.fixture(scope="module")
+def dashboard(album):
+    return client_of(album)
+
+
+@pytest.fixture(scope="module")
+def run(dashboard):
+    return run_from_page(dashboard)
+
+
+@pytest.mark.parametrize("given", [0, 1, 2])
+def test_a_run_from_the_page_shows_the_commands_figures(album, dashboard, run, given):
+    printed = command(album, "--given", given)
+    row = html(dashboard, run).xpath("//*[@id='figures']//tbody/tr")[given]
+    shown = [float(cell.text.strip("% ")) for cell in row[2:]]
+    keys = ["precision", "recall", "f1", "n_plus", "rate_plus", "map"]
+    scaled = [printed[key] * (1 if key == "n_plus" else 100) for key in keys]
+    assert shown == pytest.approx(scaled, abs=0.051)
+    twin = dashboard.get(f"/api{run}").json["run"]["results"][given]
+    assert [twin[key] for key in keys] == [printed[key] for key in keys]
+
+
+def test_the_search_and_cut_pages_hold_the_commands_figures_too(album, dashboard, run):
+    search = command(album)["search"]
+    assert dashboard.get(f"/api{run}").json["overview"] == search["overview"]
+    assert dashboard.get(f"/api{run}/cut").json["validation"] == search["validation"]
+    shown = dashboard.get(f"/api{run}/search").json["systems"]["tagfill"]
+    assert shown.items() >= search["retrieval"][0].items()
+    assert "search" not in command(album, "--no-search")
+
+
+def test_every_page_opens_and_every_table_downloads_alike_as_csv_and_json(dashboard, run):
+    other = run_from_page(dashboard, method="hpm")
+    a, b = (address.rpartition("/")[2] for address in (run, other))
+    pages, seen, tables = ["/evaluation", other, f"/evaluation/compare?a={a}&b={b}:0"], set(), set()
+    for address in pages:
+        page = html(dashboard, address)
+        assert dashboard.get(f"/api{address}").is_json
+        assert not page.xpath("//main//b"), "a tag's name became markup"
+        for canvas in page.xpath("//canvas"):
+            assert json.loads(canvas.get("data-chart"))["series"], address
+        for link in set(page.xpath("//main//a/@href")) - seen:
+            seen.add(link)
+            if re.search(r"\.csv($|\?)", link):
+                tables.add(link)
+            elif link.startswith((run, "/evaluation/spot")) and not re.search(
+                r"\.json|sort=", link
+            ):
+                pages.append(link)
+        pages += ["/evaluation/runs"] * (address == other)
+    names = {re.search(r"(\w+)\.csv", link)[1] for link in tables}
+    assert names >= {"figures", "retrieval", "tags", "curve", "cuts", "reliability", "test", "runs"}
+    for link in tables:
+        rows = list(csv.DictReader(io.StringIO(dashboard.get(link).data.decode("utf-8-sig"))))
+        records = dashboard.get(link.replace(".csv", ".json")).json
+        assert len(rows) == len(records) > 0
+        for row, record in zip(rows, records, strict=True):
+            text = {key: "" if value is None else str(value) for key, value in record.items()}
+            assert row == {key: f"'{v}" if v == AWKWARD else v for key, v in text.items()}
+
+
+@pytest.mark.parametrize("study", sorted(set(STUDIES) - {"transfer", "scaling"}))
+def test_each_study_runs_from_the_page_and_is_drawn(dashboard, study):
+    page = html(dashboard, run_from_page(dashboard, study=study))
+    plots = [json.loads(data) for data in page.xpath("//canvas/@data-chart")]
+    assert all(plot["series"] for plot in plots)
+    assert plots or page.xpath("//main//img")
+
+
+def test_the_tag_table_sorts_and_filters(dashboard, run):
+    def column(query, key):
+        return [row[key] for row in dashboard.get(f"{run}/tags/tags.json?{query}").json]
+
+    assert column("sort=misses", "misses") == sorted(column("", "misses"), reverse=True)
+    assert column("sort=hits&rising=1", "hits") == sorted(column("", "hits"))
+    assert column("sort=word&q=WATER", "word") == ["Water", "Water|cool"]
+
+
+def test_a_benchmarks_run_shows_its_own_photos_and_changes_nothing(album, library, tmp_path):
+    with (file := tmp_path / "set.csv").open("w", newline="") as stream:
+        rows = [(photo.path, re.search(r"(\w+)-\d+.jpg", photo.path)[1]) for photo in album.photos]
+        csv.writer(stream).writerows([("path", "tags"), *rows[::2]])
+    run = f"/evaluation/runs/{command(library, '--dataset', file, '--workers', 1)['run']}"
+    client = client_of(library)
+    page = html(client, f"{run}/tags/0")
+    assert client.get(page.xpath("//main//img/@src")[0]).mimetype == "image/jpeg"
+    assert client.get(f"{run}/pictures/0123456789abcdef").status_code == 404
+    assert not page.xpath("//main//button")
+    assert not html(client, f"{run}/cut").xpath("//main//button")
+
+
+def test_a_run_can_be_cancelled_and_only_one_runs_at_a_time(album, monkeypatch):
+    held, start = threading.Event(), Progress.start
+    monkeypatch.setattr(Progress, "start", lambda *stage: (held.wait(), start(*stage)))
+    client, before = client_of(album), sorted(album.root.glob("runs/*"))
+    client.post("/api/evaluation/runs")
+    assert client.post("/api/evaluation/runs").status_code == 409
+    client.post("/api/evaluation/job/cancel")
+    held.set()
+    assert finished(client)["state"] == "cancelled"
+    assert sorted(album.root.glob("runs/*")) == before
+
+
+def test_with_too_few_tags_the_pages_say_what_is_needed(tmp_path):
+    client = client_of(colour_album(tmp_path, 6))
+    assert "at least 10 tagged photos" in client.get("/evaluation").text
+    client.post("/evaluation/runs")
+    assert "at least 10 tagged photos" in finished(client)["error"]
+    assert "Tagged photos: 6" in client.get("/evaluation/job").text
+
+
+def test_a_dozen_photos_give_rough_figures_and_no_cut(tmp_path):
+    client = client_of(colour_album(tmp_path, 12))
+    run = run_from_page(client)
+    assert "figures are rough" in client.get(run).text
+    assert "Too few tagged photos to choose a cut" in client.get(f"{run}/cut").text
+
+
+def test_an_unfinished_spot_check_gives_nothing_away(dashboard):
+    address = dashboard.post("/evaluation/spot-checks", data={"size": 3}).location
+    dashboard.post(f"{address}/answer", data={"question": 1, "answer": "yes"})
+    twin = dashboard.get(f"/api{address}").json
+    assert set(twin["question"]) == {"number", "tag", "picture", "answer"}
+    assert not {"precision", "yes", "no"} & set(twin["check"])
+    assert not re.search(r"%|\.jpg", html(dashboard, address).find(".//main").text_content())
+    assert dashboard.post(f"/api{address}/teach").status_code == 400
+
+
+def test_a_damaged_run_is_left_out(tmp_path):
+    (tmp_path / "runs").mkdir()
+    (tmp_path / "runs" / "20240101-000000-abcdef.json").write_text('{"id": ')
+    client = client_of(Library(tmp_path))
+    assert client.get("/api/evaluation").json["run"] is None
+    assert client.get("/evaluation/runs/20240101-000000-abcdef").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("request_line", "status"),
+    [
+        ("POST /evaluation/cut?cut=1.5", 400),
+        ("POST /evaluation/cut?cut=nan", 400),
+        ("POST /evaluation/cut", 400),
+        ("POST /evaluation/runs?method=zero-shot", 400),
+        ("POST /evaluation/runs?study=transfer", 400),
+        ("POST /evaluation/spot-checks?size=0", 400),
+        ("POST /evaluation/spot-checks?tag_id=9999", 404),
+        ("POST /evaluation/spot-checks/999/answer?question=1&answer=yes", 404),
+        ("POST /evaluation/spot-checks/1/answer?question=1", 400),
+        ("GET /evaluation/spot-checks/99999999999999999999", 404),
+        ("GET /evaluation/runs/..", 404),
+        ("GET /evaluation/runs/RUN/tags/999", 404),
+        ("GET /evaluation/runs/RUN/tags?sort=other", 400),
+        ("GET /evaluation/runs/RUN/tags?result=9", 400),
+        ("GET /evaluation/compare?a=RUN", 400),
+        ("GET /evaluation/compare?a=RUN&b=RUN:9", 400),
+    ],
+)
+def test_a_bad_request_gets_a_message(dashboard, run, request_line, status):
+    method, address = request_line.replace("RUN", run.rpartition("/")[2]).split()
+    response = dashboard.open(f"/api{address}", method=method)
+    assert (response.status_code, bool(response.json["error"])) == (status, True)

@@ -1,6 +1,7 @@
 """Finding photos by how they look: like a phrase, like another photo, or like an upload."""
 
 import threading
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -34,7 +35,10 @@ class Likeness:
 
     def phrases(self) -> "Phrases | None":
         """None without the embedding, or until indexing has fetched its model."""
-        if (model := self._library.model(download=False)) is None:
+        model = None
+        with suppress(TagfillError):  # The folder given with `--model` may have gone.
+            model = self._library.model(download=False)
+        if model is None:
             return None
         from indexer.library.learning.words import saved_lexicon
         from searchapp.query.phrases import Phrases
@@ -42,7 +46,7 @@ class Likeness:
         with self._loading:
             if self._phrases is None or self._phrases.model != model:
                 lexicon = saved_lexicon(model)
-                self._phrases = lexicon and Phrases(model, lexicon.centre)
+                self._phrases = Phrases(model, lexicon) if lexicon else None
             return self._phrases
 
     def to_text(self, text: str, ids: np.ndarray) -> Ranking | None:
@@ -50,7 +54,8 @@ class Likeness:
         ids = ids[self._library.features.has(EMBEDDING, ids)]
         if not len(ids) or (phrases := self.phrases()) is None:
             return None
-        return ids, confidence((self._vectors(EMBEDDING) @ phrases.direction(text))[ids])
+        phrase = phrases.read(text)
+        return ids, confidence((self._vectors(EMBEDDING) @ phrase.direction)[ids], phrase.vagueness)
 
     def to_photo(self, photo_id: int, ids: np.ndarray) -> Ranking:
         self._library.photos.get(photo_id)

@@ -17,9 +17,10 @@ from searchapp.query import filters
 from searchapp.query.lexicon import Lexicon
 from searchapp.query.likeness import Ranking
 from searchapp.query.parser import Clause
+from searchapp.query.results import CERTAIN
 from searchapp.query.terms import Terms, is_visual
 
-OWNERS_TWIN = (1 + MOST_MACHINE) / 2
+OWNERS_TWIN = (CERTAIN + MOST_MACHINE) / 2
 """For `flower`, the user tag `flowers` ranks between the user tag `flower` and the machine's."""
 
 TEXT = 0.99
@@ -62,7 +63,8 @@ class Matcher:
             scores = np.ones(len(self.snapshot.alive), np.float32)
             scores[excluded] = np.nan
             return scores
-        parts, combine = node.subqueries, np.fmax
+        combine: np.ufunc = np.fmax
+        parts = node.subqueries
         if isinstance(node, query.And):
             meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
             parts, combine = meant or parts, np.multiply
@@ -109,7 +111,8 @@ class Matcher:
         lesser = [filters.text(self.snapshot, clause)]
         parts = [] if clause.quoted else clause.text.split()
         if len(parts) > 1 and all(each := [self.terms.tags(part) for part in parts]):
-            lesser.append(_matching(sum(self.snapshot.confidences(p, self.cut) for p in each)))
+            of_parts = [self.snapshot.confidences(part, self.cut) for part in each]
+            lesser.append(_matching(np.prod(of_parts, axis=0)))
         if others := [tag for tag in twins if tag not in exact]:
             of_twins = self.snapshot.confidences(others, self.cut)
             lesser.append(_matching(of_twins))
@@ -146,7 +149,7 @@ class Matcher:
         if source != "machine":
             return confidences(tags, 1 if source == "user" else least)
         each = (confidences([tag], least) for tag in tags)
-        return reduce(np.fmax, (np.where(c < 1, c, np.nan) for c in each), self._nothing())
+        return reduce(np.fmax, (np.where(c < CERTAIN, c, np.nan) for c in each), self._nothing())
 
     def _confidences(self, tags: Sequence[int], least: float) -> np.ndarray:
         """Under the cut, a photo that stores no confidence in a tag gets the model's."""
@@ -158,9 +161,12 @@ class Matcher:
             if self.lexicon.tree[tag].override is False:
                 best = np.fmax(best, stored)
                 continue
-            doubtful = np.minimum(self.snapshot.by_row(*self.tail(tag), 0), MOST_MACHINE)
-            doubtful[self._rejecting([tag])] = np.nan
-            best = np.fmax(best, np.where(np.isnan(stored), doubtful, stored))
+            advised = self.snapshot.by_row(*self.tail(tag), 0)
+            scores = np.where(np.isnan(stored), np.minimum(advised, MOST_MACHINE), stored)
+            # The advisor also knows which of the owner's own photos show the tag most clearly.
+            scores = np.where((stored == 1) & (advised > CERTAIN), advised, scores)
+            scores[self._rejecting([tag])] = np.nan
+            best = np.fmax(best, scores)
         best[best < least] = np.nan
         return best
 

@@ -37,6 +37,8 @@ class Clause(query.Term):
 
 
 class _Words(syntax.TextNode):
+    text: str
+
     def __init__(
         self, name: str | None, straight: str | None, curly: str | None, bare: str | None
     ) -> None:

@@ -3,38 +3,50 @@
 import os
 import threading
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from indexer.library.learning.words import TextVectors
 from indexer.photos.tagnames import tidy
+from indexer.tagging.appearance import NONSENSE, vagueness
+from indexer.tagging.completion.lexicon import Lexicon
 
 if TYPE_CHECKING:
     from indexer.features.embedding.model import Model
     from indexer.features.embedding.text import TextEncoder
 
 
+class Phrase(NamedTuple):
+    direction: np.ndarray
+    """(d,) the text's unit vector, less the part that all words share."""
+    vagueness: float
+
+
 class Phrases:
     """Thread-safe. An everyday word's vector is on disk, so it needs no text model loaded."""
 
-    def __init__(self, model: "Model", centre: np.ndarray) -> None:
+    def __init__(self, model: "Model", lexicon: Lexicon) -> None:
         self.model = model
-        self.direction = lru_cache(256)(self._direction)
-        self._centre = centre
+        self.read = lru_cache(256)(self._read)
+        self._lexicon, self._centre = lexicon, lexicon.centre
         self._everyday = TextVectors(model, model.cache / "words.npz")
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
-        with self._lock:
-            self._encoder.encode(["photo"])
+        self.read(NONSENSE[0])
 
-    def _direction(self, text: str) -> np.ndarray:
-        """(d,) the text's unit vector, less the part that all words share."""
-        if (vector := self._everyday.get(text)) is None:
-            with self._lock:
-                vector = self._encoder.encode([tidy(text)])[0]
-        return vector - self._centre
+    def _read(self, text: str) -> Phrase:
+        if (vector := self._everyday.get(text)) is not None:
+            return Phrase(vector - self._centre, 0.0)
+        with self._lock:
+            vector, nonsense = self._encoder.encode([tidy(text)])[0], self._nonsense
+        direction, person = vector - self._centre, self._lexicon.kinds(vector)["person"]
+        return Phrase(direction, vagueness(direction, nonsense, person))
+
+    @cached_property
+    def _nonsense(self) -> np.ndarray:
+        return self._encoder.encode(NONSENSE).mean(axis=0) - self._centre
 
     @cached_property
     def _encoder(self) -> "TextEncoder":

@@ -10,6 +10,9 @@ from indexer.library.search.snapshot import Snapshot
 
 Sort = Literal["relevance", "date"]
 
+CERTAIN = 0.9994
+"""Scores above this are user tags'. They show as 1; what they lack of it only orders them."""
+
 _DATE_BITS = 33
 _EARLIEST = int(np.datetime64("1850", "s").astype(int))
 
@@ -56,7 +59,9 @@ class Results:
             near = (keys >= np.partition(keys, -stop)[-stop]).nonzero()[0]
             rows, keys = rows[near], keys[near]
         rows = rows[np.lexsort((self.snapshot.ids[rows], -keys))[start:stop]]
-        return self.snapshot.ids[rows], self.row_scores[rows]
+        scores = self.row_scores[rows]
+        scores[scores > CERTAIN] = 1
+        return self.snapshot.ids[rows], scores
 
     @cached_property
     def _everything(self) -> tuple[np.ndarray, np.ndarray]:

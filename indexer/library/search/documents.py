@@ -28,7 +28,7 @@ FIELDS = (
     "state",
 )
 
-MOST_MACHINE = 0.999998
+MOST_MACHINE = 0.999
 """A weight of 1 marks a user tag, so the machine's confidence stops short of it."""
 
 UNDATED = -(1 << 40)
@@ -106,7 +106,7 @@ def _tag_terms(photo: Photo, tree: TagTree) -> dict[bytes, float]:
 
 
 def _text_terms(texts: Sequence[str | None]) -> dict[bytes, float]:
-    terms = {}
+    terms: dict[bytes, float] = {}
     for text in filter(None, texts):
         words = stems(text)[:_MOST_WORDS]
         terms |= {term.encode(): 1.0 for term in words + pairs(words)}

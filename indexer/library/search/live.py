@@ -46,7 +46,7 @@ class LiveIndex:
         # A publisher that tidies up in the middle of a load makes it look damaged: load again.
         while (stamps := self._saved.stamps()) != self._stamps:
             # A mapped file that was deleted still reads well; one that was overwritten does not.
-            files = [f"{segment.name}.npy" for segment in self._snapshot.segments]
+            files = [segment.name for segment in self._snapshot.segments]
             sound = files and all(stamps.get(f) in (None, self._stamps.get(f)) for f in files)
             loaded, self._stamps = self._saved.load(stamps), stamps
             if not sound or self._behind(loaded) <= self._behind(self._snapshot) + SLICE:
@@ -69,7 +69,7 @@ class LiveIndex:
         if self._follow and len(ids) > BACKLOG:
             ids = np.union1d(ids[self._urgent(snapshot)], ids[:SLICE])
         # Edit after edit would otherwise leave a long tail of tiny segments.
-        tiny = [s for s in snapshot.segments if s.name is None and len(s) < SLICE // 8]
+        tiny = [s for s in snapshot.segments if not s.name and len(s) < SLICE // 8]
         if len(tiny) >= 8:
             ids = np.union1d(ids, snapshot.photos_in(tiny))
         for start in range(0, len(ids), MOST_ROWS):

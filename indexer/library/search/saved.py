@@ -1,12 +1,12 @@
 """The saved NumPy copy of the index: a file for each segment, and a manifest that lists them.
 
 Files are written once and never changed. A new manifest appears by a rename, after everything it
-lists, so whenever a publisher dies, readers find a whole index, new or old.
+lists, so whenever a publisher dies, readers find a whole index, new or old. The files are raw
+arrays that the manifest describes, because `np.load` is not thread-safe on Python 3.11.
 """
 
 import json
 import os
-import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ from indexer.library.library import Library
 from indexer.library.search.segment import Segment
 from indexer.library.search.snapshot import Snapshot
 
-FORMAT = 2
+FORMAT = 1
 """Rises when photos would be indexed differently, which rebuilds the index."""
 
 Stamps = dict[str, tuple[int, int]]
@@ -27,92 +27,103 @@ class SavedIndex:
     """Not thread-safe. Keeps the segments it has checked while their files stay the same."""
 
     def __init__(self, library: Library) -> None:
-        self.folder = library.root / "index" / "arrays"
+        self._folder = library.root / "index" / "arrays"
         self.whoosh_folder = library.root / "index" / "whoosh"
         self._library = library
         self._identity = [FORMAT, library.identity()]
-        self._checksums: dict[str, list[int]] = {}
+        self._entries: dict[str, dict] = {}
         self._opened: dict[tuple[str, tuple[int, int] | None], Segment] = {}
 
     def stamps(self) -> Stamps:
         """The size and time of each file. They differ after any publish, or damage."""
         stamps = {}
-        with suppress(OSError), os.scandir(self.folder) as entries:
-            for entry in entries:
+        with suppress(OSError), os.scandir(self._folder) as files:
+            for file in files:
                 with suppress(OSError):
-                    stamps[entry.name] = entry.stat().st_size, entry.stat().st_mtime_ns
+                    stamps[file.name] = file.stat().st_size, file.stat().st_mtime_ns
         return stamps
 
     def load(self, stamps: Stamps) -> Snapshot:
         """What was last published for this catalogue, with any damaged part left pending."""
         try:
-            with open(self.folder / _manifests(stamps)[-1], "rb") as file, np.load(file) as arrays:
-                header = json.loads(arrays["header"].item())
-                alive, pending = arrays["alive"], arrays["pending"]
-        except _UNREADABLE:
+            packed = (self._folder / _manifests(stamps)[-1]).read_bytes()
+            manifest = json.loads(zlib.decompress(packed))
+        except (IndexError, OSError, zlib.error):
             return Snapshot()
-        if header["identity"] != self._identity or header["revision"] > self._library.revision():
+        revision = manifest["revision"]
+        if manifest["identity"] != self._identity or revision > self._library.revision():
             return Snapshot()
-        self._checksums = header["checksums"]
-        opened, masks = {}, [alive[:0]]
-        for name, size in header["sizes"].items():
-            mask, alive = alive[:size], alive[size:]
-            key = name, stamps.get(f"{name}.npy")
+        self._entries, opened, alive = manifest["segments"], {}, [np.empty(0, bool)]
+        for name, entry in self._entries.items():
+            key = name, stamps.get(name)
             if segment := self._opened.get(key) or self._open(name):
                 opened[key] = segment
-                masks.append(mask)
-        self._opened = opened
-        segments, revision = tuple(opened.values()), header["revision"]
-        snapshot = Snapshot(segments, np.concatenate(masks), revision, pending, header["settled"])
-        if len(segments) == len(header["sizes"]):
+                bits = np.frombuffer(bytes.fromhex(entry["alive"]), np.uint8)
+                alive.append(np.unpackbits(bits, count=len(segment)).view(bool))
+        self._opened, segments = opened, tuple(opened.values())
+        pending = np.array(manifest["pending"], np.int64)
+        snapshot = Snapshot(segments, np.concatenate(alive), revision, pending, manifest["settled"])
+        if len(segments) == len(self._entries):
             return snapshot
         everything = self._library.photos.changed_since(0)
         return snapshot.expecting(np.setdiff1d(everything, snapshot.photos_in(segments)), revision)
 
     def matches_whoosh(self, segment: Segment) -> bool:
         """Whether Whoosh's file for a loaded segment is as it was written."""
-        name = str(segment.name)
-        return _checksum(self.whoosh_folder / f"{name}.seg") == self._checksums[name][1]
+        return self._whoosh_checksum(segment.name) == self._entries[segment.name]["whoosh"]
 
     def save(self, snapshot: Snapshot) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        names = {str(segment.name): segment for segment in snapshot.segments}
-        for name in names.keys() - self._checksums.keys():
-            names[name].save(self.folder / f"{name}.npy")
-            files = self.folder / f"{name}.npy", self.whoosh_folder / f"{name}.seg"
-            self._checksums[name] = [_checksum(file) for file in files]
-        header = {
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._entries = {
+            segment.name: (self._entries.get(segment.name) or self._write(segment))
+            | {"alive": np.packbits(snapshot.alive[rows]).tobytes().hex()}
+            for segment, rows in snapshot.spans
+        }
+        manifest = {
             "identity": self._identity,
             "revision": snapshot.revision,
             "settled": snapshot.settled,
-            "sizes": {name: len(segment) for name, segment in names.items()},
-            "checksums": {name: self._checksums[name] for name in names},
+            "pending": snapshot.pending.tolist(),
+            "segments": self._entries,
         }
-        draft = self.folder / "draft.npz"
-        np.savez(draft, header=json.dumps(header), alive=snapshot.alive, pending=snapshot.pending)
+        draft = self._folder / "draft"
+        draft.write_bytes(zlib.compress(json.dumps(manifest).encode(), 1))
         # Windows can neither replace nor delete a file that a reader has open: hence a new name
         # each time, and a tidying that may be left to the next publish.
         last = max((int(Path(name).stem) for name in _manifests(self.stamps())), default=0)
-        manifest = draft.rename(self.folder / f"{last + 1:012}.npz")
-        for file in self.folder.iterdir():
-            if file != manifest and file.stem not in names:
+        latest = draft.rename(self._folder / f"{last + 1:012}.manifest")
+        for file in self._folder.iterdir():
+            if file != latest and file.name not in self._entries:
                 with suppress(OSError):
                     file.unlink()
 
+    def _write(self, segment: Segment) -> dict:
+        content, layout = segment.record.tobytes(), segment.record.dtype
+        (self._folder / segment.name).write_bytes(content)
+        return {
+            "layout": [
+                (key, layout[key].base.str, layout[key].shape) for key in layout.names or ()
+            ],
+            "arrays": zlib.crc32(content),
+            "whoosh": self._whoosh_checksum(segment.name),
+        }
+
     def _open(self, name: str) -> Segment | None:
-        file = self.folder / f"{name}.npy"
+        file, entry = self._folder / name, self._entries[name]
         with suppress(OSError):
-            if _checksum(file) == self._checksums[name][0]:
-                return Segment.load(file)
+            if _checksum(file) == entry["arrays"]:
+                layout = np.dtype(
+                    [(*part[:2], tuple(part[2])) for part in entry["layout"]], align=True
+                )
+                return Segment(np.asarray(np.memmap(file, layout, "r", shape=())), name)
         return None
 
-
-# What a missing, cut or garbled zip file can raise.
-_UNREADABLE = (OSError, LookupError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile)
+    def _whoosh_checksum(self, name: str) -> int:
+        return _checksum(self.whoosh_folder / f"{name}.seg")
 
 
 def _manifests(stamps: Stamps) -> list[str]:
-    return sorted(name for name in stamps if name.endswith(".npz") and name[:-4].isdecimal())
+    return sorted(name for name in stamps if name.removesuffix(".manifest").isdecimal())
 
 
 def _checksum(file: Path) -> int:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -42,10 +41,11 @@ class Postings(NamedTuple):
 class Segment:
     """Never changes. A photo that does is given a row in a newer segment."""
 
-    def __init__(self, record: np.ndarray, name: str | None = None) -> None:
-        self._record = record
+    def __init__(self, record: np.ndarray, name: str = "") -> None:
+        self.record = record
+        """All the arrays, as the fields of one structured scalar."""
         self.name = name
-        """The Whoosh segment that this copies, or None if it is in memory only."""
+        """The Whoosh segment that this copies, or nothing if it is in memory only."""
         self.ids = record["ids"]
         self.taken = record["taken"]
         self.confidences = record["confidences"]
@@ -64,7 +64,7 @@ class Segment:
         ids: Sequence[int],
         taken: Sequence[int],
         fields: Mapping[str, Inverted],
-        name: str | None = None,
+        name: str = "",
     ) -> Self:
         arrays = {"ids": np.array(ids, np.int64), "taken": np.array(taken, np.int64)}
         for field in FIELDS:
@@ -97,13 +97,6 @@ class Segment:
                     rows.append(row)
                     weights.append(weight)
         return cls.from_postings(ids, taken, fields)
-
-    @classmethod
-    def load(cls, file: Path) -> Self:
-        return cls(np.asarray(np.load(file, mmap_mode="r")), file.stem)
-
-    def save(self, file: Path) -> None:
-        np.save(file, self._record)
 
     @cached_property
     def years(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -55,15 +56,18 @@ class WhooshIndex:
             return kept
 
         shutil.rmtree(self._folder / "MAIN.tmp", ignore_errors=True)
-        writer = self.index.writer(codec=W3Codec(blocklimit=1024, compression=0), limitmb=1024)
+        codec = W3Codec(blocklimit=1024, compression=0)
+        # Without Whoosh's own lock, which a failed commit would keep until the process ends.
+        writer = self.index.writer(codec=codec, limitmb=1024, _lk=False)
         try:
             for document in documents:
                 writer.add_document(id=document.id, taken=document.taken, **document.fields)
                 progress.advance()
+            writer.commit(mergetype=survivors)
         except BaseException:
-            writer.cancel()
+            with suppress(Exception):  # On a full disk, giving up can fail too.
+                writer.cancel()
             raise
-        writer.commit(mergetype=survivors)
         if not writer.doc_count():
             return Segment.from_documents([])
         with SegmentReader(self.index.storage, self.index.schema, writer.newsegment) as reader:

@@ -87,7 +87,7 @@ def flip_a_byte(file):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["arrays/*.npy", "arrays/*.npz", "whoosh/*.seg", "whoosh/*.toc"]
+    "pattern", ["arrays/MAIN*", "arrays/*.manifest", "whoosh/*.seg", "whoosh/*.toc"]
 )
 @pytest.mark.parametrize(
     "damage", [flip_a_byte, lambda file: file.write_bytes(b""), lambda file: file.unlink()]

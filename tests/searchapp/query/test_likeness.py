@@ -70,11 +70,14 @@ def test_an_upload_finds_its_photo(seen):
     assert seen.names(seen.searcher.by_image(upload).ids)[0] == "b"
 
 
-def test_a_search_never_fetches_the_model(shelf, tmp_path):
+def test_a_search_never_fetches_the_model(shelf, tmp_path, monkeypatch):
     shelf.library.settings.features = "embedding"
-    shelf.library.settings.model_directory = str(tmp_path)
+    monkeypatch.setenv("TAGFILL_CACHE", str(tmp_path / "cache"))
     shelf.add("one")
     shelf.describe("embedding", {"one": np.ones(768)})
+    assert shelf.searcher.search("walrus").without_appearance == ("walrus",)
+    assert not (tmp_path / "cache").exists()
+    shelf.library.settings.model_directory = str(tmp_path / "moved away")
     assert shelf.searcher.search("walrus").without_appearance == ("walrus",)
 
 

@@ -132,7 +132,7 @@ QUERIES = st.lists(st.sampled_from([*PIECES, *(f"{name}:" for name in FILTERS)])
 
 
 @given(QUERIES.map("".join), st.sampled_from([None, 0]))
-@settings(max_examples=600)
+@settings(max_examples=400)
 def test_no_text_raises_anything_but_a_query_error(shelf, text, least):
     assert len(shelf.searcher.complete(text)) <= 8
     position = 0

@@ -150,6 +150,14 @@ def test_min_confidence_0_ranks_every_photo_by_the_advisors_tail(shelf):
     assert shelf.find("-cat", min_confidence=0) == ["new", "faint", "fainter", "stored"]
 
 
+def test_the_tail_puts_the_clearest_of_the_owners_photos_first(shelf):
+    shelf.add("mistagged", "cat")
+    shelf.add("clear", "cat")
+    shelf.doubts["cat"] = {"mistagged": 0.99991, "clear": 0.99999}
+    results = shelf.searcher.search("cat", min_confidence=0)
+    assert (shelf.names(results.ids), results.scores.tolist()) == (["clear", "mistagged"], [1, 1])
+
+
 def test_less_certain_steps_down_to_nothing(shelf):
     shelf.add("one", "cat")
     steps = [None]

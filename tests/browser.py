@@ -48,7 +48,7 @@ def served(app):
         thread.join()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
     expect.set_options(timeout=PATIENCE_MS)
     with launched() as browser:

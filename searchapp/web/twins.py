@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
 from flask import Blueprint, flash, jsonify, redirect, render_template, request
 from werkzeug import Response
@@ -85,4 +84,5 @@ def _add_twins(
 
 def _previous_page() -> str:
     referrer = request.referrer or ""
-    return referrer if urlsplit(referrer).netloc == request.host else "/"
+    here = (f"http://{request.host}/", f"https://{request.host}/")
+    return referrer if referrer.startswith(here) else "/"

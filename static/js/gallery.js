@@ -48,11 +48,12 @@ function carryLastRow(sheet) {
   const tiles = shownTiles(sheet);
   if (!tiles.length || !sheet.nextElementSibling) return;
   const focused = document.activeElement;
-  const top = tiles.at(-1).offsetTop;
+  const boxes = tiles.map((tile) => tile.getBoundingClientRect());
+  const first = boxes.findIndex((box) => box.top === boxes.at(-1).top);
   const all = [...sheet.children];
-  const first = tiles.find((tile) => tile.offsetTop === top);
-  sheet.nextElementSibling.prepend(...all.slice(all.indexOf(first)));
-  sheet.style.containIntrinsicBlockSize = `auto ${sheet.scrollHeight}px`;
+  sheet.nextElementSibling.prepend(...all.slice(all.indexOf(tiles[first])));
+  if (first === 0) sheet.remove();
+  else sheet.style.containIntrinsicBlockSize = `auto ${boxes[first - 1].bottom - boxes[0].top}px`;
   if (focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 

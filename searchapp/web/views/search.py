@@ -6,6 +6,7 @@ from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest
 
 from indexer.photos.decode import decode_bytes
+from indexer.photos.errors import UnreadablePhoto
 from searchapp.query.results import Results, Sort
 from searchapp.query.syntax import refine
 from searchapp.web import describe, parameters, vocabulary
@@ -98,7 +99,11 @@ def by_image() -> Data:
     """One page only: the image is not kept, so there is no address for a second."""
     if not (file := request.files.get("image")):
         raise BadRequest("Choose an image to search by.")
-    listing = describe.listing(searcher.by_image(decode_bytes(file.read())))
+    try:
+        image = decode_bytes(file.read())
+    except UnreadablePhoto as error:
+        raise BadRequest(f"{file.filename} cannot be read as an image: {error}.") from error
+    listing = describe.listing(searcher.by_image(image))
     return {**listing, "paging": {"page": 1, "pages": 1}, "name": file.filename, "photo_id": None}
 
 

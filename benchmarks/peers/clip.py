@@ -26,7 +26,7 @@ def write_model(file: Path, size: int) -> None:
 
     class RandomWeights(Weights):
         def __init__(self) -> None:
-            self.depth = self.heads = 12
+            self.heads = 12
 
         def layer(self, name: str) -> Layer:
             if "norm" in name:
@@ -36,12 +36,12 @@ def write_model(file: Path, size: int) -> None:
             return Layer(name, weight, random(len(weight)))
 
     graph, weights = Graph(), RandomWeights()
-    x = graph.input(np.float32, 3, size, size)
+    x = graph.input(np.float32, "batch", 3, size, size)
     x = graph.op("Conv", x, random(WIDTH, 3, PATCH, PATCH), strides=[PATCH, PATCH])
     x = graph.op("Transpose", graph.op("Reshape", x, [0, WIDTH, -1]), perm=[0, 2, 1])
     class_token_first = graph.op("Pad", x, [0, 1, 0, 0, 0, 0])
     x = graph.op("Add", class_token_first, random((size // PATCH) ** 2 + 1, WIDTH))
-    x = transformer(graph, weights, graph.normalise(x, weights.layer("pre_norm")))
+    x = transformer(graph, weights, graph.normalise(x, weights.layer("pre_norm")), range(12))
     x = graph.normalise(graph.op("Gather", x, 0, axis=1), weights.layer("post_norm"))
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(graph.serialise(graph.op("MatMul", x, random(WIDTH, 512))))
@@ -52,6 +52,8 @@ def load(file: Path) -> runtime.Run:
 
 
 def preprocess(image: Image.Image, size: int) -> np.ndarray:
-    """The central square at `size`, bicubic, standardised, channels first."""
-    square = ImageOps.fit(image, (size, size), Image.Resampling.BICUBIC).convert("RGB")
+    """As both programs do: the short edge to `size`, bicubic, then the central square."""
+    scaled = ImageOps.cover(image, (size, size), Image.Resampling.BICUBIC)
+    left, top = (scaled.width - size) // 2, (scaled.height - size) // 2
+    square = scaled.crop((left, top, left + size, top + size)).convert("RGB")
     return (np.asarray(square, np.float32).transpose(2, 0, 1) / 255 - 0.45) / 0.27

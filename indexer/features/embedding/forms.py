@@ -11,11 +11,10 @@ import onnxruntime
 
 from indexer.features.embedding import runtime
 from indexer.features.embedding.graph import Graph, Layer
+from indexer.features.embedding.inputs import BATCH
 from indexer.features.embedding.quantise import QuantisedGraph, Ranges
 from indexer.features.embedding.tower import ModelUnavailable, Tower
 from indexer.progress import Progress
-
-CHECKS = 4
 
 Layout = Callable[[Graph], str]
 
@@ -27,11 +26,11 @@ def build_tower(
     ranges, vectors = calibrate(layout, samples, progress)
     for where, precision, graph in _candidates(ranges, gpu):
         tower = Tower(folder, where, precision)
-        np.savez(tower.answers, inputs=samples[:CHECKS], vectors=vectors[:CHECKS])
+        np.savez(tower.answers, inputs=samples[:BATCH], vectors=vectors[:BATCH])
         tower.graph.write_bytes(graph.serialise(layout(graph)))
         progress.advance(0)
         try:
-            tower.load(threads=1, checks=CHECKS)
+            tower.load(threads=1)
         except ModelUnavailable as error:
             failure = error.__cause__
         else:
@@ -55,12 +54,12 @@ def calibrate(
     )
     vectors = []
     seen: dict[str, list[Ranges]] = {name: [] for name in graph.layer_inputs}
-    for sample in samples:
-        (vector,), *inputs = session.run(None, {"input": sample[None]})
-        vectors.append(vector / np.linalg.norm(vector))
-        for name, (tokens,) in zip(seen, inputs, strict=True):
-            seen[name].append(Ranges(tokens.min(0), tokens.max(0), tokens.mean(0)))
-        progress.advance()
+    for batch in np.split(samples, len(samples) // BATCH):
+        results, *inputs = session.run(None, {"input": batch})
+        vectors.extend(results / np.linalg.norm(results, axis=1, keepdims=True))
+        for name, x in zip(seen, inputs, strict=True):
+            seen[name].append(Ranges(x.min((0, 1)), x.max((0, 1)), x.mean((0, 1))))
+        progress.advance(BATCH)
     return {name: _union(each) for name, each in seen.items()}, np.array(vectors)
 
 
@@ -73,7 +72,7 @@ def exact_bits(where: str) -> int:
     ones = np.ones(64, np.float32)
     weight = np.float32([ones, np.eye(64)[0]] * 32)
     graph = QuantisedGraph({"test": Ranges(0 * ones, ones, ones)}, bits=8)
-    outputs = graph.project(graph.input(np.float32, 16, 64), [Layer("test", weight, 0 * ones)])
+    outputs = graph.project(graph.input(np.float32, 1, 16, 64), [Layer("test", weight, 0 * ones)])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         file = Path(folder, "test.onnx")
         file.write_bytes(graph.serialise(graph.op("Flatten", *outputs)))

@@ -19,6 +19,9 @@ class Layer(NamedTuple):
 class Graph:
     """Computes in `dtype`. A value is known by its name; the one input is called "input"."""
 
+    # Whether a tower must be laid out as it was trained, or may trade a little of that for speed.
+    exact = True
+
     def __init__(self, dtype: type[np.floating] = np.float32) -> None:
         self.dtype = np.dtype(dtype)
         self.layer_inputs: dict[str, str] = {}
@@ -27,12 +30,10 @@ class Graph:
             onnx.GraphProto(name="tower"), opset_imports=opsets, ir_version=10
         )
 
-    def input(self, dtype: type[np.number], *shape: int) -> str:
-        """Declare a batch of arrays of this shape, and return it in the graph's own type."""
+    def input(self, dtype: type[np.number], *shape: int | str) -> str:
+        """Declare the input, and return it in the graph's own type. A named axis has any size."""
         element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        self._model.graph.input.append(
-            helper.make_tensor_value_info("input", element, ["batch", *shape])
-        )
+        self._model.graph.input.append(helper.make_tensor_value_info("input", element, shape))
         return self.cast("input", self.dtype)
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
@@ -41,6 +42,12 @@ class Graph:
         result = f"{kind}_{len(self._model.graph.node)}"
         self._model.graph.node.append(helper.make_node(kind, names, [result], **attributes))
         return result
+
+    def largest(self, x: str, count: int, axis: int) -> str:
+        """Where along `axis` the `count` largest values are."""
+        indices = self.op("TopK", x, [count], axis=axis) + "_indices"
+        self._model.graph.node[-1].output.append(indices)
+        return indices
 
     def cast(self, x: str, dtype: np.dtype) -> str:
         return self.op("Cast", x, to=helper.np_dtype_to_tensor_dtype(dtype))

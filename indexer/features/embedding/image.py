@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from indexer.features.embedding.inputs import patches
+from indexer.features.embedding.inputs import BATCH, patches
 from indexer.features.embedding.model import Model
-
-BATCH = 4
 
 
 class ImageEncoder:
@@ -22,6 +20,7 @@ class ImageEncoder:
         """Upright RGB images of any size to unit float32 vectors, (images, dimensions)."""
         vectors = np.empty((len(images), self._model.dimensions), np.float32)
         for start in range(0, len(images), BATCH):
-            batch = slice(start, start + BATCH)
-            vectors[batch] = self._run(patches(images[batch], self._model.size))
+            batch = patches(images[start : start + BATCH], self._model.size)
+            filled = np.resize(batch, (BATCH, *batch.shape[1:]))
+            vectors[start : start + BATCH] = self._run(filled)[: len(batch)]
         return vectors

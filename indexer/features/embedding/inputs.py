@@ -7,6 +7,8 @@ import numpy as np
 from PIL import Image
 from sentencepiece import SentencePieceProcessor
 
+# The image graph takes exactly this many pictures: fixed shapes let a runtime fuse more.
+BATCH = 4
 PATCH = 16
 TOKENS = 64
 

@@ -17,7 +17,7 @@ __all__ = ["Model", "ModelUnavailable", "cached", "prepare"]
 
 SIZE, FAST_SIZE = 224, 160
 # Raise this when the graphs change, so that they are built again.
-FORMAT = 1
+FORMAT = 2
 ADVICE = (
     f"Copy {', '.join(source.FILES)} from https://huggingface.co/{source.REPOSITORY} into a folder "
     "and pass `--model DIR`, or pass `--features classic`, which needs no model."

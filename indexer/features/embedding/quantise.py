@@ -37,6 +37,8 @@ class Ranges(NamedTuple):
 class QuantisedGraph(Graph):
     """`ranges` is keyed as `Graph.layer_inputs` is. Weights are rounded to `bits` bits."""
 
+    exact = False
+
     def __init__(self, ranges: Mapping[str, Ranges], bits: int) -> None:
         super().__init__()
         self._ranges = ranges

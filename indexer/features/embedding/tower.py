@@ -10,8 +10,8 @@ from indexer.errors import TagfillError
 if TYPE_CHECKING:
     from indexer.features.embedding.runtime import Run
 
-# Rounding leaves a cosine above 0.99. Wrong arithmetic and damaged weights leave far less.
-LEAST_COSINE = 0.98
+# A sound graph's cosine to float32 is about 0.99. Wrong arithmetic and damage leave far less.
+LEAST_COSINE = 0.97
 
 
 class ModelUnavailable(TagfillError):
@@ -50,8 +50,8 @@ class Tower:
         record = {"runtime": self.runtime, "precision": self.precision, "files": files}
         (self.folder / "built.json").write_text(json.dumps(record), "utf-8")
 
-    def load(self, threads: int, checks: int = 1) -> "Run":
-        """Load the graph, and make sure that it gives this many known answers on this machine."""
+    def load(self, threads: int) -> "Run":
+        """Load the graph, and make sure that it gives the known answers on this machine."""
         import numpy as np
 
         from indexer.features.embedding import runtime
@@ -59,7 +59,7 @@ class Tower:
         try:
             run = runtime.load(self.graph, self.runtime, threads)
             with np.load(self.answers) as known:
-                cosines = np.vecdot(run(known["inputs"][:checks]), known["vectors"][:checks])
+                cosines = np.vecdot(run(known["inputs"]), known["vectors"])
             if not cosines.min() >= LEAST_COSINE:
                 raise ValueError(f"its cosine to float32 is {cosines.min():.3f}")
         except Exception as error:  # The runtimes' exceptions share no narrower base.

@@ -78,8 +78,7 @@ class Library:
             return None
         from indexer.features.embedding.model import cached, prepare
 
-        directory = self.settings.model_directory
-        source, fast = Path(directory) if directory else None, self.settings.fast
+        source, fast = self.settings.model_directory, self.settings.fast
         if not download:
             return cached(source, fast=fast)
         return prepare(source, fast=fast, progress=progress)

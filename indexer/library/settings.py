@@ -1,6 +1,7 @@
 """The choices that a library remembers from one run to the next."""
 
 import json
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from indexer.library.catalogue import Catalogue
@@ -33,9 +34,14 @@ class Settings:
     """The confidence from which a machine tag counts."""
     features = _Setting("default")
     fast = _Setting(False)
-    model_directory = _Setting[str | None](None)
+    model = _Setting("default")
+    """`default` for the download, or the path of a folder."""
     starter = _Setting("default")
     """`default`, `off`, or the path of a word list."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
+
+    @property
+    def model_directory(self) -> Path | None:
+        return None if self.model == "default" else Path(self.model)

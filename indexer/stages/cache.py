@@ -20,7 +20,7 @@ def dataset_library(library: Library, dataset: Path) -> Library:
     """A library of its own for a data set, inside the owner's, with the same model."""
     name = hashlib.sha256(os.fsencode(dataset.resolve().parent)).hexdigest()[:16]
     inner = Library(library.root / "datasets" / name)
-    inner.settings.model_directory = library.settings.model_directory
+    inner.settings.model = library.settings.model
     inner.settings.fast = library.settings.fast
     return inner
 

@@ -1,7 +1,6 @@
 """Extract: a thumbnail and feature vectors for each photo that lacks them."""
 
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 
@@ -40,10 +39,9 @@ def extract(library: Library, workers: Workers, progress: Progress) -> int:
         workers.limit(_MOST_ON_A_GPU)
     device = f" ({model.device})" if model else ""
     progress.start(f"Looking at photos{device}", len(ids))
-    directory = library.settings.model_directory
     described = 0
     for needed, photos in work.items():
-        job = Describe(needed, Path(directory) if directory else None, library.settings.fast)
+        job = Describe(needed, library.settings.model_directory, library.settings.fast)
         for path, result in workers.map(job, list(photos), _BATCH, progress):
             if isinstance(result, UnreadablePhoto):
                 library.files.skip(path, str(result))

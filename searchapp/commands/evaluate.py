@@ -8,7 +8,13 @@ from typing import Any
 import click
 
 from searchapp.commands.display import count, note, printable, show_progress
-from searchapp.commands.options import json_option, library_option, open_library, workers_option
+from searchapp.commands.options import (
+    json_option,
+    library_option,
+    model_option,
+    open_library,
+    workers_option,
+)
 
 _CSV = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 _PERCENTAGES = {
@@ -68,10 +74,11 @@ _PERCENTAGES = {
     is_flag=True,
     help="Leave out the dashboard's measures of search and of the cut, to finish sooner.",
 )
+@model_option
 @workers_option
 @json_option
 @library_option
-def evaluate(as_json: bool, no_search: bool, root: Path, **choices: Any) -> None:
+def evaluate(as_json: bool, no_search: bool, model: str | None, root: Path, **choices: Any) -> None:
     """Measure a tagging method on held-out photos.
 
     The run is saved in the library, for the dashboard at /evaluation.
@@ -81,6 +88,8 @@ def evaluate(as_json: bool, no_search: bool, root: Path, **choices: Any) -> None
 
     request = evaluation.Request(**choices)
     library = open_library(root, create=request.dataset is not None)
+    if model:
+        library.settings.model = model
     with show_progress() as progress:
         run = evaluation.evaluate(library, request, progress, None if no_search else TagSearch.open)
 

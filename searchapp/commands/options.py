@@ -12,6 +12,18 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+
+class _PathOr(click.Path):
+    """A path, or one of a few words that stand for themselves."""
+
+    def __init__(self, words: tuple[str, ...], **checks: Any) -> None:
+        super().__init__(**checks)
+        self._words = words
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return value if value in self._words else super().convert(value, param, ctx)
+
+
 library_option = click.option(
     "--library",
     "root",
@@ -30,9 +42,9 @@ min_confidence_option = click.option(
 )
 model_option = click.option(
     "--model",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    type=_PathOr(("default",), exists=True, file_okay=False, resolve_path=True),
     metavar="DIR",
-    help="A folder that holds the embedding model's files, in place of the download.",
+    help="A folder with the embedding model's files, or `default` for the download.",
 )
 workers_option = click.option(
     "--workers",
@@ -64,6 +76,7 @@ def indexing_options(command: Command) -> Command:
             model_option,
             click.option(
                 "--starter",
+                type=_PathOr(("default", "off"), exists=True, dir_okay=False, resolve_path=True),
                 metavar="default|off|FILE",
                 help="The words to suggest beside your own tags. A file has one a line.",
             ),
@@ -86,7 +99,7 @@ def configure(
     exclude: tuple[str, ...],
     features: str | None,
     fast: bool | None,
-    model: Path | None,
+    model: str | None,
     starter: str | None,
 ) -> "Library":
     """Open or make the library, which remembers the options given, or none if one is wrong."""
@@ -94,15 +107,7 @@ def configure(
 
     if features is not None:
         resolve(features)
-    if starter not in (None, "default", "off"):
-        word_list = click.Path(exists=True, dir_okay=False, resolve_path=True)
-        starter = str(word_list.convert(str(starter), None, None))
-    chosen = {
-        "features": features,
-        "fast": fast,
-        "model_directory": model and str(model),
-        "starter": starter,
-    }
+    chosen = {"features": features, "fast": fast, "model": model, "starter": starter}
     library = open_library(root, create=True)
     with library.catalogue.transaction():
         for name, value in chosen.items():

@@ -24,9 +24,7 @@ _DEFAULT_PORT = 8420
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
-    default=_DEFAULT_PORT,
-    show_default=True,
-    help="0 picks a free one.",
+    help=f"Default: {_DEFAULT_PORT}, or a free one if that is taken.",
 )
 @click.option(
     "--token",
@@ -36,7 +34,12 @@ _DEFAULT_PORT = 8420
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @library_option
 def serve(
-    host: str, port: int, token: str | None, no_browser: bool, workers: int | None, **options: Any
+    host: str,
+    port: int | None,
+    token: str | None,
+    no_browser: bool,
+    workers: int | None,
+    **options: Any,
 ) -> None:
     """Search in a browser, while FOLDERS are indexed and followed."""
     from waitress import create_server
@@ -76,11 +79,13 @@ def serve(
             indexing.stop(timeout=0.7)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int | None) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        return socket.create_server((host, _DEFAULT_PORT if port is None else port), family=family)
     except OSError as error:
+        if port is None:
+            return _listen(host, 0)
         raise TagfillError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+            f"Cannot listen on {host}: {error.strerror}. Try another --port or --host."
         ) from error

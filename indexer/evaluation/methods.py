@@ -1,6 +1,7 @@
 """The names that `--method` accepts, and the tagger behind each."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from indexer.errors import TagfillError
@@ -26,13 +27,16 @@ class Method(NamedTuple):
     """The only feature groups that it uses. None takes all that were chosen."""
 
 
+_paper_hpm = partial(Hpm, independent=True)
+
 METHODS = {
     "tagfill": Method("tagfill's completion", lambda data: Completion(data.lexicon)),
     "zero-shot": Method("The text match alone", lambda _: ZeroShot(), (EMBEDDING,)),
     "hpm": Method("Hybrid probabilistic model", lambda _: Hpm()),
-    "hpm-laplace": Method("HPM, Laplace smoothing", lambda _: Hpm(smoothing="laplace")),
-    "hpm-jm": Method("HPM, Jelinek-Mercer smoothing", lambda _: Hpm(smoothing="jelinek-mercer")),
-    "hpm-gaussian": Method("HPM, Gaussian kernel", lambda _: Hpm(kernel="gaussian")),
+    "hpm-nmf": Method("HPM, independent as in the paper", lambda _: _paper_hpm()),
+    "hpm-laplace": Method("HPM, Laplace", lambda _: _paper_hpm(smoothing="laplace")),
+    "hpm-jm": Method("HPM, Jelinek-Mercer", lambda _: _paper_hpm(smoothing="jelinek-mercer")),
+    "hpm-gaussian": Method("HPM, Gaussian kernel", lambda _: _paper_hpm(kernel="gaussian")),
     "coit": Method("Collaborative tagging", lambda _: Coit(), ()),
     "coit-nmf": Method("Collaborative tagging with NMF", lambda _: Coit(rank=160), ()),
     "jec-cpam": Method("Equal weights, on CPAM", lambda _: Jec(), ("cpam",)),

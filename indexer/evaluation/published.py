@@ -33,6 +33,8 @@ COREL5K = (
     Published("HPM", _hpm(8), 0, 0.25, 0.28, 136, 0.5231, "hpm", "cpam"),
     Published("HPM", _hpm(8), 1, 0.28, 0.41, 143.8, 0.6290, "hpm", "cpam"),
     Published("HPM", _hpm(8), 2, 0.33, 0.47, 121.2, 0.6568, "hpm", "cpam"),
+    Published("HPM, NMF", _hpm(5), 1, 0.28, 0.41, None, 0.6290, "hpm-nmf", "cpam"),
+    Published("HPM, NMF", _hpm(5), 2, 0.33, 0.47, None, 0.6568, "hpm-nmf", "cpam"),
     Published("HPM, Laplace", _hpm(5), 1, 0.24, 0.38, None, 0.5892, "hpm-laplace", "cpam"),
     Published("HPM, Laplace", _hpm(5), 2, 0.28, 0.45, None, 0.6252, "hpm-laplace", "cpam"),
     Published("HPM, Jelinek-Mercer", _hpm(5), 1, 0.25, 0.38, None, 0.5906, "hpm-jm", "cpam"),

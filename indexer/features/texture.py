@@ -27,7 +27,7 @@ _GABOR_FILTERS = [
 
 def _pyramid(picture: Picture) -> list[np.ndarray]:
     """The grey photo at each scale, an octave apart, from 0 to 1."""
-    levels = [picture.grey.astype(np.float32) / 255]
+    levels: list[np.ndarray] = [picture.grey.astype(np.float32) / 255]
     while len(levels) < SCALES:
         levels.append(cv2.pyrDown(levels[-1]))
     return levels
@@ -41,9 +41,9 @@ def _pool(response: np.ndarray, columns: int, rows: int) -> np.ndarray:
 def _gabor(picture: Picture) -> list[tuple[np.ndarray, np.ndarray]]:
     """The magnitude and phase of each filter's response."""
     return [
-        cv2.cartToPolar(*(cv2.filter2D(level, -1, kernel - kernel.mean()) for kernel in pair))
+        cv2.cartToPolar(cv2.filter2D(level, -1, even - even.mean()), cv2.filter2D(level, -1, odd))
         for level in _pyramid(picture)
-        for pair in _GABOR_FILTERS
+        for even, odd in _GABOR_FILTERS
     ]
 
 

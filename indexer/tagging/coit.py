@@ -17,8 +17,6 @@ from indexer.tagging.base import PhotoSet, Tagger, Vocabulary
 from indexer.tagging.neighbours import blocks, smallest
 from indexer.tagging.nmf import factorise
 
-Profiles = np.ndarray | csr_array
-
 NEIGHBOURS = 30
 
 
@@ -39,15 +37,15 @@ class Coit(Tagger):
         for block in blocks(len(photos), max(self.tags_.shape)):
             given = photos.tags[block].toarray() * self.rarity_
             if self.factors_ is None:
-                scores[block] = csr_array(self._gather(given, self.tags_)).toarray()
+                scores[block] = self._gather(given, self.tags_)
             else:
                 mixes, topics = self.factors_
                 scores[block] = self._gather(given @ topics.T, mixes) @ topics
         return scores * self.rarity_
 
     @staticmethod
-    def _gather(queries: np.ndarray, profiles: Profiles) -> Profiles:
+    def _gather(queries: np.ndarray, profiles: np.ndarray | csr_array) -> np.ndarray:
         """The sum of the profiles most similar to each query."""
         similarity = queries @ profiles.T
         neighbours = smallest(np.where(similarity > 0, -similarity, np.inf), NEIGHBOURS)
-        return neighbours.vote(np.ones(NEIGHBOURS), profiles)
+        return csr_array(neighbours.vote(np.ones(NEIGHBOURS), profiles)).toarray()

@@ -1,14 +1,16 @@
 """The hybrid probabilistic model (Zhou, Cheung, Qiu and Xue, 2011; their equation 10).
 
-    score(w) = log P(x | w) + Σ log P(u | w) + α log P(w)      over the given tags u
+    score(w) = log P(x | w) + β Σ log P(u | w) + α log P(w)      over the given tags u
 
-The paper has α = 1. Per-word measures reward rare words, so we let validation choose α with the
-bandwidth, separately for photos with no, one and more given tags, and then NMF's rank.
+The paper has α = β = 1, and takes the photo x and its given tags to be independent once w is
+known. They are not: of the photos tagged `water`, those also tagged `pool` look alike. So in
+P(x | w), a neighbour counts κ times more for each given tag that it has. Validation chooses α, β
+and κ with the bandwidth, separately for photos with no, one and more given tags.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import product
+from itertools import groupby, product
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -22,7 +24,7 @@ from indexer.tagging.correlation import (
     laplace_correlation,
     nmf_correlation,
 )
-from indexer.tagging.density import tag_density, typical_gap
+from indexer.tagging.density import kernel_weights, typical_gap
 from indexer.tagging.distances import EqualContribution, Standardised
 from indexer.tagging.neighbours import Neighbours
 from indexer.tagging.validation import (
@@ -37,32 +39,37 @@ NEIGHBOURS = 200
 RANKS = (80, 160, 240)
 _BANDWIDTHS = (0.7, 0.35, 0.5, 1)
 """In units of `typical_gap`. In every grid the first value stands when nothing does better."""
-_PRIORS = (0.5, 0, 1)
-_FLOORS = (1e-3, 1e-2)
+_ALPHAS = (0.5, 0, 1)
+_BETAS = (1, 0.6, 0.3)
+_KAPPAS = (1, 10)
 _DRAWS = 3
+_FEWEST_TO_VALIDATE = 50
+_LEAST_CORRELATION = 1e-3
 _LEAST_DENSITY = 1e-7
 
 
 class Settings(NamedTuple):
     bandwidth: float
-    prior: float
-    floor: float
-    f1: float
-    """What they reached in validation."""
+    alpha: float = 1
+    beta: float = 1
+    kappa: float = 1
 
 
 class Hpm(Tagger):
-    """The Gaussian kernel and the other smoothings are the paper's baselines."""
+    """`independent` keeps the paper's β = κ = 1. The other choices are its baselines."""
 
     def __init__(
         self,
         kernel: Literal["l1", "gaussian"] = "l1",
         smoothing: Literal["nmf", "laplace", "jelinek-mercer"] = "nmf",
         ranks: Sequence[int] = RANKS,
+        *,
+        independent: bool = False,
     ) -> None:
         self.kernel = kernel
         self.smoothing = smoothing
         self.ranks = ranks
+        self.independent = independent
 
     def fit(self, photos: PhotoSet, vocabulary: Vocabulary) -> Self:
         photos = tagged_sample(photos, len(photos))
@@ -71,70 +78,65 @@ class Hpm(Tagger):
 
         kept, held = hold_out(len(photos))
         validation = photos.take(held)
-        rows = np.arange(len(photos))
-        neighbours = self.search_.nearest(validation.features, NEIGHBOURS, (held, rows))
-        trial = _Trial(neighbours, validation.tags, photos.tags)
+        near = self.search_.nearest(validation.features, NEIGHBOURS, (held, np.arange(len(photos))))
+        bandwidths = (typical_gap(near) * np.array(_BANDWIDTHS)).tolist()
 
-        estimators = {
-            "nmf": [partial(nmf_correlation, rank=rank) for rank in self.ranks],
-            "laplace": [laplace_correlation],
-            "jelinek-mercer": [jelinek_mercer_correlation],
-        }[self.smoothing]
-        correlations = (estimate(photos.tags[kept]) for estimate in estimators)
-        results = [[trial.best(count, each) for count in (1, 2)] for each in correlations]
-        best = int(np.argmax([one.f1 + more.f1 for one, more in results]))
+        def validate(count: int, correlation: np.ndarray, grid: list[Settings]) -> np.ndarray:
+            f1 = np.zeros(len(grid))
+            if len(held) < _FEWEST_TO_VALIDATE:
+                return f1
+            for seed in range(_DRAWS if count else 1):
+                given = draw_given(validation.tags, count, seed)
+                f1 += [
+                    annotation_f1(scores, validation.tags, given, ANNOTATION_LENGTH - count)
+                    for scores in _posteriors(near, photos.tags, given, correlation, grid)
+                ]
+            return f1
+
+        estimators = self._estimators()
+        correlations = [estimate(photos.tags[kept]) for estimate in estimators]
+        plain = [Settings(bandwidths[0], alpha) for alpha in _ALPHAS]
+        best = int(np.argmax([validate(1, each, plain).max() for each in correlations]))
+
+        self.settings_ = []
+        for count in range(3):
+            betas, kappas = (_BETAS, _KAPPAS) if count and not self.independent else ([1], [1])
+            choices = product(bandwidths, kappas, _ALPHAS, betas)
+            grid = [Settings(h, alpha, beta, kappa) for h, kappa, alpha, beta in choices]
+            self.settings_.append(grid[validate(count, correlations[best], grid).argmax()])
         self.correlation_ = estimators[best](photos.tags)
-        self.settings_ = [trial.best(0, self.correlation_), *results[best]]
         return self
 
+    def _estimators(self) -> Sequence[Callable[[csr_array], np.ndarray]]:
+        if self.smoothing == "nmf":
+            return [partial(nmf_correlation, rank=rank) for rank in self.ranks]
+        return [laplace_correlation if self.smoothing == "laplace" else jelinek_mercer_correlation]
+
     def score(self, photos: PhotoSet) -> np.ndarray:
-        neighbours = self.search_.nearest(photos.features, NEIGHBOURS)
-        scores = np.empty(photos.tags.shape, np.float32)
-        counts = np.minimum(np.diff(photos.tags.indptr), len(self.settings_) - 1)
-        for count, settings in enumerate(self.settings_):
-            rows = np.flatnonzero(counts == count)
-            theirs = Neighbours(neighbours.rows[rows], neighbours.distances[rows])
-            scores[rows] = (
-                _log_density(theirs, self.tags_, settings.bandwidth)
-                + _prior_shift(self.tags_, settings.prior)
-                + given_evidence(photos.tags[rows], self.correlation_, settings.floor)
-            )
-        return scores
+        near = self.search_.nearest(photos.features, NEIGHBOURS)
+        options = _posteriors(near, self.tags_, photos.tags, self.correlation_, self.settings_)
+        counts = np.diff(photos.tags.indptr)[:, None]
+        return np.select([counts == 0, counts == 1, counts > 1], list(options))
 
     def retrieval_score(self, photos: PhotoSet) -> np.ndarray:
         """The posterior, with the constants that a ranking within one photo can ignore."""
         return log_softmax(self.score(photos), axis=1)
 
 
-def _log_density(neighbours: Neighbours, tags: csr_array, bandwidth: float) -> np.ndarray:
-    """log P(x | w) + log P(w), up to a constant for each photo."""
-    return np.log(tag_density(neighbours, tags, bandwidth).toarray() + _LEAST_DENSITY)
-
-
-def _prior_shift(tags: csr_array, prior: float) -> np.ndarray:
-    return (prior - 1) * np.log(np.maximum(tags.sum(axis=0), 1))
-
-
-class _Trial:
-    """Held-out photos, their tags and their neighbours, on which settings are tried."""
-
-    def __init__(self, neighbours: Neighbours, truth: csr_array, tags: csr_array) -> None:
-        self.truth = truth
-        self.tags = tags
-        gap = typical_gap(neighbours)
-        self.densities = {h * gap: _log_density(neighbours, tags, h * gap) for h in _BANDWIDTHS}
-
-    def best(self, count: int, correlation: np.ndarray) -> Settings:
-        """The settings with the highest F1 when `count` tags are given."""
-        draws = [draw_given(self.truth, count, seed) for seed in range(_DRAWS if count else 1)]
-        tried = []
-        for floor in _FLOORS:
-            evidence = [given_evidence(given, correlation, floor) for given in draws]
-            for bandwidth, prior in product(self.densities, _PRIORS):
-                seen = self.densities[bandwidth] + _prior_shift(self.tags, prior)
-                f1 = [
-                    annotation_f1(seen + told, self.truth, given, ANNOTATION_LENGTH - count)
-                    for given, told in zip(draws, evidence, strict=True)
-                ]
-                tried.append(Settings(bandwidth, prior, floor, float(np.mean(f1))))
-        return max(tried, key=lambda settings: settings.f1)
+def _posteriors(
+    near: Neighbours,
+    tags: csr_array,
+    given: csr_array,
+    correlation: np.ndarray,
+    grid: Iterable[Settings],
+) -> Iterable[np.ndarray]:
+    """(n, m) scores under each of the settings. Those in a row that can share a density do."""
+    evidence = given_evidence(given, correlation, _LEAST_CORRELATION)
+    log_prior = np.log(np.maximum(tags.sum(axis=0), 1))
+    shared = near.shared_tags(given, tags)
+    for (bandwidth, kappa), alike in groupby(grid, lambda each: (each.bandwidth, each.kappa)):
+        weights = kernel_weights(near.distances, bandwidth) * kappa ** np.minimum(shared, 4)
+        # The sum over a tag's photos is P(x | w) P(w), so the prior is in it once already.
+        joint = np.log(near.vote(weights, tags).toarray() + _LEAST_DENSITY)
+        for settings in alike:
+            yield joint + settings.beta * evidence + (settings.alpha - 1) * log_prior

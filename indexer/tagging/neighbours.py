@@ -41,6 +41,16 @@ class Neighbours(NamedTuple):
         values = np.broadcast_to(weights, found.shape)[found].astype(np.float32)
         return csr_array((values, self.rows[found], starts), (len(found), tags.shape[0])) @ tags
 
+    def shared_tags(self, given: csr_array, tags: csr_array) -> np.ndarray:
+        """(n, k) how many of a photo's (n, m) given tags each neighbour has among its `tags`."""
+        photos, columns = given.nonzero()
+        shared = np.zeros(self.rows.shape, np.float32)
+        if len(photos) and tags.shape[0]:
+            rows = self.rows[photos]
+            has = tags[rows.ravel(), columns.repeat(rows.shape[1])].reshape(rows.shape)
+            np.add.at(shared, photos, has * (rows >= 0))
+        return shared
+
 
 def blocks(rows: int, width: int) -> Iterator[slice]:
     """Slices of `rows` rows, each few enough that a block `width` wide takes little memory."""
@@ -151,7 +161,8 @@ class _Index:
         import faiss
 
         reduced = self._reduce(queries)
-        settings = faiss.SearchParametersIVF(nprobe=_PROBED_CELLS)
+        settings = faiss.SearchParametersIVF()
+        settings.nprobe = _PROBED_CELLS
         rows = self.cells.search(reduced, wanted, params=settings)[1]
         rows[self.labels[rows] == labels[:, None]] = -1
         # A large shoot fills its own photos' lists, so those ask again without it.
@@ -161,7 +172,7 @@ class _Index:
             own = np.flatnonzero(self.labels == label)
             inside = faiss.IDSelectorBatch(own)
             outside = faiss.IDSelectorNot(inside)
-            probes = _PROBED_CELLS + 2 * len(own) // _POINTS_PER_CELL
-            settings = faiss.SearchParametersIVF(nprobe=probes, sel=outside)
+            settings.sel = outside
+            settings.nprobe = _PROBED_CELLS + 2 * len(own) // _POINTS_PER_CELL
             rows[again] = self.cells.search(reduced[again], wanted, params=settings)[1]
         return rows

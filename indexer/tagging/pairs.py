@@ -24,7 +24,7 @@ _PER_PHOTO = 3
 
 
 class Pairs(NamedTuple):
-    """Three (pairs,) arrays. Every anchor has both similar and dissimilar partners."""
+    """Three (pairs,) arrays. An anchor's pairs are adjacent, and of both kinds."""
 
     anchors: np.ndarray
     partners: np.ndarray

@@ -36,21 +36,20 @@ class Regression:
     def __init__(self, features: Features, pairs: Pairs) -> None:
         self.equal = equal_weights(features)
         points = project(features, self.equal)
-        x = points[pairs.anchors]
-        x -= points[pairs.partners]
-        x *= x
+        _, starts, counts = np.unique(pairs.anchors, return_index=True, return_counts=True)
+        x = np.empty((len(pairs.anchors), points.shape[1]), np.float32)
         y = np.where(pairs.similar, -1, 1).astype(np.float32)
+        for rows in map(slice, starts, starts + counts):
+            squares = (points[pairs.partners[rows]] - points[pairs.anchors[rows.start]]) ** 2
+            x[rows] = squares - squares.mean(axis=0)
+            y[rows] -= y[rows].mean()
 
-        _, anchor, counts = np.unique(pairs.anchors, return_inverse=True, return_counts=True)
-        mean = csr_array(((1 / counts[anchor]).astype(np.float32), (anchor, np.arange(len(y)))))
-        x -= (mean @ x)[anchor]
-        y -= (mean @ y)[anchor]
-
-        gram = x.T @ x / len(y)
-        deviation = np.sqrt(gram.diagonal())
+        self.gram = x.T @ x
+        deviation = np.sqrt(self.gram.diagonal() / len(y))
         # The addition keeps bins that are nearly always empty from being blown up.
         self.scale = deviation + 0.1 * deviation.mean() + 1e-12
-        self.gram = gram / self.scale / self.scale[:, None]
+        self.gram /= self.scale * len(y)
+        self.gram /= self.scale[:, None]
         self.moment = y @ x / len(y) / self.scale
 
     def solve(self, penalty: float, regulariser: Regulariser = "group") -> Weights:

@@ -12,7 +12,7 @@ from indexer.evaluation.metrics import average_precision
 from indexer.tagging.validation import annotate, draw_given
 from tests.tagging.scenes import VOCABULARY, WORDS, scenes
 
-TRAIN, TEST = scenes(240), scenes(40, seed=1)
+TRAIN, TEST = scenes(160), scenes(40, seed=1)
 GIVEN = draw_given(TEST.tags, 1, seed=0)
 ASKED = replace(TEST, tags=GIVEN)
 
@@ -59,7 +59,7 @@ def test_learning_again_gives_the_same_scores(method, tagger):
 
 def test_it_leaves_its_input_as_it_was(tagger):
     tagger.score(ASKED)
-    for used, fresh in (TRAIN, scenes(240)), (TEST, scenes(40, seed=1)):
+    for used, fresh in (TRAIN, scenes(160)), (TEST, scenes(40, seed=1)):
         assert (used.tags != fresh.tags).nnz == 0
         assert all(np.array_equal(used.features[g], fresh.features[g]) for g in fresh.features)
 

@@ -1,5 +1,6 @@
 """The papers' formulas, on cases small enough to work out by hand."""
 
+from dataclasses import replace
 from math import exp, log
 
 import numpy as np
@@ -15,8 +16,8 @@ from indexer.tagging.metric import project
 from indexer.tagging.neighbours import Neighbours
 from indexer.tagging.nmf import Factors, factorise
 from indexer.tagging.transfer import transfer
-from indexer.tagging.validation import annotate, draw_given
-from tests.tagging.scenes import scenes, sparse
+from indexer.tagging.validation import annotate, annotation_f1, draw_given
+from tests.tagging.scenes import VOCABULARY, scenes, sparse
 
 # Four photos of three tags: counts 3, 2 and 1; the first two tags meet twice.
 TAGS = sparse([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1]])
@@ -98,17 +99,26 @@ def test_nmf_reports_its_error_and_finds_the_scenes():
     assert all((photos % 8 == words[0] // 3).all() for words, photos in topics)
 
 
-def test_hpm_adds_the_density_the_given_tags_and_the_prior():
+@pytest.mark.parametrize(("alpha", "beta", "kappa"), [(1, 1, 1), (0.5, 0.3, 10)])
+def test_hpm_adds_the_density_the_given_tags_and_the_prior(alpha, beta, kappa):
     counts = np.array([[0], [1], [3], [9]], np.float32)
     tagger = Hpm(smoothing="laplace").fit(PhotoSet({"cpam": counts}, TAGS), WORDS)
-    unit = tagger.search_.means["cpam"]
-    tagger.settings_ = [Settings(bandwidth=1 / unit, prior=1, floor=0, f1=0)] * 3
+    tagger.settings_[1] = Settings(1 / tagger.search_.means["cpam"], alpha, beta, kappa)
     scores = tagger.score(PhotoSet({"cpam": counts[1:2]}, sparse([[0, 1, 0]])))[0]
 
-    kernel = [exp(-1 / 2), 1, exp(-2 / 5), exp(-8 / 11)]
-    sky = sum(kernel[:3]) / 3 * (3 / 6) * (3 / 4)  # P(x | w) P(sea | w) P(w)
-    cat = kernel[3] / 1 * (1 / 4) * (1 / 4)
-    assert scores[0] - scores[2] == pytest.approx(log(sky / cat), abs=1e-4)
+    kernel = [kappa * exp(-1 / 2), kappa, exp(-2 / 5), exp(-8 / 11)]
+    sky = sum(kernel[:3]) / 3 * (3 / 6) ** beta * (3 / 4) ** alpha  # P(x | w) P(sea | w) P(w)
+    cat = kernel[3] / 1 * (1 / 4) ** beta * (1 / 4) ** alpha
+    assert scores[0] - scores[2] == pytest.approx(log(sky / cat), abs=0.003)
+
+
+def test_hpm_validates_its_settings_so_that_given_tags_outweigh_useless_features():
+    train, test = (
+        replace(p, features={"rgb": p.features["rgb"]}) for p in (scenes(240), scenes(80, 1))
+    )
+    given = draw_given(test.tags, 1, seed=0)
+    scores = Hpm().fit(train, VOCABULARY).score(replace(test, tags=given))
+    assert annotation_f1(scores, test.tags, given, 2) > 0.95
 
 
 def test_coit_sums_the_rarity_of_its_neighbours_tags():

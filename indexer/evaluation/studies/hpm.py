@@ -45,7 +45,7 @@ def nmf_rank(context: Context) -> list[Table]:
     rows = []
     ranks = sorted({min(rank, *data.train.tags.shape) for rank in RANKS})
     for rank in context.steps("Varying NMF's rank", ranks):
-        tagger = Hpm(ranks=[rank]).fit(data.train, data.vocabulary)
+        tagger = Hpm(ranks=[rank], independent=True).fit(data.train, data.vocabulary)
         for given in protocols:
             rows.append(
                 {"given": given, "rank": rank, **summarise(measure(tagger, data.test, given))}

@@ -66,8 +66,10 @@ def groups(context: Context) -> list[Table]:
     """The paper's figure 3, with equal weights and its distances, and what the lasso keeps."""
     data = context.data
     chosen = tuple(data.photos.features)
-    parts = {"all": chosen} | {group: (group,) for group in chosen}
-    parts |= {name: family for name, family in FAMILIES.items() if set(family) <= set(chosen)}
+    parts: dict[str, tuple[str, ...]] = {"all": chosen} | {group: (group,) for group in chosen}
+    parts |= {
+        name: tuple(family) for name, family in FAMILIES.items() if set(family) <= set(chosen)
+    }
     rows = []
     for name in context.steps("Trying each group", list(parts)):
         rest = [group for group in chosen if group not in parts[name]]

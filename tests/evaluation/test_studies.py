@@ -1,0 +1,82 @@
+import json
+
+import numpy as np
+import pytest
+
+from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.studies.catalogue import STUDIES
+from indexer.evaluation.studies.context import Context
+from indexer.progress import Cancelled, Progress
+from tests.tagging.scenes import VOCABULARY, scenes
+
+
+def dataset(count, seed=0):
+    train, test = np.split(np.arange(count), [count * 3 // 4])
+    paths = [f"scene {row % 8}" for row in range(count)]
+    return Dataset(None, scenes(count, seed, 2.5), paths, VOCABULARY, VOCABULARY.names, train, test)
+
+
+def run(name, count=400, progress=None):
+    context = Context(dataset(count), progress or Progress(), ["jec"], dataset(count, seed=1))
+    return {table["name"]: table["rows"] for table in STUDIES[name].run(context)}
+
+
+def column(rows, name, **where):
+    return [row[name] for row in rows if where.items() <= row.items()]
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_study_of_twenty_photos_gives_plain_rectangular_tables(name):
+    tables = run(name, 20)
+    assert json.loads(json.dumps(tables, allow_nan=False)) == tables
+    assert all(len({tuple(row) for row in rows}) == 1 for rows in tables.values())
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_study_can_be_cancelled(name):
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        run(name, progress=progress)
+
+
+def test_longer_annotations_trade_precision_for_recall():
+    rows = run("annotation-length", 120)["annotation-length"]
+    recall, precision = (column(rows, name, given=0) for name in ("recall", "precision"))
+    assert column(rows, "length", given=2) == list(range(1, 16))
+    assert recall == sorted(recall)
+    assert precision[2] > 2 * precision[-1]
+
+
+def test_a_larger_penalty_keeps_fewer_weights():
+    rows = run("penalty")["penalty"]
+    assert column(rows, "nonzero", regulariser="equal") == [1]
+    kept = column(rows, "nonzero", regulariser="l1")
+    assert kept[-1] < kept[0] / 3
+
+
+def test_the_group_of_noise_is_useless_alone_and_gets_no_weight():
+    tables = run("groups")
+    alone = {row["group"]: row["map"] for row in tables["groups"] if row["use"] == "alone"}
+    assert alone["rgb"] < 0.3 < 0.7 < min(alone["cpam"], alone["embedding"])
+    assert sum(column(tables["weights"], "share")) == pytest.approx(1)
+    assert column(tables["weights"], "share", group="rgb")[0] < 0.01
+
+
+def test_the_farthest_pairs_lie_beyond_the_near_ones():
+    rows = run("pair-distances")["pair-distances"]
+    near, farthest = (
+        np.average(column(rows, "distance", rule=r), weights=column(rows, "dissimilar", rule=r))
+        for r in ("near", "farthest")
+    )
+    assert farthest > 1.5 * near
+
+
+def test_weights_learnt_elsewhere_beat_equal_ones():
+    equal, _, borrowed = column(run("transfer", 800)["transfer"], "map")
+    assert borrowed > equal
+
+
+def test_a_topic_shows_photos_of_its_own_words():
+    for row in run("topics")["topics"]:
+        assert set(row["photos"]) == {f"scene {int(row['tags'][0].split()[1]) // 3}"}

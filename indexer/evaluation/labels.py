@@ -10,6 +10,10 @@ from indexer.errors import TagfillError
 from indexer.photos.tag_csv import Row, read_tag_csv
 from indexer.photos.tagnames import TagPath, path_key
 
+MOST_WORDS = 10_000
+MOST_SCORES = 200_000_000
+"""Methods hold a score for every test photo and word, and some one for every pair of words."""
+
 _TRAINING = ("train", "training", "val", "valid", "validation")
 """Methods hold out their own validation photos, so a file's are used for training."""
 _TESTING = ("test", "testing")
@@ -62,6 +66,11 @@ def read_labels(file: Path) -> Labels:
     test = np.array([tested for _, tested in photos.values()])
     if has_split and not (tags[test].nnz and tags[~test].nnz):
         raise BadDataset(f"{file} needs tagged photos in both its train and its test split.")
+    if len(words) > MOST_WORDS or len(words) * test.sum() > MOST_SCORES:
+        raise BadDataset(
+            f"{file} is too large. The limits are {MOST_WORDS:,} words, "
+            f"and {MOST_SCORES:,} for words times test photos."
+        )
     return Labels(list(photos), words, np.array(parents), tags, test if has_split else None)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from indexer.evaluation.dataset import Dataset
-from indexer.evaluation.labels import read_labels
+from indexer.evaluation.labels import MOST_WORDS, read_labels
 from indexer.evaluation.split import SHOOT_GROUPS, shoots_of, split_by_shoot
 from indexer.features.groups import EMBEDDING
 from indexer.library.learning.reading import Reader, Taught
@@ -75,7 +75,8 @@ def _from_library(
     ready = np.all([store.has(group, ids, fingerprints) for group in own], axis=0)
     ready &= np.isin(ids, np.flatnonzero(taught.present))  # Indexing may be adding photos.
     ids, fingerprints = ids[ready], fingerprints[ready]
-    tag_ids = np.unique(taught.user[ids].indices)
+    tag_ids, uses = np.unique(taught.user[ids].indices, return_counts=True)
+    tag_ids = np.sort(tag_ids[np.argsort(-uses, kind="stable")[:MOST_WORDS]])
     tags, rejected = (matrix[ids][:, tag_ids] for matrix in (taught.user, taught.rejected))
     features = {group: store.array(group)[ids] for group in own}
     photos = PhotoSet(features, tags, rejected, taught.days[ids])

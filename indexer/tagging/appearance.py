@@ -12,6 +12,7 @@ Nonsense matches everything a little, which the vagueness of the phrase takes ba
 
 import numpy as np
 
+SLOPE = 80
 NONSENSE = ("qzxv", "fjkdls", "wrtplk", "mxnbvc", "ghjuyt", "plorfnax", "vrindlop", "xkcdqq")
 
 
@@ -24,10 +25,15 @@ def vagueness(direction: np.ndarray, nonsense: np.ndarray, person: float) -> flo
     return max(float(cosine), 0.3 * person)
 
 
+def threshold(cosines: np.ndarray) -> np.ndarray:
+    """θ for a phrase that is not vague, from its (n,) cosines; or for several, from (m, n)."""
+    n = cosines.shape[-1]
+    few = min(5, n // 100 + 1)
+    top = np.partition(cosines, -few)[..., -few:].mean(axis=-1)
+    return np.maximum(0.054 + 0.002 * np.log10(n), 0.62 * top)
+
+
 def confidence(cosines: np.ndarray, vagueness: float = 0.0) -> np.ndarray:
     """(n,) confidences under 0.98, in the order of the (n,) cosines."""
-    few = min(5, len(cosines) // 100 + 1)
-    top = float(np.partition(cosines, -few)[-few:].mean())
-    chance = 0.054 + 0.002 * float(np.log10(len(cosines)))
-    threshold = max(chance, 0.62 * top) + 0.2 * max(vagueness - 0.13, 0)
-    return 0.98 / (1 + np.exp(80 * np.minimum(threshold - cosines, 1)))
+    needed = float(threshold(cosines)) + 0.2 * max(vagueness - 0.13, 0)
+    return 0.98 / (1 + np.exp(SLOPE * np.minimum(needed - cosines, 1)))

@@ -1,7 +1,6 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 from indexer.errors import TagfillError
@@ -196,7 +195,7 @@ def test_tiny_libraries_work(library, tmp_path, count, tags):
     advisor = Advisor(library)
     assert len(advisor.topics()) <= len(tags) * count
     if count and tags:
-        assert np.array_equal(advisor.ranking(tag_id(library, "holiday"))[1], np.ones(count))
+        assert advisor.ranking(tag_id(library, "holiday"))[1] == pytest.approx([1] * count, 1e-3)
 
 
 def test_a_word_list_is_read_as_editors_save_it(tmp_path):

@@ -12,7 +12,7 @@ from indexer.library.learning.state import State
 from indexer.library.learning.topics import Topic, topics
 from indexer.library.library import Library
 from indexer.library.tags import TagTree
-from indexer.tagging.completion.combination import PRIOR
+from indexer.tagging.completion.combination import MOST, PRIOR
 from indexer.tagging.completion.explanation import Explanation, explain
 from indexer.tagging.completion.lesson import Lesson, rows_of, spaced
 from indexer.tagging.completion.model import Model, Scorer
@@ -21,6 +21,7 @@ from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.training import study_tags
 from indexer.tagging.neighbours import blocks
 
+_LEAST_OWN = 0.9995
 _WITHHELD = 0.49
 """Scales the confidences of a tag that does not spread, to stay below the default cut."""
 
@@ -47,8 +48,8 @@ class Advisor:
     def ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
         """Every photo's id, and the confidence that the tag is true of it.
 
-        That is 1 for a user tag and 0 for a rejected one. For a tag that does not spread, the
-        others are all below one half.
+        That is 0 for a rejected tag, and all but 1 for a user tag: highest where it is clearest.
+        For a tag that does not spread, the others are all below one half.
         """
         with self._lock:
             return self._ranking(self._library.tags.get(tag_id).id)
@@ -61,7 +62,7 @@ class Advisor:
                 return []
             # Just above the cut is where a wrong tag does harm.
             doubt = abs(confidences - self._library.settings.cut - 0.1)
-            unruled = np.flatnonzero((confidences > 0) & (confidences < 1))
+            unruled = np.flatnonzero((confidences > 0) & (confidences <= MOST))
             best = unruled[np.argsort(doubt[unruled])[: 4 * limit]]
             vectors = self._model.vectors(self._view.lesson)
             burst = shoots(vectors[ids[best]], library=vectors[spaced(ids, 2_000)])
@@ -98,7 +99,10 @@ class Advisor:
                 confidences[block] = scorer.confidences(model.subjects(lesson, block))[:, 0]
             if lesson.counts[tag_id] and not model.profiles.spreads[tag_id]:
                 confidences *= _WITHHELD
-        confidences[rows_of(lesson.examples, tag_id)] = 1
+        own = rows_of(lesson.examples, tag_id)
+        confidences[own] = np.linspace(1, _LEAST_OWN, len(own))[
+            np.argsort(-confidences[own]).argsort()
+        ]
         for each in tag_id, *lesson.ancestors(tag_id):
             confidences[rows_of(lesson.rejections, each)] = 0
         return lesson.rows, confidences[lesson.rows]
@@ -112,7 +116,8 @@ class Advisor:
             if state and state.basis == receipt.basis(self._library):
                 self._model = state.model
             else:
-                self._model = Model.blank(Space.learn(lesson.photos.features, lesson.rows), PRIOR)
+                space = Space.learn(lesson.photos.features, lesson.rows, neighbours=False)
+                self._model = Model.blank(space, PRIOR)
         if model := self._model:
             model.admit(lesson, lesson.rows[lesson.rows >= len(model.neighbourhoods)])
             study_tags(model, lesson, np.array([tag_id]))

@@ -1,5 +1,6 @@
 """Dataclasses of arrays, kept in one checksummed file that is replaced whole or not at all."""
 
+import threading
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
@@ -12,6 +13,8 @@ from filelock import FileLock
 T = TypeVar("T")
 
 _SPARSE = ("data", "indices", "indptr", "shape")
+_reading = threading.Lock()
+"""NumPy parses headers with `ast`, which is not thread-safe on Python 3.11."""
 
 
 def save(path: Path, value: Any) -> None:
@@ -29,7 +32,7 @@ def save(path: Path, value: Any) -> None:
 def load(path: Path, kind: type[T]) -> T | None:
     """None if the file is missing, damaged or of another shape: all of it can be made again."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+        with _reading, path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             return _build("", kind, arrays)
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
         return None

@@ -1,28 +1,34 @@
 """From evidence to the confidence that a tag is true of a photo.
 
-    tagged     = Σ weight · term                      would the owner have given it?
-    learnt     = tagged + shift(rate)                 an absent tag is unknown, not false
-    log-odds   = (1 − r) · learnt + r · text match    r falls from 1 as examples come
+    tagged   = Σ weight · term                     would the owner have given it?
+    learnt   = tagged − 2 log rate                 an absent tag is unknown, not false
+    log-odds = (1 − r) learnt + r text match       r falls from 1 as examples come
 
 The weights are shared by all tags. They start from `PRIOR` and follow held-out photos of the
 owner's library as far as those justify.
+
+An owner who seldom gives a tag where it is true teaches whims along with meanings, and weak
+weights. The looser the tagging, the more the text match keeps, and the more the log-odds are
+sharpened.
 """
 
 import numpy as np
 
+from indexer.tagging.appearance import SLOPE
 from indexer.tagging.completion.evidence import Terms
 from indexer.tagging.completion.logistic import adjust, sigmoid
 from indexer.tagging.completion.profiles import Profiles
 
 PRIOR = {
-    "bias": -2.0,
+    "bias": -2.2,
     "frequency": 0.7,
-    "text": 0.5,
-    "linear": 1.6,
+    "lead": -0.4,
+    "text": 0.6,
+    "linear": 1.5,
     "density": 0.35,
     "regression": 2.0,
     "transfer": 0.3,
-    "given": 0.25,
+    "given": 0.2,
 }
 PARTS = {
     "text": "Text match",
@@ -33,18 +39,22 @@ PARTS = {
     "given": "Given tags",
 }
 """The terms that are evidence, with the names that the owner sees."""
+MOST = 0.999
+"""No machine tag is as sure as the owner's."""
 
 _FREEDOM = 0.1
 """The prior's standard deviation, as a share of each weight."""
 _LEAST = 0.4
 """No part falls below this share of its prior weight."""
 _EASY_SHARE = 0.03
-_SHIFT = (1.0, 1.0)
-_TEXT_WORTH = 2
+_TEXT_WORTH = 1.5
 """A word that the text model knows is worth so many examples."""
-_COLD = (80, 0.068)
-_UNSEEN = 0.6
-_MOST = 0.999
+_TEXT_KEPT = 0.75
+_SHARPENING = 1.25
+_ALWAYS_UNKNOWN = 0.3
+_RATE_EXAMPLES = 15
+"""A tag's own rate is half believed with so many examples."""
+_UNSEEN = 0.8
 
 
 def fit_weights(prior: dict[str, float], terms: Terms, tagged: np.ndarray) -> dict[str, float]:
@@ -61,22 +71,34 @@ def fit_weights(prior: dict[str, float], terms: Terms, tagged: np.ndarray) -> di
     return dict(zip(prior, (start + change * scales).tolist(), strict=True))
 
 
+def looseness(profiles: Profiles) -> float:
+    """Near 0 where the owner gives a tag wherever it is true, and near 1 where hardly ever."""
+    weights = profiles.count * profiles.spreads
+    log_rate = np.log(profiles.rate) @ weights / (weights.sum() + 100)
+    return float(1 - np.exp(log_rate)) ** 3
+
+
 def contributions(
-    weights: dict[str, float], terms: Terms, text: np.ndarray, profiles: Profiles
+    weights: dict[str, float], loose: float, terms: Terms, text: np.ndarray, profiles: Profiles
 ) -> Terms:
     """What each term adds to the (n, c) log-odds."""
-    read = profiles.trust * _TEXT_WORTH / (_TEXT_WORTH + profiles.count)
-    parts = {name: terms[name] * (weight * (1 - read)) for name, weight in weights.items()}
-    slope, middle = _COLD
-    scale, offset = profiles.cosine.T
-    shift = _SHIFT[0] - _SHIFT[1] * np.log(np.maximum(profiles.rate, 1e-3))
-    parts["text"] += text * (read * slope * scale)
-    parts["bias"] += (1 - read) * shift + read * slope * (offset - middle)
+    few = _TEXT_WORTH / (_TEXT_WORTH + profiles.count)
+    read = profiles.trust * (few + (1 - few) * _TEXT_KEPT * loose)
+    sharp = 1 + _SHARPENING * loose * (1 - few)
+    learnt, read = sharp * (1 - read), sharp * read
+    # A low rate may also mean that the tag is hard to see, unless it is a word for a visible thing.
+    belief = profiles.count / (profiles.count + _RATE_EXAMPLES) * (1 + profiles.familiar)
+    shift = _ALWAYS_UNKNOWN - belief * np.log(np.maximum(profiles.rate, 0.02))
+
+    parts = {name: terms[name] * (weight * learnt) for name, weight in weights.items()}
+    scale, offset = SLOPE * profiles.cosine.T
+    parts["text"] += text * (read * scale)
+    parts["bias"] += learnt * shift + read * offset
     return parts
 
 
 def confidence(logits: np.ndarray, frequency: np.ndarray) -> np.ndarray:
     """A common tag (sky, people) is often true in the background, where the evidence is faint."""
     seen = sigmoid(logits)
-    unseen = np.minimum(_UNSEEN * frequency, 0.2) * sigmoid(logits / 4 + 2)
-    return _MOST * (seen + (1 - seen) * unseen)
+    unseen = np.minimum(_UNSEEN * frequency, 0.25) * sigmoid(logits / 4 + 2)
+    return MOST * (seen + (1 - seen) * unseen)

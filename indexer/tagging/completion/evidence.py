@@ -45,6 +45,7 @@ def weigh(
     terms = {
         "bias": np.ones((1, 1), np.float32),
         "frequency": np.log((profiles.count[None] + 1) / (anchors + 2)),
+        "lead": (profiles.lead * profiles.trust)[None],
         "text": text * profiles.trust,
         "linear": np.arcsinh(along(subjects.vectors, profiles.linear) / 2),
         "density": density.toarray(),

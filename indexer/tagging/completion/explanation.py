@@ -31,8 +31,8 @@ def explain(model: Model, lesson: Lesson, row: int, column: int) -> Explanation:
     examples = np.setdiff1d(rows_of(lesson.examples, column), row)
     near = np.intersect1d(examples, subjects.neighbourhoods.rows)
     compared = near if len(near) else spaced(examples, _COMPARED)
-    points = model.space.points(model.vectors(lesson)[compared])
-    nearest = np.argsort(-points @ model.space.points(subjects.vectors)[0])[:_SHOWN]
+    likeness = model.points(lesson, compared) @ model.points(lesson, np.array([row]))[0]
+    nearest = np.argsort(-likeness)[:_SHOWN]
 
     given = subjects.given.indices
     strengths = model.related[given][:, [column]].toarray()[:, 0]

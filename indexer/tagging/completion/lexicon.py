@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -36,13 +37,20 @@ class Lexicon:
         classifier = np.column_stack([fitted.coef_, fitted.intercept_ - fitted.coef_ @ centre])
         return cls(everyday, people.mean(axis=0), classifier.astype(np.float32))
 
-    @property
+    @cached_property
     def centre(self) -> np.ndarray:
         """(d,) what all words share. Taking it from a word's vector sharpens its text match."""
         return self.everyday.mean(axis=0)
 
-    def is_everyday(self, word: np.ndarray) -> bool:
-        return bool((self.everyday @ word).max() > 0.995)
+    def likeness(self, word: np.ndarray) -> float:
+        """The cosine of a word's (d,) vector to the nearest everyday word's, both centred."""
+        centred = word - self.centre
+        return float((self._directions @ centred).max() / np.linalg.norm(centred))
+
+    @cached_property
+    def _directions(self) -> np.ndarray:
+        centred = self.everyday - self.centre
+        return centred / np.linalg.norm(centred, axis=1, keepdims=True)
 
     def kinds(self, word: np.ndarray) -> dict[str, float]:
         """The probability that the word with this (d,) vector names each of `KINDS`."""

@@ -13,6 +13,7 @@ from indexer.tagging.completion.neighbourhoods import Anchors, Neighbourhoods
 from indexer.tagging.completion.profiles import Profiles, along
 from indexer.tagging.completion.space import Space
 from indexer.tagging.metric import EMBEDDING, Weights
+from indexer.tagging.neighbours import blocks
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Model:
 
     space: Space
     reduced: np.ndarray
-    """(n, d) the photos' vectors, or (n, 0) where the embedding is their vector."""
+    """(n, r) the principal components of the photos' classic features."""
     anchors: np.ndarray
     metric: Weights
     """The group-sparse distance."""
@@ -29,19 +30,19 @@ class Model:
     related: csr_array
     profiles: Profiles
     weights: dict[str, float]
+    looseness: float = 0.0
 
     @classmethod
     def blank(cls, space: Space, weights: dict[str, float]) -> Self:
         """A model of no photo and no tag yet."""
-        dimensions = len(space.mean)
         return cls(
             space,
-            np.zeros((0, dimensions if space.groups else 0), np.float32),
+            np.zeros((0, space.reduction.axes.shape[1]), np.float32),
             np.zeros(0, np.int64),
             {},
             Neighbourhoods.empty(0),
             csr_array((0, 0), dtype=np.float32),
-            Profiles.blank(0, dimensions),
+            Profiles.blank(0, len(space.mean)),
             weights,
         )
 
@@ -56,18 +57,21 @@ class Model:
             profiles, self.profiles = self.profiles, Profiles.blank(m, len(self.space.mean))
             self.profiles[: len(profiles)] = profiles
             self.related.resize((m, m))
-        if self.space.groups:
-            for start in range(0, len(rows), 2_000):
-                batch = rows[start : start + 2_000]
-                self.reduced[batch] = self.space.vectors(lesson.photos.features, batch)
+        for block in blocks(len(rows), 4_000):
+            batch = rows[block]
+            self.reduced[batch] = self.space.reduction.apply(lesson.photos.features, batch)
 
     def vectors(self, lesson: Lesson) -> np.ndarray:
         """(n, d), perhaps memory-mapped."""
-        return self.reduced if self.space.groups else lesson.photos.features[EMBEDDING]
+        return lesson.photos.features[EMBEDDING] if self.space.embedded else self.reduced
+
+    def points(self, lesson: Lesson, rows: np.ndarray | slice) -> np.ndarray:
+        return self.space.points(self.vectors(lesson)[rows], self.reduced[rows])
 
     def search(self, lesson: Lesson, queries: int) -> Anchors:
-        features, vectors = lesson.photos.features, self.vectors(lesson)
-        return Anchors(features, vectors, self.anchors, self.space, self.metric, queries)
+        """For about so many `queries`, which decides whether an index is worth building."""
+        parts = [self.points(lesson, self.anchors[b]) for b in blocks(len(self.anchors), 1_000)]
+        return Anchors(lesson.photos.features, np.vstack(parts), self.anchors, self.metric, queries)
 
     def subjects(self, lesson: Lesson, rows: np.ndarray | slice) -> Subjects:
         vectors = self.vectors(lesson)[rows]
@@ -78,7 +82,7 @@ class Scorer:
     """Scores any photos for some of a model's tags."""
 
     def __init__(self, model: Model, lesson: Lesson, columns: np.ndarray) -> None:
-        self._weights = model.weights
+        self._weights, self._looseness = model.weights, model.looseness
         self._profiles = model.profiles[columns]
         self._examples = lesson.examples[:, columns].tocsr()
         self._related = model.related[:, columns]
@@ -88,7 +92,10 @@ class Scorer:
         return weigh(subjects, self._profiles, self._examples, self._related, self._anchors)
 
     def contributions(self, subjects: Subjects) -> Terms:
-        return combination.contributions(self._weights, *self.terms(subjects), self._profiles)
+        terms, text = self.terms(subjects)
+        return combination.contributions(
+            self._weights, self._looseness, terms, text, self._profiles
+        )
 
     def logits(self, subjects: Subjects) -> np.ndarray:
         logits = np.asarray(sum(self.contributions(subjects).values()))

@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from indexer.tagging.completion.lesson import spaced
-from indexer.tagging.completion.space import Space, take
+from indexer.tagging.completion.space import take
 from indexer.tagging.density import kernel_weights, typical_gap
 from indexer.tagging.metric import Features, Weights, project
 from indexer.tagging.neighbours import EXACT_PAIRS, Search, blocks, smallest
@@ -68,31 +68,28 @@ class Anchors:
     def __init__(
         self,
         features: Features,
-        vectors: np.ndarray,
+        points: np.ndarray,
         rows: np.ndarray,
-        space: Space,
         metric: Weights,
         queries: int,
     ) -> None:
-        """`queries` is about how many photos will be asked for, which decides how to search."""
         self._features = {group: features[group] for group in metric}
+        self._points = points
         self._rows = rows
-        self._space = space
         self._metric = metric
-        self._points = np.vstack([space.points(vectors[rows[b]]) for b in blocks(len(rows), 1_000)])
         self._search = Search(self._points, rows, approximate=queries * len(rows) > EXACT_PAIRS)
         sample = spaced(np.arange(len(rows)), 200)
         gap = typical_gap(self._search.nearest(self._points[sample], 10, rows[sample]))
         self._bandwidth = _BANDWIDTH * gap
 
-    def around(self, features: Features, vectors: np.ndarray, own: np.ndarray) -> Neighbourhoods:
-        """For n photos with these features and vectors. None finds its `own` row."""
-        near = self._search.nearest(self._space.points(vectors), NEIGHBOURS, own)
-        found = Neighbourhoods.empty(len(vectors))
+    def around(self, features: Features, points: np.ndarray, own: np.ndarray) -> Neighbourhoods:
+        """For n photos with these features and points. None finds its `own` row."""
+        near = self._search.nearest(points, NEIGHBOURS, own)
+        found = Neighbourhoods.empty(len(points))
         found.rows[:] = np.where(near.rows >= 0, self._rows[near.rows], -1)
         found.density[:] = kernel_weights(near.distances, self._bandwidth)
         found.reach[:] = near.distances[:, _REACH - 1]
-        for block in blocks(len(vectors), 8 * NEIGHBOURS * self._points.shape[1]):
+        for block in blocks(len(points), 8 * NEIGHBOURS * self._points.shape[1]):
             found.regression[block] = self._regress(near.rows[block], near.distances[block])
             found.voters[block] = self._vote(take(features, block), found.rows[block, :_CANDIDATES])
         return found

@@ -13,7 +13,7 @@ class Profiles:
     text: np.ndarray
     """(m, d + 1) the text match, in standard deviations from the library's mean."""
     cosine: np.ndarray
-    """(m, 2) the scale and offset that turn that back into a cosine."""
+    """(m, 2) the scale and offset that turn that into a cosine's excess over its threshold."""
     linear: np.ndarray
     """(m, d + 1) the examples' discriminant, in standard deviations from other photos' mean."""
     correction: np.ndarray
@@ -24,15 +24,20 @@ class Profiles:
     """(m,) the probability that the text model means by the word what the owner does."""
     rate: np.ndarray
     """(m,) the share of the photos that show the tag to which the owner gave it."""
+    lead: np.ndarray
+    """(m,) the examples' usual text match."""
+    familiar: np.ndarray
+    """(m,) whether the word is akin to an everyday one, and is used in that sense."""
     spreads: np.ndarray
     """(m,) whether the tag is suggested."""
 
     @classmethod
     def blank(cls, m: int, d: int) -> Self:
         text, linear, correction = np.zeros((3, m, d + 1), np.float32)
-        count, trust, rate = np.zeros((3, m), np.float32)
-        cosine, spreads = np.zeros((m, 2), np.float32), np.zeros(m, bool)
-        return cls(text, cosine, linear, correction, count, trust, rate, spreads)
+        count, trust, rate, lead = np.zeros((4, m), np.float32)
+        familiar, spreads = np.zeros((2, m), bool)
+        cosine = np.zeros((m, 2), np.float32)
+        return cls(text, cosine, linear, correction, count, trust, rate, lead, familiar, spreads)
 
     def __len__(self) -> int:
         return len(self.count)

@@ -4,6 +4,7 @@ import numpy as np
 
 from indexer.tagging.completion.lesson import Lesson
 from indexer.tagging.completion.profiles import Profiles
+from indexer.tagging.completion.space import unit
 
 FEWEST = 10
 """A photo keeps so many candidates, and as many of the owner's tags besides."""
@@ -23,8 +24,7 @@ def offered(profiles: Profiles, lesson: Lesson) -> np.ndarray:
     offered, text = profiles.spreads.copy(), lesson.vocabulary.text
     starter, owners = offered & (profiles.count == 0), offered & (profiles.count > 0)
     if text is not None and starter.any():
-        words = text - lesson.centre
-        words /= np.linalg.norm(words, axis=1, keepdims=True)
+        words = unit(text - lesson.centre)
         likeness = words[starter] @ words[owners & (profiles.trust > 0.5)].T
         offered[starter] = likeness.max(axis=1, initial=0) < _SYNONYM
     return offered

@@ -18,18 +18,51 @@ from indexer.tagging.completion.lesson import spaced
 from indexer.tagging.metric import EMBEDDING, Features, Weights, equal_weights, project
 
 _SAMPLE = 20_000
-_CLASSIC_SAMPLE = 4_000
+_CLASSIC_SAMPLE = 3_000
 _COMPONENTS = 256
-_RIDGE = 0.05
+_COMPONENTS_BESIDE_EMBEDDING = 48
+_CLASSIC_SHARE = 0.2
+"""Of the distance between neighbours. Colour and texture tell apart what the embedding lumps."""
+_RIDGE = 1.0
 _NEIGHBOUR_RIDGE = 10
 """Neighbours are best found with only the strongest axes toned down."""
 
 
 @dataclass(frozen=True)
-class Space:
+class Reduction:
+    """The leading principal components of the classic groups."""
+
     groups: Weights
-    reduction: np.ndarray
-    """The classic groups' scales and (D, d) principal axes. Empty if there is an embedding."""
+    mean: np.ndarray
+    axes: np.ndarray
+
+    @classmethod
+    def learn(cls, features: Features, rows: np.ndarray) -> Self:
+        classic = {group: values for group, values in features.items() if group != EMBEDDING}
+        if not classic:
+            return cls({}, np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
+        from sklearn.utils.extmath import randomized_svd  # Slow to load.
+
+        sample = take(classic, spaced(rows, _CLASSIC_SAMPLE))
+        groups = equal_weights(sample)
+        points = project(sample, groups)
+        mean = points.mean(axis=0)
+        rank = _COMPONENTS_BESIDE_EMBEDDING if EMBEDDING in features else _COMPONENTS
+        axes = randomized_svd(points - mean, min(rank, *points.shape), n_iter=2, random_state=0)[2]
+        return cls(groups, mean, axes.T)
+
+    def apply(self, features: Features, rows: np.ndarray) -> np.ndarray:
+        """(n, r) the components of those rows."""
+        if not self.groups:
+            return np.zeros((len(rows), 0), np.float32)
+        classic = {group: features[group][rows] for group in self.groups}
+        return (project(classic, self.groups) - self.mean) @ self.axes
+
+
+@dataclass(frozen=True)
+class Space:
+    embedded: bool
+    reduction: Reduction
     mean: np.ndarray
     axes: np.ndarray
     variances: np.ndarray
@@ -38,35 +71,19 @@ class Space:
     """How many photos these were estimated from."""
 
     @classmethod
-    def learn(cls, features: Features, rows: np.ndarray) -> Self:
-        groups: Weights = {}
-        reduction = np.zeros((0, 0), np.float32)
-        if EMBEDDING in features:
+    def learn(cls, features: Features, rows: np.ndarray, *, neighbours: bool = True) -> Self:
+        """Where no `neighbours` will be looked for, the embedding alone is enough."""
+        embedded = EMBEDDING in features
+        reduction = Reduction.learn(features if neighbours or not embedded else {}, rows)
+        if embedded:
             vectors = features[EMBEDDING][spaced(rows, _SAMPLE)]
         else:
-            from sklearn.utils.extmath import randomized_svd  # Slow to load.
-
-            sample = take(features, spaced(rows, _CLASSIC_SAMPLE))
-            groups = equal_weights(sample)
-            points = project(sample, groups)
-            rank = min(_COMPONENTS, *points.shape)
-            reduction = randomized_svd(points - points.mean(axis=0), rank, random_state=0)[2].T
-            vectors = points @ reduction
+            vectors = reduction.apply(features, spaced(rows, _CLASSIC_SAMPLE))
         mean = vectors.mean(axis=0)
         centred = vectors - mean
         variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
         variances = np.maximum(variances[::-1], 1e-12)
-        return cls(groups, reduction, mean, axes[:, ::-1].copy(), variances, len(vectors))
-
-    def vectors(self, features: Features, rows: np.ndarray) -> np.ndarray:
-        """(n, d) the vectors of those rows."""
-        if not self.groups:
-            return features[EMBEDDING][rows]
-        return project(take(features, rows), self.groups) @ self.reduction
-
-    @cached_property
-    def _neighbour_axes(self) -> np.ndarray:
-        return (self.axes * self._scales(_NEIGHBOUR_RIDGE))[:, :_COMPONENTS].copy()
+        return cls(embedded, reduction, mean, axes[:, ::-1].copy(), variances, len(vectors))
 
     @cached_property
     def whitener(self) -> np.ndarray:
@@ -80,16 +97,20 @@ class Space:
     def whiten(self, vectors: np.ndarray) -> np.ndarray:
         return (vectors - self.mean) @ self.whitener
 
-    def points(self, vectors: np.ndarray) -> np.ndarray:
+    def points(self, vectors: np.ndarray, reduced: np.ndarray) -> np.ndarray:
         """Unit vectors among which to look for neighbours.
 
         Centring before normalising keeps plain photos from being everyone's neighbour.
         """
-        points = (vectors - self.mean) @ self._neighbour_axes
-        return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
+        points = unit((vectors - self.mean) @ self._neighbour_axes)
+        if not self.embedded:
+            return points
+        parts = points * (1 - _CLASSIC_SHARE) ** 0.5, unit(reduced) * _CLASSIC_SHARE**0.5
+        return unit(np.hstack(parts))
 
-    def variance_along(self, direction: np.ndarray) -> float:
-        return float((direction @ self.axes) ** 2 @ self.variances)
+    @cached_property
+    def _neighbour_axes(self) -> np.ndarray:
+        return (self.axes * self._scales(_NEIGHBOUR_RIDGE))[:, :_COMPONENTS].copy()
 
     def _scales(self, ridge: float) -> np.ndarray:
         return (self.variances + ridge * self.variances.mean()) ** -0.5
@@ -97,3 +118,7 @@ class Space:
 
 def take(features: Features, rows: np.ndarray | slice) -> dict[str, np.ndarray]:
     return {group: values[rows] for group, values in features.items()}
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

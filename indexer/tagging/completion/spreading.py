@@ -9,8 +9,9 @@ from indexer.photos.tagnames import name_key
 
 _PEOPLE_BRANCHES = {"people", "persons", "who", "faces", "personen", "personnes", "personas"}
 _PLACE_BRANCHES = {"places", "locations", "where", "orte", "lieux", "lugares"}
-_VISIBLE = 0.76
+_VISIBLE = 0.79
 """The share of other photos that a held-out example must outrank, on average."""
+_BROAD = 0.7
 _TRIP_GAP = 14
 """Days without the tag that end a trip."""
 
@@ -28,6 +29,8 @@ class Findings:
     marked: bool
     """A face region carries the name."""
     everyday: bool
+    familiar: bool
+    """The word is an everyday one, or akin to one, and the examples bear out its usual sense."""
     kinds: dict[str, float]
     """The probability that the word names a person, a place or an occasion."""
     trust: float
@@ -47,11 +50,12 @@ def judge(tag: Findings) -> Verdict:
     if reason := _person(tag) or _occasion(tag):
         return Verdict(False, reason)
 
-    # One imagined shoot decides when there are few real ones: most words cannot be seen.
-    prior, weight = (0.95, 4) if tag.everyday and tag.trust > 0.5 else (0.65, 1)
+    # Imagined shoots decide when there are few real ones. A broad word (animals) is true of many
+    # photos that lack it, which keeps its examples from outranking them.
+    prior, weight, bar = (0.9, 3, _BROAD) if tag.familiar else (0.65, 1, _VISIBLE)
     outranks = (tag.ranks.sum() + prior * weight) / (len(tag.ranks) + weight)
     measured = f"Held out, its photos outrank {tag.ranks.mean():.0%} of the others"
-    if outranks >= _VISIBLE:
+    if outranks >= bar:
         return Verdict(True, f"{measured}, so it can be seen.")
     if len(tag.ranks) == 1:
         return Verdict(False, "All its photos are from one shoot. It needs examples from another.")
@@ -61,14 +65,14 @@ def judge(tag: Findings) -> Verdict:
 def _person(tag: Findings) -> str | None:
     if tag.marked:
         return "It names a person: a face is marked with it."
-    if tag.everyday and tag.trust > 0.5:
+    if tag.everyday:
         return None
     if _under(tag, _PEOPLE_BRANCHES):
         return f"It names a person: it is filed under {tag.path[-2]}."
     name = tag.path[-1]
     # Rose and Hazel are words too, but then the text model does not find them in the photos.
     name_like = tag.kinds.get("person", 0) > 0.5 or (name.istitle() and tag.trust < 0.2)
-    if name_like and tag.people >= 0.5 and not any(map(str.isdigit, name)):
+    if name_like and tag.people >= 0.6 and not any(map(str.isdigit, name)):
         return "It seems to name a person: it reads like a name, and its photos show people."
     return None
 
@@ -77,7 +81,7 @@ def _occasion(tag: Findings) -> str | None:
     if tag.kinds.get("occasion", 0) > 0.8:
         return "It names one occasion, which others of its kind would resemble."
     # Only where there are no dates may a place spread, and only if little else looks like it.
-    is_place = tag.kinds.get("place", 0) > 0.8 or _under(tag, _PLACE_BRANCHES)
+    is_place = tag.kinds.get("place", 0) > 0.6 or _under(tag, _PLACE_BRANCHES)
     if is_place and (len(tag.days) or len(tag.ranks) < 5 or tag.rivals > 0.6):
         return "It names a place, which other places would resemble."
     one_trip = len(tag.days) and np.diff(tag.days).max(initial=0) <= _TRIP_GAP

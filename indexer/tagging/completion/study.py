@@ -11,19 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.tagging.completion.lesson import Lesson, rows_of, spaced
-from indexer.tagging.completion.logistic import sigmoid
 from indexer.tagging.completion.profiles import Profiles, along
 from indexer.tagging.completion.shoots import shoots
 from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.spreading import Findings, Verdict, judge
+from indexer.tagging.completion.wording import Word, trust
 
 _EXAMPLES = 600
 _BACKGROUND = 6_000
-_TEXT_DEVIATION = 0.018
-"""The standard deviation of a word's cosines over a varied library."""
-_SHOWS_PEOPLE = 0.01
-_ENOUGH = 20
-"""A library's own statistics outweigh the usual ones from this many photos."""
+_UNTAGGED = 5
+_USUAL_LEAD = 2.5
+_SHOWS_PEOPLE = 0.011
 
 
 class _Scores(NamedTuple):
@@ -43,63 +41,48 @@ class Study:
         self._background = vectors[self._rows]
         self._sampling = max(len(anchors) / len(self._rows), 1)
 
-    def profile(self, column: int) -> tuple[Profiles, Verdict | None]:
-        """The tag's profile, as the only row, and a verdict if it has examples."""
+    def examine(self, column: int, profile: Profiles, word: Word) -> Verdict:
+        """Fill in the profile of a tag that has examples, and judge whether it spreads."""
         lesson = self._lesson
-        profile = Profiles.blank(1, len(self._space.mean))
-        word = None if lesson.vocabulary.text is None else lesson.vocabulary.text[column]
-        if word is not None and word.any():
-            self._read(word - lesson.centre, profile)
         every = rows_of(lesson.examples, column)
-        profile.count[:] = len(every)
-        profile.rate[:] = 1
-        if not len(every):
-            return profile, None
-
         rows = spaced(every, _EXAMPLES)
         vectors, other = self._vectors[rows], ~np.isin(self._rows, every)
         shoot = shoots(vectors, lesson.days[rows], self._background)
         count = shoot.max() + 1
         linear = self._discriminate(vectors, shoot, other, profile)
-        text = _Scores(*(along(each, profile.text)[:, 0] for each in (vectors, self._background)))
-        text = text._replace(others=text.others[other])
-        everyday = bool(word is not None and lesson.lexicon and lesson.lexicon.is_everyday(word))
-        if word is not None:
-            profile.trust[:] = _trust(text, count, everyday)
+        text = _Scores(
+            along(vectors, profile.text)[:, 0], along(self._background, profile.text)[other, 0]
+        )
+        trusted = profile.trust[0] * trust(*text, count, word)
+        familiar = word.familiar and trusted > 0.5
 
         learnt = (count - 1) / (count + 2)
-        read = max(profile.trust[0] * (1 - learnt), 1e-3)
+        read = max(trusted * (1 - learnt), 1e-3)
         examples, others = (learnt * a + read * b for a, b in zip(linear, text, strict=True))
-        ranks = (np.searchsorted(np.sort(others), examples) + 0.5) / (len(others) + 1)
+        ranks = _outranked(examples, others, lesson.tagged[self._rows[other]])
         # Photos that outrank the median example show the tag as surely as that half of them do.
         lookalikes = self._rows[other][others >= np.median(examples)]
-        half = len(every) / 2 / self._sampling
-        profile.rate[:] = half / (half + len(lookalikes))
+        half, rivals = len(every) / 2 / self._sampling, lesson.tagged[lookalikes].sum()
 
+        profile.count[:], profile.trust[:], profile.familiar[:] = len(every), trusted, familiar
+        profile.rate[:] = half / (half + len(lookalikes))
+        profile.lead[:] = (count * text.examples.mean() + _USUAL_LEAD) / (count + 1)
         days = lesson.days[every]
         days = np.unique(days[days >= 0]) if (days >= 0).mean() > 0.5 else days[:0]
-        rivals = lesson.tagged[lookalikes].sum()
         findings = Findings(
             path=[lesson.vocabulary.names[c] for c in (*lesson.ancestors(column)[::-1], column)],
             marked=column in lesson.people,
-            everyday=everyday,
-            kinds=lesson.lexicon.kinds(word) if lesson.lexicon and word is not None else {},
-            trust=float(profile.trust[0]),
+            everyday=word.everyday and familiar,
+            familiar=familiar,
+            kinds=word.kinds,
+            trust=trusted,
             people=self._people(vectors),
             ranks=np.bincount(shoot, ranks) / np.bincount(shoot),
             days=days,
             coverage=len(every) / max(np.isin(lesson.days[lesson.rows], days).sum(), 1),
             rivals=rivals / (rivals + half),
         )
-        return profile, judge(findings)
-
-    def _read(self, word: np.ndarray, profile: Profiles) -> None:
-        own = self._space.size / (self._space.size + _ENOUGH)
-        mean = own * float(word @ self._space.mean)
-        variance = own * self._space.variance_along(word) + (1 - own) * _TEXT_DEVIATION**2
-        profile.text[:] = np.append(word, -mean) / variance**0.5
-        profile.cosine[:] = variance**0.5, mean
-        profile.trust[:] = 1
+        return judge(findings)
 
     def _discriminate(
         self, vectors: np.ndarray, shoot: np.ndarray, other: np.ndarray, profile: Profiles
@@ -126,13 +109,12 @@ class Study:
         return float(np.mean(vectors @ (lexicon.people - self._lesson.centre) > _SHOWS_PEOPLE))
 
 
-def _trust(text: _Scores, shoots: int, everyday: bool) -> float:
-    """Bayes' rule on how far above other photos the text match puts the examples."""
-    lead = text.examples.mean() - text.others.sum() / (len(text.others) + _ENOUGH)
+def _outranked(examples: np.ndarray, others: np.ndarray, tagged: np.ndarray) -> np.ndarray:
+    """The share of the others that each example outranks.
 
-    def log_density(mean: float, variance: float) -> float:
-        variance += 1 / shoots
-        return -((min(lead, 2.5) - mean) ** 2 / variance + np.log(variance)) / 2
-
-    prior = 3 if everyday else 1.5
-    return float(sigmoid(np.array(prior + log_density(2.5, 1.0) - log_density(0, 0.3))))
+    Untagged photos may well show the tag, so together they count as only a few.
+    """
+    weights = np.where(tagged, 1, min(_UNTAGGED / max(np.sum(~tagged), 1), 1))
+    order = np.argsort(others)
+    below = np.append(0, weights[order].cumsum())
+    return below[np.searchsorted(others[order], examples)] / max(below[-1], 1)

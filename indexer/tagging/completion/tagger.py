@@ -13,7 +13,8 @@ from indexer.tagging.completion.lexicon import Lexicon
 from indexer.tagging.completion.model import Scorer
 from indexer.tagging.completion.neighbourhoods import Neighbourhoods
 from indexer.tagging.completion.space import take
-from indexer.tagging.completion.training import learn
+from indexer.tagging.completion.training import Tick, ignore, learn
+from indexer.tagging.metric import EMBEDDING
 from indexer.tagging.neighbours import blocks
 
 _WITHHELD = 1e-4
@@ -27,9 +28,12 @@ class Completion(Tagger):
     parts to leave out, for measuring what each adds.
     """
 
-    def __init__(self, lexicon: Lexicon | None = None, without: Collection[str] = ()) -> None:
+    def __init__(
+        self, lexicon: Lexicon | None = None, without: Collection[str] = (), tick: Tick = ignore
+    ) -> None:
         self.lexicon = lexicon
         self.without = without
+        self.tick = tick
 
     def fit(self, photos: PhotoSet, vocabulary: Vocabulary) -> Self:
         # A word that no photo has yet is matched by its text, as a search for it would be.
@@ -38,7 +42,7 @@ class Completion(Tagger):
             photos, np.arange(len(photos)), vocabulary, self.lexicon, starter=words
         )
         prior = {name: weight * (name not in self.without) for name, weight in PRIOR.items()}
-        self.model_, self.verdicts_ = learn(self.lesson_, prior=prior)
+        self.model_, self.verdicts_ = learn(self.lesson_, self.tick, prior)
         return self
 
     def score(self, photos: PhotoSet) -> np.ndarray:
@@ -49,9 +53,12 @@ class Completion(Tagger):
         for block in blocks(len(photos), 8 * lesson.width + 2_000):
             features = take(photos.features, block)
             rows = np.arange(block.stop - block.start)
-            vectors = model.space.vectors(features, rows)
+            reduced = model.space.reduction.apply(features, rows)
+            vectors = features[EMBEDDING] if model.space.embedded else reduced
             near = Neighbourhoods.empty(len(rows))
             if anchors:
-                near = anchors.around(features, vectors, np.full(len(rows), -1))
+                points = model.space.points(vectors, reduced)
+                near = anchors.around(features, points, np.full(len(rows), -1))
             scores[block] = scorer.confidences(Subjects(vectors, near, photos.tags[block]))
+            self.tick(0)
         return scores * np.where(model.profiles.spreads, 1, _WITHHELD).astype(np.float32)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.tagging.completion.combination import PRIOR, fit_weights
+from indexer.tagging.completion.combination import PRIOR, fit_weights, looseness
 from indexer.tagging.completion.evidence import relate
 from indexer.tagging.completion.lesson import Lesson, rows_of, spaced
 from indexer.tagging.completion.logistic import adjust
@@ -16,6 +16,7 @@ from indexer.tagging.completion.shoots import shoots
 from indexer.tagging.completion.space import Space, take
 from indexer.tagging.completion.spreading import Verdict
 from indexer.tagging.completion.study import Study
+from indexer.tagging.completion.wording import classify, read_names
 from indexer.tagging.neighbours import blocks
 from indexer.tagging.weighting import learn_weights
 
@@ -40,7 +41,8 @@ def learn(
     lesson: Lesson, tick: Tick = ignore, prior: dict[str, float] = PRIOR
 ) -> tuple[Model, dict[int, Verdict]]:
     """A model of the lesson, with a verdict on each tag that has examples."""
-    model = Model.blank(Space.learn(lesson.photos.features, lesson.rows), prior)
+    space = Space.learn(lesson.photos.features, lesson.rows, neighbours=lesson.tagged.any())
+    model = Model.blank(space, prior)
     model.admit(lesson, lesson.rows)
     if lesson.tagged.any():
         model.anchors = _choose_anchors(lesson)
@@ -52,18 +54,22 @@ def learn(
         model.related = relate(lesson)
         model.weights = _weigh_parts(model, lesson, tick)
         connect(model, lesson, lesson.rows, tick)
-    return model, study_tags(model, lesson, np.arange(lesson.width), tick)
+    verdicts = study_tags(model, lesson, np.arange(lesson.width), tick)
+    model.looseness = looseness(model.profiles)
+    # What rejections correct depends on the looseness.
+    study_tags(model, lesson, np.flatnonzero(np.diff(lesson.rejections.indptr)), tick)
+    return model, verdicts
 
 
 def connect(model: Model, lesson: Lesson, rows: np.ndarray, tick: Tick = ignore) -> None:
     """Find the neighbourhoods of those rows."""
     if not len(rows) or not len(model.anchors):
         return
-    anchors, vectors = model.search(lesson, len(rows)), model.vectors(lesson)
+    anchors = model.search(lesson, len(rows))
     for start in range(0, len(rows), 500):
         batch = rows[start : start + 500]
         features = take(lesson.photos.features, batch)
-        model.neighbourhoods[batch] = anchors.around(features, vectors[batch], batch)
+        model.neighbourhoods[batch] = anchors.around(features, model.points(lesson, batch), batch)
         tick(len(batch))
 
 
@@ -79,10 +85,9 @@ def reconnect(model: Model, lesson: Lesson, changed: np.ndarray, tick: Tick) -> 
     added = np.setdiff1d(_ruled_on(lesson), kept) if model.metric else kept[:0]
     model.anchors = np.union1d(kept, added)
     if len(added):
-        vectors = model.vectors(lesson)
-        points = model.space.points(vectors[added])
+        points = model.points(lesson, added)
         for block in blocks(len(stale), len(added) + 1_000):
-            closest = (model.space.points(vectors[block]) @ points.T).max(axis=1)
+            closest = (model.points(lesson, block) @ points.T).max(axis=1)
             stale[block] |= 2 - 2 * closest < model.neighbourhoods.reach[block]
             tick(0)
     rows = lesson.rows[stale[lesson.rows]]
@@ -95,19 +100,21 @@ def study_tags(
     model: Model, lesson: Lesson, columns: np.ndarray, tick: Tick = ignore
 ) -> dict[int, Verdict]:
     """Learn those tags again, and return the verdicts on the ones that have examples."""
-    study = Study(lesson, model.space, model.vectors(lesson), model.anchors)
+    vectors = model.vectors(lesson)
+    study = Study(lesson, model.space, vectors, model.anchors)
     verdicts = {}
+    for block in blocks(len(columns), 20_000):
+        model.profiles[columns[block]] = read_names(lesson, model.space, vectors, columns[block])
+        tick(0)
     for column in columns.tolist():
-        profile, verdict = study.profile(column)
-        if verdict:
-            verdicts[column] = verdict
-            profile.spreads[:] = column in lesson.always or verdict.spreads
-        else:
-            profile.spreads[:] = column in lesson.starter
-        profile.spreads[:] &= column not in lesson.never
-        model.profiles[column : column + 1] = profile
+        profile = model.profiles[column : column + 1]
+        spreads = column in lesson.starter
+        if lesson.counts[column]:
+            verdicts[column] = study.examine(column, profile, classify(lesson, column))
+            spreads = verdicts[column].spreads or column in lesson.always
+        profile.spreads[:] = spreads and column not in lesson.never
         if len(rows_of(lesson.rejections, column)):
-            model.profiles.correction[column] = _heed_rejections(model, lesson, column)
+            profile.correction[:] = _heed_rejections(model, lesson, column)
         tick(0)
     return verdicts
 

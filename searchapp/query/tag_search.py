@@ -8,7 +8,7 @@ import numpy as np
 from indexer.library.library import Library
 from indexer.photos.tagnames import TagPath
 from searchapp.query.searcher import Searcher
-from searchapp.query.syntax import tag_query
+from searchapp.query.syntax import LONGEST_QUERY, tag_query
 
 if TYPE_CHECKING:
     from indexer.library.learning.advisor import Advisor
@@ -31,6 +31,8 @@ class TagSearch:
         source: Literal["user", "machine"] | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         text = " ".join(tag_query(path, source) for path in tags)
+        if len(text) > LONGEST_QUERY:  # The search box refuses it, so it finds nothing.
+            return np.empty(0, np.int64), np.empty(0, np.float32)
         results = self._searcher.search(text, min_confidence=least)
         return results.ids, results.scores
 

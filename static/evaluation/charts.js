@@ -107,20 +107,21 @@ function draw(canvas) {
   const whole = plot.x.kind === "percent";
   const [x, y] = [axis(plot.x, whole), { ...axis(plot.y, whole), beginAtZero: true }];
   const bars = plot.kind === "bar";
+  const grouped = plot.series.flatMap(({ points }) => points).length > plot.names.length;
   if (bars) {
-    const names = new Set(plot.series.flatMap(({ points }) => points.map((point) => point.x)));
-    const height = 90 + names.size * (BAR_PIXELS * datasets.length + 10);
+    const height = 90 + plot.names.length * (BAR_PIXELS * (grouped ? datasets.length : 1) + 8);
     canvas.parentElement.style.height = `${height}px`;
   }
   Chart.getChart(canvas)?.destroy();
   new Chart(canvas, {
     type: plot.kind,
-    data: { datasets },
+    data: { labels: plot.names, datasets },
     plugins: [intervals],
     options: {
       ...(bars
         ? { indexAxis: "y", parsing: { xAxisKey: "y", yAxisKey: "x" }, scales: { x: y, y: x } }
         : { scales: { x, y } }),
+      datasets: { bar: { grouped } },
       animation: false,
       maintainAspectRatio: false,
       layout: { padding: { top: 8, right: 8 } },

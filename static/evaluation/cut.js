@@ -3,10 +3,12 @@
 import { highlight } from "./charts.js";
 
 const form = document.getElementById("slider");
+const slider = form.elements.cut;
+const cuts = JSON.parse(form.dataset.cuts);
 
 const percent = (share) => (share === null ? "–" : `${Math.round(100 * share)}%`);
 
-function show(cuts, slider) {
+function show() {
   const row = cuts.find(({ cut }) => Math.abs(cut - slider.valueAsNumber) < 1e-6);
   for (const output of form.querySelectorAll("output")) {
     const key = output.dataset.shows;
@@ -16,9 +18,5 @@ function show(cuts, slider) {
   highlight(`Cut ${percent(row.cut)}`);
 }
 
-if (form) {
-  const cuts = JSON.parse(form.dataset.cuts);
-  const slider = form.elements.cut;
-  slider.addEventListener("input", () => show(cuts, slider));
-  addEventListener("pageshow", () => show(cuts, slider));
-}
+slider.addEventListener("input", show);
+addEventListener("pageshow", show); // By now the browser has restored the slider's position.

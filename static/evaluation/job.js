@@ -18,4 +18,4 @@ async function follow() {
   if (results) location.replace(results.href);
 }
 
-if (job()) follow().catch(complain);
+follow().catch(complain);

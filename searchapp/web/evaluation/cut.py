@@ -43,9 +43,15 @@ def cut(run_id: str) -> Data:
             Column("results", "Results", "count"),
         ],
         validation["reliability"],
-        [Chart("Reliability", "confidence", ["right"], diagonal="Confidence taken literally")],
-        "Of the results with each confidence, the share that had the tag, with its 95% interval. "
-        "Where photos are only partly tagged, the line lies below the truth.",
+        [
+            Chart(
+                "What a confidence means",
+                "confidence",
+                ["right"],
+                diagonal="Confidence taken literally",
+            )
+        ],
+        "Of the results with each confidence, the share that had the tag, with its 95% interval.",
     )
     nearest = min(validation["cuts"], key=lambda row: abs(row["cut"] - current))
     return data | {"nearest": nearest, "tables": {"cuts": cuts, "reliability": reliability}}
@@ -53,7 +59,7 @@ def cut(run_id: str) -> Data:
 
 @action(blueprint, "/evaluation/cut")
 def apply() -> Done:
-    if (chosen := parameters.number("cut", 0.0, 1.0)) is None:
+    if (chosen := parameters.number("cut", 0.01, 1.0)) is None:
         raise BadRequest("The cut is missing.")
     before, library.settings.cut = library.settings.cut, chosen
     return Done(f"The cut is now {chosen:.0%}. It was {before:.0%}.", data={"cut": chosen})

@@ -20,13 +20,7 @@ _METHOD = Column("title", "Method", "text")
 
 @page_with_tables(blueprint, "/evaluation", "overview.html")
 def latest() -> Data:
-    """The newest run on the owner's photos, or else the newest of any."""
-    best = max(
-        runs.summaries(),
-        key=lambda run: (bool(run["results"]), run["own"], run["searched"]),
-        default=None,
-    )
-    if best is None:
+    if (best := runs.leading()) is None:
         return {"run": None, "job": job.status(), "fewest_tagged": FEWEST_TAGGED, "tables": {}}
     return overview(best["id"])
 
@@ -40,12 +34,12 @@ def overview(run_id: str) -> Data:
         tables["figures"] = _figures(summary)
         if run["dataset"]["corel5k"]:
             tables["published"] = _published(summary)
-    own = summary["own"] and search
+    own = search if summary["own"] else None
     return {
         "run": summary,
         "job": job.status(),
         "overview": search and search["overview"],
-        "spot_check": spot_checks.latest() if own else None,
+        "spot_check": spot_checks.latest(own["overview"]["cut"]) if own else None,
         "needing_examples": needing_examples(run) if own else [],
         "tables": tables,
     }
@@ -73,20 +67,21 @@ def _figures(summary: Plain) -> Table:
 
 def _published(summary: Plain) -> Table:
     """Under each protocol that was run, our figures among theirs in order of F1."""
-    ours = [_titled(result) | {"source": "This run"} for result in summary["results"]]
+    ours = [
+        row | {"title": f"{row['title']} (this run)", "source": "This run", "origin": "This run"}
+        for row in map(_titled, summary["results"])
+    ]
     protocols = {row["given"] for row in ours}
-    theirs = [
+    theirs: list[Plain] = [
         {key: getattr(row, key, None) for key in ("given", "source", *(c.key for c in FIGURES))}
-        | {"title": row.name, "protocol": f"Given {row.given}"}
+        | {"title": row.name, "protocol": f"Given {row.given}", "origin": "Published"}
         for row in COREL5K
         if row.given in protocols
     ]
     rows = sorted(ours + theirs, key=lambda row: (row["given"], -row["f1"]))
-    for row in rows:
-        row["origin"] = "This run" if row["source"] == "This run" else "Published"
-        row["name"] = f"{row['title']}, {row['protocol']}"
     columns = [_METHOD, Column("protocol", "Protocol", "text"), Column("source", "Source", "text")]
-    chart = Chart("Precision and recall", "recall", ["precision"], "origin", "scatter", name="name")
+    first = min(protocols)
+    chart = Chart(f"F1, Given {first}", "title", ["f1"], "origin", "bar", only=("given", first))
     return Table(
         "Beside the published figures",
         [*columns, *FIGURES[:-1]],

@@ -18,7 +18,8 @@ from searchapp.web.evaluation.saved import SavedRuns, when
 def add_dashboard(app: Flask) -> None:
     library = app.extensions["tagfill"].library
     app.extensions["evaluation job"] = jobs.Job(library)
-    app.extensions["saved runs"] = SavedRuns(library.root)
+    app.extensions["saved runs"] = runs = SavedRuns(library.root)
+    app.add_template_global(runs.leading, "leading_run")
     app.add_template_filter(when)
     for module in (overview, jobs, retrieval, tags, cut, compare, spot_checks, pictures):
         app.register_blueprint(module.blueprint, name=f"evaluation_{module.blueprint.name}")

@@ -40,6 +40,14 @@ class SavedRuns:
                 found.append(self.summary(run_id))
         return found
 
+    def leading(self) -> Plain | None:
+        """The newest run with figures, preferring the owner's photos, then one that searched."""
+        return max(
+            self.summaries(),
+            key=lambda run: (bool(run["results"]), run["own"], run["searched"]),
+            default=None,
+        )
+
     def _summary(self, run_id: str) -> Plain:
         run = self.get(run_id)
         file = run["dataset"]["file"]

@@ -23,9 +23,8 @@ USUAL_SIZE, LARGEST_SIZE = 50, 1000
 _ADDRESS = "/evaluation/spot-checks"
 
 
-def latest() -> Plain | None:
-    """The newest finished check of all tags at today's cut."""
-    cut = library.settings.cut
+def latest(cut: float) -> Plain | None:
+    """The newest finished check of all tags at that cut."""
     fitting = (c for c in library.spot_checks.all() if c.finished and c.cut == cut and not c.about)
     return next(map(_summary, fitting), None)
 

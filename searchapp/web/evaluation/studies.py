@@ -93,6 +93,6 @@ def _row(run_id: str, row: dict[str, Any]) -> dict[str, Any]:
     if "photos" in row:
         pictures = pictures_of(run_id, row["photos"], row["photo_ids"] or None)
         return row | {"tags": ", ".join(row["tags"]), "pictures": pictures}
-    names = [row.get("method"), "given" in row and f"Given {row['given']}"]
+    names = [row.get("method"), f"Given {row['given']}" if "given" in row else None]
     point = f"Tags added: {row['length']}" if "length" in row else None
     return row | {"series": ", ".join(filter(None, names)), "point": point}

@@ -41,6 +41,8 @@ class Chart:
     """What the line y = x means, if it is to be drawn."""
     name: str | None = None
     """The column that names each point."""
+    only: tuple[str, Any] | None = None
+    """A column and the value that a row must have there to be drawn."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,9 @@ class Table:
         """What `charts.js` draws."""
         columns = {column.key: column for column in self.columns}
         series: dict[str, list[dict[str, Any]]] = {}
+        rows = [row for row in self.rows if not chart.only or row[chart.only[0]] == chart.only[1]]
         for key in chart.y:
-            for row in self.rows:
+            for row in rows:
                 if row.get(chart.x) is None or row.get(key) is None:
                     continue
                 names = [row[chart.by]] if chart.by else []
@@ -69,6 +72,7 @@ class Table:
             "kind": chart.kind,
             "x": {"label": x.label, "kind": x.kind, "log": chart.log_x},
             "y": {"label": chart.y_label or y.label, "kind": y.kind},
+            "names": list(dict.fromkeys(row[chart.x] for row in rows)) if x.kind == "text" else [],
             "diagonal": chart.diagonal,
             "series": [{"label": label, "points": points} for label, points in series.items()],
         }

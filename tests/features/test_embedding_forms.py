@@ -1,0 +1,95 @@
+"""Every form that a tower can take computes the same thing."""
+
+import os
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+
+from indexer.features.embedding import forms, runtime, samples
+from indexer.features.embedding.graph import Graph, Layer
+from indexer.features.embedding.inputs import BATCH, patches
+from indexer.features.embedding.merge import merge
+from indexer.features.embedding.quantise import QuantisedGraph
+from indexer.features.embedding.towers import image_tower
+from indexer.features.embedding.weights import Weights
+from indexer.progress import Progress
+from tests.features.tiny_siglip import write_model
+
+PICTURES = patches(samples.pictures(), 160)
+
+
+@pytest.fixture(scope="module")
+def layout(tmp_path_factory):
+    weights = Weights(write_model(tmp_path_factory.mktemp("tiny") / "weights"), "vision")
+    return partial(image_tower, weights=weights, size=160)
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(graph, output, inputs):
+        (tmp_path / "graph.onnx").write_bytes(graph.serialise(output))
+        return runtime.load(tmp_path / "graph.onnx", runtime.ONNXRUNTIME, threads=1)(inputs)
+
+    return run
+
+
+def test_the_float16_and_seven_bit_forms_agree_with_float32(layout, run):
+    ranges, exact = forms.calibrate(layout, PICTURES, Progress())
+    for graph in Graph(np.float16), QuantisedGraph(ranges, bits=7):
+        assert np.vecdot(run(graph, layout(graph), PICTURES[:BATCH]), exact[:BATCH]).min() > 0.995
+
+
+def test_one_huge_channel_does_not_drown_the_others(run):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(BATCH, 50, 64)).astype(np.float32)
+    weight = rng.normal(size=(32, 64))
+    x[..., 0] *= 1000
+    weight[:, 0] /= 1000
+
+    def layout(graph):
+        layer = Layer("layer", weight, np.zeros(32))
+        return graph.op("Flatten", *graph.project(graph.input(np.float32, *x.shape), [layer]))
+
+    ranges, exact = forms.calibrate(layout, x, Progress())
+    graph = QuantisedGraph(ranges, bits=7)
+    assert np.vecdot(run(graph, layout(graph), x), exact).min() > 0.999
+
+
+def test_merging_keeps_one_token_for_each_group_of_look_alikes_and_counts_them(run):
+    groups = np.float32([[9, 0, 0], [0, 9, 0], [0, 0, 9]])
+    x = groups[[0, 0, 1, 0, 2, 1, 0, 0]] + np.linspace(-0.1, 0.1, 8, dtype=np.float32)[:, None]
+    graph = Graph()
+    tokens = graph.input(np.float32, 1, 8, 3)
+    merged, log_sizes = merge(graph, tokens, tokens, tokens=8, keep=3)
+    total = graph.op("Flatten", graph.op("MatMul", graph.op("Exp", log_sizes), merged))
+    assert np.allclose(run(graph, total, x[None]), x.sum(0) / np.linalg.norm(x.sum(0)), atol=1e-5)
+
+    graph = Graph()
+    tokens = graph.input(np.float32, 1, 8, 3)
+    sizes = graph.op("Flatten", graph.op("Exp", merge(graph, tokens, tokens, tokens=8, keep=3)[1]))
+    assert np.allclose(np.sort(run(graph, sizes, x[None])), np.array([1, 2, 5]) / np.sqrt(30))
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_without_a_usable_gpu_the_tower_runs_on_the_cpu(layout, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    tower = forms.build_tower(tmp_path, layout, PICTURES, Progress(), gpu=True)
+    assert tower.runtime != runtime.CUDA
+    assert tower.precision.startswith("int8")
+
+
+def test_a_form_that_disagrees_with_float32_is_passed_over(layout, tmp_path, monkeypatch):
+    monkeypatch.setattr(forms, "exact_bits", lambda _: 2)
+    assert (
+        forms.build_tower(tmp_path, layout, PICTURES, Progress(), gpu=False).precision == "float32"
+    )
+
+
+def test_a_processor_without_vnni_gets_seven_bit_weights():
+    pytest.importorskip("openvino")
+    code = f"from {forms.__name__} import exact_bits; print(exact_bits({runtime.OPENVINO!r}))"
+    haswell = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=haswell, text=True) == "7\n"

@@ -7,6 +7,7 @@ import sys
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import product
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -18,8 +19,9 @@ from searchapp.query.searcher import Searcher
 from tests.builders import COLOURS, index, reject, write_photo, xmp
 
 JOBS = ("index", "edit", "export")
-_EDITS = 150
-_NEW_PHOTOS = 12
+_IMPORTED_LATE = ("indexer.library.learning.update", "indexer.features.describe")
+_EDITS = 100
+_NEW_PHOTOS = 8
 
 Edit = tuple[str, str, bool]
 """A file's name, a tag, and whether the tag is confirmed or rejected."""
@@ -37,7 +39,7 @@ class Tally:
 def run(root: Path, kills: int, seed: int = 0) -> Tally:
     # A fork server has the imports done, so that no kill is wasted on them.
     context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
-    context.set_forkserver_preload([__name__])
+    context.set_forkserver_preload([__name__, *_IMPORTED_LATE])
     calm, victim, tally, rng = root / "calm", root / "victim", Tally(), random.Random(seed)
     for side in (calm, victim):
         (side / "photos").mkdir(parents=True)
@@ -70,8 +72,9 @@ def run(root: Path, kills: int, seed: int = 0) -> Tally:
         for side in (calm, victim) if job == "index" else ():
             _change_photos(side / "photos", number)
         if job != "index":
-            names = sorted(_state(calm))
-            edits = [(rng.choice(names), f"{number}-{i}", i % 3 > 0) for i in range(_EDITS)]
+            state = _state(calm)
+            pairs = rng.sample(list(product(sorted(state), "abcdefghijklmnop")), _EDITS)
+            edits = [(name, tag, tag not in state[name][0]) for name, tag in pairs]
         for side in (calm, victim) if job == "export" else ():
             _edit(Library(side / "library"), edits)
 
@@ -132,7 +135,7 @@ def _change_photos(folder: Path, number: int) -> None:
     """Add some photos; move, retag and delete others. The same for the same number."""
     rng = random.Random(number)
     old = sorted(folder.glob("*.jpg"))
-    for turn, path in enumerate(rng.sample(old, min(len(old), 9))):
+    for turn, path in enumerate(rng.sample(old, min(len(old), 6))):
         sidecar, moved = Path(f"{path}.xmp"), folder / f"{number}-moved-{turn}.jpg"
         if turn % 3 == 0:
             sidecar.write_bytes(xmp([f"Round|{number}"]))

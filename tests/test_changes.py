@@ -168,6 +168,20 @@ def test_a_drive_behind_a_link_goes_offline_too(library, folder, tmp_path):
     assert {name for name, photo in by_name(library).items() if photo.offline} == {"c.jpg"}
 
 
+@pytest.mark.parametrize("is_a_drive", [False, True])
+def test_an_emptied_subfolder_is_offline_only_if_a_drive_was_there(
+    library, folder, monkeypatch, is_a_drive
+):
+    photo = write_photo(folder / "nas" / "c.jpg", 3)
+    with monkeypatch.context() as patch:
+        patch.setattr("indexer.photos.scan._device", lambda at: is_a_drive and at.endswith("nas"))
+        index(library, folder)
+    photo.unlink()
+    for _ in range(2):
+        index(library)
+        assert sorted(p.offline for p in library.photos) == [False, False] + [True] * is_a_drive
+
+
 def test_a_deleted_photo_leaves_and_returns_with_its_decisions(library, folder, decided):
     data = (folder / "a.jpg").read_bytes()
     (folder / "a.jpg").unlink()

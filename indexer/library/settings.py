@@ -38,6 +38,8 @@ class Settings:
     """`default` for the download, or the path of a folder."""
     starter = _Setting("default")
     """`default`, `off`, or the path of a word list."""
+    mount_points = _Setting[list[str]]([])
+    """Where scans have found other drives inside the photo folders."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue

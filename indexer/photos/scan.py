@@ -33,6 +33,8 @@ class Scan:
     """Folders that could not be listed, with the reason. Their photos may well still exist."""
     problems: dict[str, str] = field(default_factory=dict)
     """Broken links, sidecars with no clear owner and the like, with the reason."""
+    mount_points: set[str] = field(default_factory=set)
+    """Folders that are on another drive than their parent."""
 
 
 def scan(folder: str, exclude: Sequence[str] = (), skip: Collection[str] = ()) -> Scan:
@@ -56,6 +58,7 @@ class _Walk:
         self.excluded = _compile(exclude)
         self.seen = {os.path.realpath(folder) for folder in skip}
         self.pending: deque[tuple[str, str]] = deque()
+        self.devices: dict[str, int] = {}
         self.linked_files: dict[str, str] = {}
 
     def run(self, root: str) -> Scan:
@@ -73,9 +76,12 @@ class _Walk:
         try:
             with os.scandir(folder) as listing:
                 entries = {entry.name: entry for entry in listing}
+            device = self.devices[folder] = _device(folder)
         except OSError as error:
             self.result.unreadable[folder] = reason(error)
             return
+        if device != self.devices.get(os.path.dirname(folder), device):
+            self.result.mount_points.add(folder)
         photos: dict[str, str] = {}
         sidecars: dict[str, str] = {}
         for name in sorted(entries):
@@ -147,6 +153,10 @@ class _Walk:
 
 def _parent(found: Found) -> str:
     return os.path.dirname(found.path)
+
+
+def _device(folder: str) -> int:
+    return os.stat(folder).st_dev
 
 
 def _stamp(entry: os.DirEntry[str]) -> str:

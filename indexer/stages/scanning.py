@@ -1,13 +1,17 @@
 """Scan: compare the folders with the catalogue."""
 
 import os
+from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 
 from indexer.library.folders import Folder, is_within
 from indexer.library.library import Library
 from indexer.photos.scan import Found, Scan, scan
 from indexer.photos.sidecar_names import fold, stem
 from indexer.progress import Progress
+
+_NOT_MOUNTED = "it is empty, as when its drive is not mounted"
 
 
 def find_changes(library: Library, progress: Progress) -> list[list[Found]]:
@@ -21,11 +25,14 @@ def find_changes(library: Library, progress: Progress) -> list[list[Found]]:
     files: dict[str, Found] = {}
     unreadable: dict[str, str] = {}
     problems: dict[str, str] = {}
+    mounted: set[str] = set()
     for folder in library.folders.all():
         result = _scan(library, folder, progress)
         files.update((found.path, found) for found in result.files)
         unreadable |= result.unreadable
         problems |= result.problems
+        mounted |= result.mount_points
+    unreadable |= dict.fromkeys(_unmounted(library, mounted, known), _NOT_MOUNTED)
     library.files.set_scan_problems(problems | unreadable)
 
     absent = known.keys() - files.keys()
@@ -52,12 +59,25 @@ def _scan(library: Library, folder: Folder, progress: Progress) -> Scan:
         if result.files:
             inode = here
         elif inode not in (None, here):
-            result.unreadable[folder.path] = "it is empty, as when its drive is not mounted"
+            result.unreadable[folder.path] = _NOT_MOUNTED
     offline = folder.path in result.unreadable
     now = replace(folder, inode=inode, offline=offline, videos=result.videos)
     if now != folder:
         library.folders.record_scan(now)
     return result
+
+
+def _unmounted(library: Library, mounted: set[str], known: Collection[str]) -> set[str]:
+    """Where drives with photos used to be mounted inside the folders, and now nothing is."""
+    before = set(library.settings.mount_points)
+    unmounted = {
+        point
+        for point in before - mounted
+        if not any(Path(point).glob("*")) and any(is_within(path, point) for path in known)
+    }
+    if mounted | unmounted != before:
+        library.settings.mount_points = sorted(mounted | unmounted)
+    return unmounted
 
 
 def _in_folders(files: dict[str, Found], folders: tuple[str, ...]) -> list[Found]:

@@ -9,7 +9,7 @@ from indexer.library.search.documents import folder_path
 from indexer.library.search.tag_lists import TagLists
 from searchapp.query.lexicon import Lexicon
 from searchapp.query.results import Results
-from searchapp.query.syntax import folder_query, year_query
+from searchapp.query.syntax import folder_query, tag_query, year_query
 
 
 class Facet(NamedTuple):
@@ -33,6 +33,16 @@ def related_tags(results: Results, lexicon: Lexicon, lists: TagLists, limit: int
         for tag_id, count in _largest(counts, limit)
         if tag_id in lexicon.paths
     ]
+
+
+def sources(results: Results, lexicon: Lexicon) -> list[Facet]:
+    path = lexicon.paths[results.tags[0]]
+    stored = results.snapshot.confidences(results.tags, results.min_confidence).take(results.rows)
+    both = [
+        Facet("You", int(np.sum(stored == 1)), tag_query(path, "user")),
+        Facet("tagfill", int(np.sum(stored < 1)), tag_query(path, "machine")),
+    ]
+    return [facet for facet in both if facet.count]
 
 
 def years(results: Results, limit: int) -> list[Facet]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from indexer.errors import TagfillError
 from indexer.library.library import Library
+from indexer.library.photos import Photo
 from indexer.library.search.live import LiveIndex
 from indexer.library.search.snapshot import Snapshot
 from indexer.library.search.tag_lists import TagLists
@@ -112,6 +113,18 @@ class Searcher:
             facets.folders(results, limit),
         )
 
+    def sources(self, results: Results) -> list[Facet]:
+        """For a query with one tag, which of its results owe that to the owner and to tagfill."""
+        if len(results.tags) != 1 or results.min_confidence < self._library.settings.cut:
+            return []
+        return facets.sources(results, self._lexicon())
+
+    def surest(self, tag_ids: Sequence[int], limit: int) -> list[list[int]]:
+        """For each tag, the ids of the first few photos that have it."""
+        snapshot, cut = self._index.snapshot(), self._library.settings.cut
+        found = (Results(snapshot, snapshot.confidences([tag], cut)) for tag in tag_ids)
+        return [results.page(0, limit)[0].tolist() for results in found]
+
     def complete(self, text: str, limit: int = 8) -> list[Facet]:
         """Ways to finish what has been typed. Each `query` replaces the whole text."""
         snapshot, lexicon = self._index.snapshot(), self._lexicon()
@@ -125,9 +138,9 @@ class Searcher:
         both = self._counts(snapshot, self._library.settings.cut, lexicon.size).tolist()
         return {tag: TagCount(user[tag], both[tag] - user[tag]) for tag in lexicon.paths}
 
-    def stack(self, ids: Sequence[int]) -> list[list[int]]:
+    def stack(self, photos: Sequence[Photo]) -> list[list[int]]:
         """One page of results grouped into bursts. The first id of each group is its cover."""
-        return bursts.stack(self._library.photos.many(ids), self._likeness)
+        return bursts.stack(photos, self._likeness)
 
     def warm_up(self) -> None:
         """Do ahead of time what the first searches would wait for."""

@@ -22,31 +22,38 @@ from searchapp.web.views import (
     review,
     search,
     selection,
+    sidecars,
     tags,
     topics,
     upkeep,
 )
 
-_VIEWS = (search, photos, images, edits, selection, review, tags, topics, upkeep)
+_VIEWS = (search, photos, images, edits, selection, review, tags, topics, upkeep, sidecars)
 
 
 def create_app(library: Library, indexing: Indexing, *, token: str | None = None) -> Flask:
     """Without a token, the application answers only on loopback."""
-    app = Flask("tagfill", root_path=str(ROOT))
+    app = Flask("tagfill", root_path=str(ROOT), static_url_path=_static_address())
     app.request_class = LosslessRequest
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(static=app.static_url_path, progress=describe.progress)
     # The session holds nothing but the message that follows a form.
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),
         SESSION_COOKIE_NAME="tagfill_message",
         SESSION_COOKIE_SAMESITE="Lax",
+        SEND_FILE_MAX_AGE_DEFAULT=images.FOR_GOOD,
     )
     app.extensions["tagfill"] = Services(library, indexing, Searcher(library, follow=True))
     protect(app, token)
     handle_errors(app)
     add_filters(app)
-    app.add_template_global(describe.progress)
     for module in _VIEWS:
         app.register_blueprint(module.blueprint)
     add_dashboard(app)
     return app
+
+
+def _static_address() -> str:
+    """Changes when any static file does, so that browsers can keep them all for good."""
+    return f"/static/{max(int(file.stat().st_mtime) for file in (ROOT / 'static').rglob('*')):x}"

@@ -6,10 +6,10 @@ from typing import Any
 
 from indexer.library.photos import Photo
 from indexer.library.tags import Tag, TagTree
-from indexer.progress import Stage
 from searchapp.query.results import Results
 from searchapp.query.searcher import TagCount
 from searchapp.query.syntax import tag_query
+from searchapp.web.job import stage
 from searchapp.web.paging import requested_page
 from searchapp.web.services import indexing, library, searcher
 
@@ -22,9 +22,7 @@ _NO_PHOTOS = TagCount(0, 0)
 def cards(ids: Iterable[int], scores: Iterable[float] = ()) -> list[Plain]:
     """What a grid needs of each photo that exists, in the order given."""
     ids = list(map(int, ids))
-    score = dict(zip(ids, map(float, scores), strict=False))
-    photos, tree, cut = library.photos.many(ids), library.tags.tree(), library.settings.cut
-    return [card(photo, tree, cut, score.get(photo.id)) for photo in photos]
+    return list(_cards_by_id(library.photos.many(ids), zip(ids, scores, strict=False)).values())
 
 
 def card(photo: Photo, tree: TagTree, cut: float, score: float | None = None) -> Plain:
@@ -50,14 +48,12 @@ def card(photo: Photo, tree: TagTree, cut: float, score: float | None = None) ->
 def listing(results: Results, *, stacked: bool = False) -> Plain:
     """The requested page of results. Stacked, a burst's other frames go under its first."""
     part, paging = requested_page(results.total)
-    photos = cards(*results.page(part.start, part.stop))
-    if stacked:
-        by_id = {photo["id"]: photo for photo in photos}
-        photos = [
-            by_id[cover] | {"burst": [by_id[frame] for frame in frames]}
-            for cover, *frames in searcher.stack(list(by_id))
-        ]
-    return {"total": results.total, "paging": paging, "photos": photos}
+    ids, scores = results.page(part.start, part.stop)
+    photos = library.photos.many(ids)
+    by_id = _cards_by_id(photos, zip(ids.tolist(), scores, strict=True))
+    for cover, *frames in searcher.stack(photos) if stacked else ():
+        by_id[cover]["burst"] = [by_id.pop(frame) for frame in frames]
+    return {"total": results.total, "paging": paging, "photos": list(by_id.values())}
 
 
 def label(tag: Tag) -> str:
@@ -107,9 +103,10 @@ def progress() -> Plain:
     }
 
 
-def stage(current: Stage | None) -> Plain | None:
-    fields = ("name", "done", "total", "unit", "rate", "seconds_left")
-    return None if current is None else {name: getattr(current, name) for name in fields}
+def _cards_by_id(photos: list[Photo], scores: Iterable[tuple[int, float]]) -> dict[int, Plain]:
+    score = {photo_id: float(value) for photo_id, value in scores}
+    tree, cut = library.tags.tree(), library.settings.cut
+    return {photo.id: card(photo, tree, cut, score.get(photo.id)) for photo in photos}
 
 
 def _reason(tag: Tag) -> str:

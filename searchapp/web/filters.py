@@ -11,7 +11,7 @@ _NARROWEST, _WIDEST = 0.3, 9.0
 
 
 def add_filters(app: Flask) -> None:
-    for function in (number, counted, percent, duration, date, caption, ratio, search):
+    for function in (number, counted, percent, confidence, duration, date, caption, ratio, search):
         app.add_template_filter(function)
     app.add_template_global(here)
 
@@ -26,6 +26,11 @@ def counted(count: int, noun: str) -> str:
 
 def percent(fraction: float) -> str:
     return f"{fraction:.0%}"
+
+
+def confidence(fraction: float) -> str:
+    """Never rounded up to certainty, which only the owner can give."""
+    return percent(min(fraction, 0.99))
 
 
 def duration(seconds: float) -> str:

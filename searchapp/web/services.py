@@ -1,6 +1,6 @@
 """The long-lived objects that views call, as proxies for the current application's own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 from flask import current_app
@@ -9,6 +9,7 @@ from werkzeug.local import LocalProxy
 from indexer.library.library import Library
 from searchapp.background import Indexing
 from searchapp.query.searcher import Searcher
+from searchapp.web.job import Job
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Services:
     library: Library
     indexing: Indexing
     searcher: Searcher
+    writing: Job = field(default_factory=Job)
+    """Of sidecars."""
 
 
 def services() -> Services:

@@ -32,7 +32,7 @@ async function show(tile) {
   else open(address);
   side.inert = true; // The panel still belongs to the photo before, so it must take no edits.
   try {
-    const page = await fetchPage(address);
+    const page = await fetchPage(`${address}?similar=0`);
     if (current !== tile) return;
     side.replaceChildren(page.querySelector(".panel"));
     side.inert = false;

@@ -27,6 +27,9 @@ export async function fetchPage(address) {
 /** Replace an element with its namesake in `page`, keeping the focus as near as it can be. */
 export function swap(element, page) {
   const fresh = page.getElementById(element.id);
+  for (const { id } of element.querySelectorAll("details[id][open]")) {
+    page.getElementById(id)?.setAttribute("open", "");
+  }
   if (!fresh || fresh.isEqualNode(element)) return;
   const focused = element.contains(document.activeElement) && document.activeElement;
   element.replaceWith(fresh);

@@ -17,7 +17,8 @@ blueprint = Blueprint("images", __name__, url_prefix="/photos/<int:photo_id>")
 PREVIEW_SIZE = 2000
 """Just within half of a 12-megapixel JPEG's 4,000 pixels, which decodes four times faster."""
 
-_YEAR = 365 * 24 * 3600
+FOR_GOOD = 365 * 24 * 3600
+"""Seconds that a browser may keep what can never change at its address."""
 
 
 @blueprint.get("/thumbnail")
@@ -26,7 +27,7 @@ def thumbnail(photo_id: int) -> Response:
     try:
         return _jpeg(photo, library.thumbnails.get(photo).read_bytes())
     except UnreadablePhoto:
-        return current_app.send_static_file("unavailable.svg")
+        return _for_now(current_app.send_static_file("unavailable.svg"))
 
 
 @blueprint.get("/preview")
@@ -36,9 +37,7 @@ def preview(photo_id: int) -> Response:
     try:
         return _jpeg(photo, thumbnails.encode(decode(photo.path, PREVIEW_SIZE)))
     except UnreadablePhoto:
-        stand_in = thumbnail(photo_id)
-        stand_in.headers["Cache-Control"] = "no-store"
-        return stand_in
+        return _for_now(thumbnail(photo_id))
 
 
 @blueprint.get("/original")
@@ -48,9 +47,15 @@ def original(photo_id: int) -> Response:
     if path is None:
         raise NotFoundError("This photo has no RAW file.")
     try:
-        return send_file(path, as_attachment=True, download_name=download_name(path), etag=False)
+        name = download_name(path)
+        return _for_now(send_file(path, as_attachment=True, download_name=name, etag=False))
     except OSError as error:
         raise NotFoundError(f"The original cannot be reached: {reason(error)}.") from error
+
+
+def _for_now(response: Response) -> Response:
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def _jpeg(photo: Photo, data: bytes) -> Response:
@@ -58,6 +63,6 @@ def _jpeg(photo: Photo, data: bytes) -> Response:
     response = Response(data, mimetype="image/jpeg")
     versioned = request.args.get("v") == str(photo.fingerprint)
     response.headers["Cache-Control"] = (
-        f"private, max-age={_YEAR}, immutable" if versioned else "no-cache"
+        f"private, max-age={FOR_GOOD}, immutable" if versioned else "no-cache"
     )
     return response

@@ -7,7 +7,7 @@ from flask import Blueprint
 from indexer.errors import TagfillError
 from indexer.library.photos import Photo
 from searchapp.query.syntax import folder_query, quote
-from searchapp.web import describe
+from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
 from searchapp.web.services import library, searcher
 from searchapp.web.twins import Data, page
@@ -34,7 +34,7 @@ def photo(photo_id: int) -> Data:
         "queries": {name: f"{name}:{quote(value)}" for name, value in filters.items() if value}
         | {"folder": folder_query(folder)},
         "tags": _tags(photo),
-        "similar": _most_similar(photo),
+        "similar": _most_similar(photo) if parameters.flag("similar", True) else [],
     }
 
 

@@ -2,8 +2,6 @@
 
 from flask import Blueprint
 
-from indexer.library.tags import Tag
-from searchapp.query.syntax import tag_query
 from searchapp.web import describe, parameters, vocabulary
 from searchapp.web.describe import Plain
 from searchapp.web.paging import requested_page
@@ -25,12 +23,13 @@ def choose() -> Data:
     tags = [tag for tag in vocabulary.in_use(query) if query or tag.override is not False]
     tags.sort(key=lambda tag: (not tag.owners, -counts.get(tag.id, (0, 0))[1]))
     part, paging = requested_page(len(tags), _TAGS_A_PAGE)
+    covers = searcher.surest([tag.id for tag in tags[part]], 3)
     return {
         "query": query,
         "paging": paging,
         "tags": [
-            summary | {"photos": examples(tag, 3)}
-            for tag, summary in zip(tags[part], describe.tag_summaries(tags[part]), strict=True)
+            summary | {"photos": describe.cards(cover)}
+            for summary, cover in zip(describe.tag_summaries(tags[part]), covers, strict=True)
         ],
     }
 
@@ -61,10 +60,6 @@ def learn() -> Done:
     added = edits.add()
     message = f"{added.message} Now say which of these are right."
     return Done(message, added.edit, f"/review/{added.data['tags'][0]}", added.data)
-
-
-def examples(tag: Tag, count: int) -> list[Plain]:
-    return describe.cards(*searcher.search(tag_query(tag.path)).page(0, count))
 
 
 def _questions(tag_id: int, left_out: list[int]) -> list[Plain]:

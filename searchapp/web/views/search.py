@@ -62,6 +62,7 @@ def home() -> Data:
 @page(blueprint, "/search", "search.html")
 def search() -> Data:
     query, results = parameters.text("q"), requested_results()
+    narrowing = {"sources": searcher.sources(results)} | searcher.facets(results, _FACETS)._asdict()
     return {
         "query": query,
         "sort": results.sort,
@@ -77,7 +78,7 @@ def search() -> Data:
                 for facet in facets
                 if facet.count < results.total
             ]
-            for kind, facets in searcher.facets(results, _FACETS)._asdict().items()
+            for kind, facets in narrowing.items()
         },
         **describe.listing(results, stacked=parameters.flag("stack", True)),
     }

@@ -7,9 +7,8 @@ from indexer.photos.spreadsheet import format_tags
 from indexer.photos.tagnames import name_key
 from searchapp.web import describe, parameters, vocabulary
 from searchapp.web.paging import requested_page
-from searchapp.web.services import indexing, library
+from searchapp.web.services import indexing, library, searcher
 from searchapp.web.twins import Data, Done, action, page
-from searchapp.web.views.review import examples
 
 blueprint = Blueprint("tags", __name__)
 
@@ -64,7 +63,7 @@ def tag(tag_id: int) -> Data:
     return {
         "tag": describe.tag_summary(tag_id) | {"text": format_tags([tag.path])},
         "children": [describe.tag_link(child) for child in library.tags.tree().children(tag.id)],
-        "photos": examples(tag, _EXAMPLES),
+        "photos": describe.cards(searcher.surest([tag.id], _EXAMPLES)[0]),
     }
 
 

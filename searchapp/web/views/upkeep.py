@@ -1,7 +1,6 @@
-"""The Library page: folders, progress, skipped files, writing sidecars, and backups."""
+"""The Library page: folders, progress, skipped files and backups."""
 
 import io
-from collections import Counter
 from dataclasses import asdict
 from datetime import date
 
@@ -11,9 +10,8 @@ from werkzeug import Response
 from indexer.errors import NotFoundError
 from indexer.library.backup import back_up
 from indexer.library.status import status
-from indexer.library.write_back import write_back
 from searchapp.query.syntax import folder_query
-from searchapp.web import describe, parameters
+from searchapp.web import describe
 from searchapp.web.filters import counted
 from searchapp.web.paging import requested_page
 from searchapp.web.services import indexing, library, services
@@ -22,7 +20,6 @@ from searchapp.web.twins import Data, Done, action, page
 blueprint = Blueprint("upkeep", __name__)
 
 _PROBLEMS_A_PAGE = 50
-_FILES_LISTED = 200
 
 
 @page(blueprint, "/library", "library.html")
@@ -64,23 +61,6 @@ def remove_folder(folder_id: int) -> Done:
     indexing.edited()
     message = f"Removed the folder and its {counted(photos, 'photo')}. No file was deleted."
     return Done(message, location="/library")
-
-
-@page(blueprint, "/library/sidecars", "sidecars.html", methods=["POST"])
-def write_sidecars() -> Data:
-    machine, dry_run = parameters.flag("machine"), parameters.flag("dry_run")
-    outcomes = [
-        outcome for _, outcome in write_back(services().library, machine=machine, dry_run=dry_run)
-    ]
-    counts = Counter(outcome.status for outcome in outcomes)
-    changed = [outcome for outcome in outcomes if outcome.status != "unchanged"]
-    changed.sort(key=lambda outcome: outcome.status != "failed")
-    return {
-        "machine": machine,
-        "dry_run": dry_run,
-        "counts": {name: counts[name] for name in ("created", "updated", "unchanged", "failed")},
-        "files": [outcome._asdict() for outcome in changed[:_FILES_LISTED]],
-    }
 
 
 @blueprint.get("/library/backup")

@@ -109,6 +109,7 @@ def test_a_burst_is_frames_alike_in_place_time_and_look(shelf):
     ids = [shelf.add(name, taken=f"2020-01-01T{time}") for name, (time, _) in frames.items()]
     shelf.describe("cpam", {name: look for name, (_, look) in frames.items()})
     ids += [shelf.add(name, taken="2020-01-01") for name in ("scan", "another scan")]
-    stacks = [shelf.names(stack) for stack in shelf.searcher.stack(ids)]
+    photos = shelf.library.photos.many(ids)
+    stacks = [shelf.names(stack) for stack in shelf.searcher.stack(photos)]
     assert stacks[:2] == [["first", "third", "second"], ["later"]]
     assert len(stacks) == 6

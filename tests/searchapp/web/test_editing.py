@@ -114,9 +114,16 @@ def test_a_download_keeps_namesakes_apart_and_lists_what_is_missing(bare):
 def test_a_dry_run_writes_no_sidecar_and_a_real_one_does(bare):
     write_photo(bare.folder / "a.jpg")
     bare.post("/edits/add", photo=bare.index().photo("a"), tag="harbour")
-    assert bare.post("/library/sidecars", dry_run=True)["counts"]["created"] == 1
+
+    def created(**options):
+        job = bare.post("/library/sidecars", **options)["job"]
+        while job["running"]:
+            job = bare.get("/library/sidecars")["job"]
+        return job["counts"]["created"]
+
+    assert created(dry_run=True) == 1
     assert not list(bare.folder.glob("*.xmp"))
-    assert bare.post("/library/sidecars")["counts"]["created"] == 1
+    assert created() == 1
     assert b"harbour" in next(bare.folder.glob("*.xmp")).read_bytes()
 
 

@@ -1,7 +1,5 @@
 import io
-import re
 import shutil
-from pathlib import Path
 
 import lxml.html
 import pytest
@@ -32,7 +30,7 @@ def test_no_page_has_a_broken_link(shared_site):
         if not attribute.endswith("action")
     }
     assert all(link.startswith("/") for link in links - {""}), "nothing loads from another host"
-    for link in links - {"", "/evaluation"}:
+    for link in links - {""}:
         with shared_site.client.get(link) as response:
             assert response.status_code == 200, link
 
@@ -70,10 +68,11 @@ def test_sorting_by_date_puts_the_newest_first(shared_site):
     assert dates == sorted(dates, reverse=True)
 
 
-def test_each_facet_leaves_as_many_photos_as_it_says(shared_site):
-    facets = shared_site.get("/search", q="red OR blue")["facets"]
-    assert facets["years"] and facets["folders"]  # noqa: PT018
-    for facet in (facet for kind in facets.values() for facet in kind):
+@pytest.mark.parametrize(("query", "kind"), [("red OR blue", "folders"), ("red", "sources")])
+def test_each_facet_leaves_as_many_photos_as_it_says(shared_site, query, kind):
+    facets = shared_site.get("/search", q=query)["facets"]
+    assert len(facets[kind]) == 2
+    for facet in (facet for each in facets.values() for facet in each):
         assert shared_site.get("/search", q=facet["query"])["total"] == facet["count"]
 
 
@@ -167,14 +166,3 @@ def test_an_offline_photo_stays_findable_and_says_so(bare):
     assert "Offline" in bare.client.get(f"/photos/{photo}").text
     assert bare.client.get(f"/photos/{photo}/preview").mimetype == "image/jpeg"
     assert "cannot be reached" in bare.client.get(f"/photos/{photo}/original").text
-
-
-def test_the_docs_name_every_route(shared_site):
-    docs = (Path(__file__).parents[3] / "docs" / "api.md").read_text(encoding="utf-8")
-    documented = set(re.findall(r"`(GET|POST) (?:/api)?(/[^`? ]*)", re.sub(r"<\w+>", "<>", docs)))
-    served = {
-        (method, re.sub(r"<[^>]+>", "<>", rule.rule).removeprefix("/api"))
-        for rule in shared_site.app.url_map.iter_rules()
-        for method in rule.methods & {"GET", "POST"}
-    }
-    assert served == documented

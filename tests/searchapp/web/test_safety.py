@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import sys
 import zipfile
 
@@ -11,6 +12,10 @@ from searchapp.web.security import UPLOAD_LIMIT
 from tests.builders import write_photo
 
 MARKUP = ["<script>alert(1)</script>", '"><img src=x>', "{{ 7*7 }}", "=1+1"]
+
+
+def some_address(rule):
+    return re.sub(r"<any\((\w+).*?>|<.*?>", lambda match: match[1] or "1", rule.rule)
 
 
 @pytest.fixture
@@ -66,7 +71,7 @@ def test_a_form_never_sends_the_browser_on_to_another_site(bare):
 def test_every_route_but_the_style_sheets_needs_the_token(locked):
     for rule in locked.application.url_map.iter_rules():
         if rule.endpoint != "static":
-            _, path = rule.build(dict.fromkeys(rule.arguments, 1))
+            path = some_address(rule)
             method = "POST" if "POST" in rule.methods else "GET"
             response = locked.open(path, method=method, query_string={"token": "wrong"})
             assert response.status_code == 401, rule
@@ -91,7 +96,7 @@ def test_nothing_changes_on_get(shared_site):
     before = everything()
     edit = {"photo": 1, "tag": "x", "name": "x", "into_id": 2, "spread": "never", "edit": 1}
     for rule in shared_site.app.url_map.iter_rules():
-        _, path = rule.build(dict.fromkeys(rule.arguments, 1))
+        path = some_address(rule)
         shared_site.client.get(path, query_string=edit).close()
     assert everything() == before
 
@@ -104,10 +109,10 @@ def test_every_answer_carries_the_content_security_policy(shared_site, path):
 
 
 @pytest.mark.parametrize(
-    "path", ["/static/../pyproject.toml", "/static/%2e%2e/pyproject.toml", "/photos/red-0.jpg"]
+    "path", ["{}/../pyproject.toml", "{}/%2e%2e/README.md", "/photos/red-0.jpg"]
 )
 def test_files_are_not_served_by_path(shared_site, path):
-    assert shared_site.client.get(path).status_code == 404
+    assert shared_site.client.get(path.format(shared_site.app.static_url_path)).status_code == 404
 
 
 def test_an_upload_beyond_the_limit_is_refused_unread(shared_site):

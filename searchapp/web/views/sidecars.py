@@ -1,0 +1,52 @@
+"""Writing tags back to sidecars, behind the request, since a large library takes minutes."""
+
+from collections import Counter
+from functools import partial
+
+from flask import Blueprint
+
+from indexer.library.library import Library
+from indexer.library.write_back import write_back
+from indexer.progress import Progress
+from searchapp.web import parameters
+from searchapp.web.describe import Plain
+from searchapp.web.services import services
+from searchapp.web.twins import Data, Done, action, page
+
+blueprint = Blueprint("sidecars", __name__)
+
+_FILES_LISTED = 200
+_PATIENCE = 2.0
+"""Seconds that the request waits, so that a small library shows its outcome at once."""
+
+
+@page(blueprint, "/library/sidecars", "sidecars.html")
+def follow() -> Data:
+    return {"job": services().writing.status()}
+
+
+@action(blueprint, "/library/sidecars")
+def start() -> Done:
+    machine, dry_run = parameters.flag("machine"), parameters.flag("dry_run")
+    services().writing.start(partial(_write, services().library, machine, dry_run), wait=_PATIENCE)
+    return Done("", location="/library/sidecars", data=follow())
+
+
+@action(blueprint, "/library/sidecars/cancel")
+def cancel() -> Done:
+    services().writing.cancel()
+    return Done("", location="/library/sidecars")
+
+
+def _write(library: Library, machine: bool, dry_run: bool, progress: Progress) -> Plain:
+    written = write_back(library, machine=machine, dry_run=dry_run, progress=progress)
+    outcomes = [outcome for _, outcome in written]
+    counts = Counter(outcome.status for outcome in outcomes)
+    changed = [outcome for outcome in outcomes if outcome.status != "unchanged"]
+    changed.sort(key=lambda outcome: outcome.status != "failed")
+    return {
+        "machine": machine,
+        "dry_run": dry_run,
+        "counts": {name: counts[name] for name in ("created", "updated", "unchanged", "failed")},
+        "files": [outcome._asdict() for outcome in changed[:_FILES_LISTED]],
+    }

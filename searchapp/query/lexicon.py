@@ -16,6 +16,10 @@ def loose_key(name: str) -> str:
     return " ".join(map(stem, tag_words(name)))
 
 
+def _initial(name: str) -> str:
+    return fold(name).lstrip(" ,(")[:1]
+
+
 class Lexicon:
     """The names of a library's tags at one moment. A former name finds its tag too."""
 
@@ -24,13 +28,15 @@ class Lexicon:
         self.paths = {tag.id: tag.path for tag in tree.values()}
         self.size = max(self.paths, default=0) + 1
         self.label, self.query = cache(self._label), cache(lambda tag: tag_query(self.paths[tag]))
-        self._twins: dict[str, list[int]] = defaultdict(list)
+        # Twins share an initial, so one search need not work out the keys of all the tags.
+        self._by_initial: dict[str, list[int]] = defaultdict(list)
         for tag_id, path in self.paths.items():
-            self._twins[loose_key(path[-1])].append(tag_id)
+            self._by_initial[_initial(path[-1])].append(tag_id)
+        self._by_key: dict[str, dict[str, list[int]]] = {}
 
     def twins(self, name: str) -> list[int]:
         """Every tag with this name or a twin of it, anywhere in the hierarchy."""
-        return list(dict.fromkeys(self._once_at((name,)) + self._twins.get(loose_key(name), [])))
+        return list(dict.fromkeys(self._once_at((name,)) + self._named(name)))
 
     def spelt(self, name: str) -> list[int]:
         """The twins that are spelt just so, apart from case."""
@@ -43,7 +49,7 @@ class Lexicon:
         if whole := self._once_at(tuple(levels)) + self._once_at((written,)):
             return list(dict.fromkeys(whole))
         keys = [loose_key(level) for level in levels]
-        twins = self._twins.get(keys[-1], [])
+        twins = self._named(levels[-1])
         return [tag for tag in twins if list(map(loose_key, self.paths[tag][-len(keys) :])) == keys]
 
     def containing(self, text: str) -> list[int]:
@@ -70,6 +76,15 @@ class Lexicon:
         names = get_close_matches(key, near, n=5, cutoff=0.8)
         names += [name for name in near if len(key) > 2 and sorted(name) == sorted(key)]
         return [tag_id for name in names for tag_id in self._by_folded_name[name]]
+
+    def _named(self, name: str) -> list[int]:
+        initial = _initial(name)
+        if initial in self._by_initial and initial not in self._by_key:
+            by_key = defaultdict(list)
+            for tag_id in self._by_initial[initial]:
+                by_key[loose_key(self.paths[tag_id][-1])].append(tag_id)
+            self._by_key[initial] = by_key
+        return self._by_key.get(initial, {}).get(loose_key(name), [])
 
     def _label(self, tag_id: int) -> str:
         """A tag's name, with its parent's where another tag has the same."""

@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 from whoosh import query
 
-from indexer.library.search.documents import MOST_MACHINE, tag_term
+from indexer.library.search.documents import LEAST_MACHINE, MOST_MACHINE, tag_term
 from indexer.library.search.snapshot import Snapshot
 from searchapp.query import filters
 from searchapp.query.lexicon import Lexicon
@@ -153,7 +153,7 @@ class Matcher:
 
     def _confidences(self, tags: Sequence[int], least: float) -> np.ndarray:
         """Under the cut, a photo that stores no confidence in a tag gets the model's."""
-        if least >= self.cut:
+        if least >= max(self.cut, LEAST_MACHINE):
             return self.snapshot.confidences(tags, least)
         best = self._nothing()
         for tag in tags:

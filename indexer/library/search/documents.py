@@ -31,6 +31,9 @@ FIELDS = (
 MOST_MACHINE = 0.999
 """A weight of 1 marks a user tag, so the machine's confidence stops short of it."""
 
+LEAST_MACHINE = 0.02
+"""Half of a photo's candidates are fainter than this. They are worked out on demand."""
+
 UNDATED = -(1 << 40)
 
 _LONGEST_VALUE = 200
@@ -100,7 +103,7 @@ def _tag_terms(photo: Photo, tree: TagTree) -> dict[bytes, float]:
     weights = dict.fromkeys(photo.user_tags, 1.0)
     for tag_id, confidence in photo.machine.items():
         for each in tree[tag_id].lineage:
-            if each not in weights:
+            if each not in weights and confidence >= LEAST_MACHINE:
                 weights[each] = min(confidence, MOST_MACHINE)
     return {tag_term(tag_id): weight for tag_id, weight in weights.items()}
 

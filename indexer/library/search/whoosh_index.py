@@ -57,6 +57,7 @@ class WhooshIndex:
 
         shutil.rmtree(self._folder / "MAIN.tmp", ignore_errors=True)
         codec = W3Codec(blocklimit=1024, compression=0)
+        codec.length_stats = False  # Else it looks on disk for a file of lengths at every posting.
         # Without Whoosh's own lock, which a failed commit would keep until the process ends.
         writer = self.index.writer(codec=codec, limitmb=1024, _lk=False)
         try:

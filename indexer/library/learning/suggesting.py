@@ -58,7 +58,7 @@ class Suggester:
         lesson, state = self._lesson, self._state
         confidences = scorer.confidences(state.model.subjects(lesson, rows))
         starter = lesson.counts[columns] == 0
-        confidences[:, starter] = selection.sparing(confidences[:, starter], state.starter_odds)
+        confidences = selection.sparing(confidences, starter, state.starter_odds)
         ruled = state.seen.user[rows] + state.seen.rejected[rows]
         confidences[ruled[:, columns].nonzero()] = -1
         return confidences

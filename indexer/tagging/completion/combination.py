@@ -89,6 +89,7 @@ def contributions(
     # A low rate may also mean that the tag is hard to see, unless it is a word for a visible thing.
     belief = profiles.count / (profiles.count + _RATE_EXAMPLES) * (1 + profiles.familiar)
     shift = _ALWAYS_UNKNOWN - belief * np.log(np.maximum(profiles.rate, 0.02))
+    shift -= (1 - few) * np.log(profiles.attended)
 
     parts = {name: terms[name] * (weight * learnt) for name, weight in weights.items()}
     scale, offset = SLOPE * profiles.cosine.T

@@ -23,7 +23,9 @@ class Profiles:
     trust: np.ndarray
     """(m,) the probability that the text model means by the word what the owner does."""
     rate: np.ndarray
-    """(m,) the share of the photos that show the tag to which the owner gave it."""
+    """(m,) of the tagged photos that show the tag, the share to which the owner gave it."""
+    attended: np.ndarray
+    """(m,) of the anchors that show the tag, the share that the owner has tagged at all."""
     lead: np.ndarray
     """(m,) the examples' usual text match."""
     familiar: np.ndarray
@@ -34,10 +36,13 @@ class Profiles:
     @classmethod
     def blank(cls, m: int, d: int) -> Self:
         text, linear, correction = np.zeros((3, m, d + 1), np.float32)
-        count, trust, rate, lead = np.zeros((4, m), np.float32)
+        count, trust, lead = np.zeros((3, m), np.float32)
+        rate, attended = np.ones((2, m), np.float32)
         familiar, spreads = np.zeros((2, m), bool)
         cosine = np.zeros((m, 2), np.float32)
-        return cls(text, cosine, linear, correction, count, trust, rate, lead, familiar, spreads)
+        return cls(
+            text, cosine, linear, correction, count, trust, rate, attended, lead, familiar, spreads
+        )
 
     def __len__(self) -> int:
         return len(self.count)

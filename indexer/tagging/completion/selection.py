@@ -36,9 +36,14 @@ def starter_odds(profiles: Profiles) -> float:
     return _OWN_VOCABULARY / (_OWN_VOCABULARY + int(owners))
 
 
-def sparing(confidences: np.ndarray, odds: float) -> np.ndarray:
-    """(n, s) the confidences with which starter words are suggested unasked."""
-    return odds * confidences / (1 - confidences + odds * confidences)
+def sparing(confidences: np.ndarray, starter: np.ndarray, share: float) -> np.ndarray:
+    """(n, c) confidences, with those of the `starter` columns lowered for suggesting them unasked.
+
+    They keep a `share` of their odds, and less beside a likelier tag: a tiger matches `lion` too.
+    """
+    odds = confidences / (1 - confidences)
+    odds *= share * np.sqrt(odds / odds.max(axis=1, keepdims=True, initial=1e-30))
+    return np.where(starter, odds / (1 + odds), confidences)
 
 
 def best(confidences: np.ndarray, owners: np.ndarray) -> np.ndarray:

@@ -65,7 +65,8 @@ class Study:
         half, rivals = len(every) / 2 / self._sampling, lesson.tagged[lookalikes].sum()
 
         profile.count[:], profile.trust[:], profile.familiar[:] = len(every), trusted, familiar
-        profile.rate[:] = half / (half + len(lookalikes))
+        profile.rate[:] = half / (half + rivals)
+        profile.attended[:] = (half + rivals) / (half + len(lookalikes))
         profile.lead[:] = (count * text.examples.mean() + _USUAL_LEAD) / (count + 1)
         days = lesson.days[every]
         days = np.unique(days[days >= 0]) if (days >= 0).mean() > 0.5 else days[:0]

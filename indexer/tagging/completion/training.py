@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from indexer.tagging.completion.combination import PRIOR, fit_weights, looseness
 from indexer.tagging.completion.evidence import relate
 from indexer.tagging.completion.lesson import Lesson, rows_of, spaced
-from indexer.tagging.completion.logistic import adjust
+from indexer.tagging.completion.logistic import adjust, sigmoid
 from indexer.tagging.completion.model import Model, Scorer
 from indexer.tagging.completion.neighbourhoods import Neighbourhoods
 from indexer.tagging.completion.shoots import shoots
@@ -29,7 +29,7 @@ _TRIAL_PHOTOS = 12_000
 _TRIAL_TAGS = 1_000
 _FEWEST_SHOOTS = 60
 _ANSWERS = 300
-_CORRECTION = (1.0, 6.0)
+_CORRECTION = (0.7, 2.5)
 """How far rejections may move a tag's log-odds, on all photos and on their lookalikes."""
 
 
@@ -168,6 +168,7 @@ def _heed_rejections(model: Model, lesson: Lesson, column: int) -> np.ndarray:
     design = np.column_stack(
         [space.whiten(subjects.vectors) * scale, np.full(len(logits), everywhere)]
     )
-    beta = adjust(design, np.arange(len(logits)) < len(yes), logits)
+    # The examples have been learnt from already. Here they only hold their ground.
+    beta = adjust(design, sigmoid(logits) * (np.arange(len(logits)) < len(yes)), logits)
     direction = space.whitener @ beta[:-1] * scale
     return np.append(direction, beta[-1] * everywhere - space.mean @ direction)

@@ -28,7 +28,6 @@ class Word(NamedTuple):
 def read_names(lesson: Lesson, space: Space, vectors: np.ndarray, columns: np.ndarray) -> Profiles:
     """The profiles that those tags have with no example."""
     profiles = Profiles.blank(len(columns), len(space.mean))
-    profiles.rate[:] = 1
     if lesson.vocabulary.text is None:
         return profiles
     words = lesson.vocabulary.text[columns] - lesson.centre

@@ -81,12 +81,12 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
     with (file := folder / "tags.csv").open("w", encoding="utf-8") as stream:
         write_csv(stream, ["path", "tags"], listed)
     library = indexed(scratch / "shuffled", folder, file)
-    search = evaluate(library, Request(), Progress(), TagSearch.open)["results"][0]["search"]
-    held = {Path(path).stem for path in search["paths"]}
+    (result,) = evaluate(library, Request(), Progress(), TagSearch.open)["results"]
+    held = {Path(path).stem for path in result["outcomes"]["paths"]}
     parted = sum(not {f"{name[:-1]}a", f"{name[:-1]}b"} <= held for name in held)
     maps = {
         row["system"]: row["map"]
-        for row in search["retrieval"]
+        for row in result["search"]["retrieval"]
         if (row["photos"], row["words"]) == ("untagged", 1)
     }
     click.echo(

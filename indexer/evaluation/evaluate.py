@@ -44,7 +44,7 @@ def evaluate(
 ) -> Run:
     """Run the request, save it in the library, and return it.
 
-    With `open_search`, the result of `tagfill` under Given 0 also reports on `search`.
+    With `open_search`, each result under Given 0 also has what `SearchReport` measures.
     """
     features = request.features or library.settings.features
     chosen = resolve(features)
@@ -90,7 +90,7 @@ def compare(
     for method in methods:
         progress.start(f"Evaluating {method}", 1 + len(protocols), "steps")
         started = time.perf_counter()
-        tagger, narrowed = fit(method, data)
+        tagger, narrowed = fit(method, data, progress)
         training = time.perf_counter() - started
         progress.advance()
         results = {}
@@ -100,8 +100,8 @@ def compare(
             seconds = {"training": training, "testing": time.perf_counter() - started}
             results[given] = result_of(method, given, words, narrowed) | {"seconds": seconds}
             progress.advance()
-        if search and method == "tagfill" and 0 in results:
-            results[0]["search"] = search.measure(tagger, narrowed)
+        if search and 0 in results:
+            results[0] |= search.measure(tagger, narrowed)
         yield from results.values()
 
 

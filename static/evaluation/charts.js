@@ -38,7 +38,7 @@ function axis(spec, whole) {
 
 function dataset({ label, points }, index, plot) {
   const tint = colour(`series-${(index % COLOURS) + 1}`);
-  const crowded = points.length > 40;
+  const crowded = points.length > 24;
   const radius = plot.kind === "scatter" ? (crowded ? 2.5 : 5) : crowded ? 0 : 3;
   return {
     label,
@@ -47,7 +47,7 @@ function dataset({ label, points }, index, plot) {
     backgroundColor: plot.kind === "scatter" && crowded ? `${tint}88` : tint,
     borderWidth: plot.kind === "line" ? 2 : 0,
     borderDash: index >= COLOURS ? [6, 3] : [],
-    pointStyle: SHAPES[index % SHAPES.length],
+    pointStyle: plot.kind === "bar" ? "rect" : SHAPES[index % SHAPES.length],
     pointRadius: ({ raw }) => (highlighted && raw?.name === highlighted ? 8 : radius),
     pointHoverRadius: 7,
     clip: false,
@@ -106,6 +106,7 @@ function draw(canvas) {
   if (plot.diagonal) datasets.push(diagonal(plot.diagonal));
   const whole = plot.x.kind === "percent";
   const [x, y] = [axis(plot.x, whole), { ...axis(plot.y, whole), beginAtZero: true }];
+  if (plot.x.kind === "count") x.offset = true;
   const bars = plot.kind === "bar";
   const grouped = plot.series.flatMap(({ points }) => points).length > plot.names.length;
   if (bars) {

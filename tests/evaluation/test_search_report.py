@@ -54,7 +54,7 @@ def test_the_saved_means_are_trec_evals_for_what_the_search_returned(album, word
             return found
 
     result = measured(album, Recording.open)
-    photos, tree = album.photos.many(result["search"]["photo_ids"]), album.tags.tree()
+    photos, tree = album.photos.many(result["outcomes"]["photo_ids"]), album.tags.tree()
     # The throwaway library numbers its photos from 1, in this order.
     order = np.random.default_rng(0).permutation(len(photos))
     tags = [{tree[tag].path for tag in photos[row].user_tags} for row in order]
@@ -74,33 +74,38 @@ def test_the_saved_means_are_trec_evals_for_what_the_search_returned(album, word
             assert ours[key] == pytest.approx(np.mean([each[name] for each in theirs]))
 
 
-def test_each_tags_photos_are_sorted_by_the_truth_and_add_up_to_the_overview(album, result):
-    search = result["search"]
-    for word, found in zip(result["words"], search["tags"], strict=True):
+@pytest.mark.parametrize("method", ["tagfill", "jec"])
+def test_each_tags_photos_are_sorted_by_the_truth_and_add_up_to_the_figures(album, result, method):
+    result = result if method == "tagfill" else measured(album, methods=[method])
+    outcomes = result["outcomes"]
+    for word, found in zip(result["words"], outcomes["tags"], strict=True):
+        if method != "tagfill":
+            assert found["hits"] / word["test_photos"] == word["recall"]
         assert found["hits"] + found["misses"] == word["test_photos"]
         for outcome, listed in found["photos"].items():
-            for photo in album.photos.many(search["photo_ids"][place] for place, _ in listed):
+            for photo in album.photos.many(outcomes["photo_ids"][place] for place, _ in listed):
                 assert (word["tag_id"] in photo.user_tags) == (outcome != "false_alarms")
-    hits, alarms = (sum(tag[key] for tag in search["tags"]) for key in ("hits", "false_alarms"))
+    hits, alarms = (sum(tag[key] for tag in outcomes["tags"]) for key in ("hits", "false_alarms"))
     assert alarms > 0
-    assert search["overview"]["precision"] == pytest.approx(hits / (hits + alarms))
+    if method == "tagfill":
+        assert result["search"]["overview"]["precision"] == pytest.approx(hits / (hits + alarms))
 
 
 def test_the_held_out_photos_tags_inform_neither_the_confidences_nor_the_cut(tmp_path):
-    def confidences(search):
-        photos = (tag["photos"] for tag in search["tags"] if tag["word"] == "Fire|warm")
+    def confidences(result):
+        photos = (tag["photos"] for tag in result["outcomes"]["tags"] if tag["word"] == "Fire|warm")
         return {
             place: score for each in next(photos).values() for place, score in each if score > 0.5
         }
 
     library = colour_album(tmp_path, 75)
-    before = measured(library)["search"]
-    library.edits.add(before["photo_ids"], [("red",), ("Fire", "warm")])
-    after = measured(library)["search"]
-    assert after["photo_ids"] == before["photo_ids"]
-    assert after["validation"] == before["validation"] is not None
+    before = measured(library)
+    library.edits.add(before["outcomes"]["photo_ids"], [("red",), ("Fire", "warm")])
+    after = measured(library)
+    assert after["outcomes"]["photo_ids"] == before["outcomes"]["photo_ids"]
+    assert after["search"]["validation"] == before["search"]["validation"] is not None
     assert confidences(after) == confidences(before) != {}
-    assert after["overview"]["recall"] < before["overview"]["recall"]
+    assert after["search"]["overview"]["recall"] < before["search"]["overview"]["recall"]
 
 
 def write_shuffled(folder, *, twins):

@@ -1,6 +1,5 @@
-"""Everything that a run records about search, under its result's `search` key."""
+"""What a result under Given 0 records for the dashboard, beyond the papers' figures."""
 
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,9 +10,9 @@ from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.methods import fit
 from indexer.evaluation.protocols import NothingToMeasure
 from indexer.evaluation.search import cut as cuts
+from indexer.evaluation.search import outcomes
 from indexer.evaluation.search.finder import OpenSearch
 from indexer.evaluation.search.held_out import HeldOut, held_out
-from indexer.evaluation.search.ranking import Ranked
 from indexer.evaluation.search.retrieval import choose_queries, keep_some, retrieval
 from indexer.evaluation.split import shoots_of, split_by_shoot
 from indexer.library.learning.advisor import Advisor
@@ -24,8 +23,6 @@ from indexer.tagging.completion.tagger import Completion
 
 KEPT = {"half-tagged": 0.5, "untagged": 0.0}
 """The share of their tags that held-out photos keep, in each state that they are searched in."""
-MOST_LISTED = 100
-"""Photos of each outcome that are saved for a tag."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,9 @@ class SearchReport:
     progress: Progress
 
     def measure(self, tagger: Tagger, data: Dataset) -> dict[str, Any]:
-        """`tagger` is the completion, fitted on the training photos."""
+        """For a fitted tagger, its `outcomes`; and `search`, if it is the one that search uses."""
+        if not isinstance(tagger, Completion):
+            return {"outcomes": outcomes.of_annotation(tagger, data, self.progress)}
         cut, test = self.library.settings.cut, data.test
         queries = choose_queries(test.tags, data.vocabulary)
         with (
@@ -51,16 +50,9 @@ class SearchReport:
             found = self._results(untagged, data)
             overview = cuts.at_cut(*found, test.tags.nnz, len(test), cut)
             gain = self._in_library() if data.file is None else self._gain(half_tagged, data)
-            tags = list(self._tags(untagged, data))
-        ids = None if data.photo_ids is None else data.photo_ids[data.test_rows].tolist()
-        return {
-            "overview": overview | gain,
-            "retrieval": searches,
-            "validation": self._validate(data),
-            "tags": tags,
-            "paths": [data.paths[row] for row in data.test_rows],
-            "photo_ids": ids,
-        }
+            photos = outcomes.of_search(untagged, data, cut, self.progress)
+        search = {"overview": overview | gain, "retrieval": searches}
+        return {"search": search | {"validation": self._validate(data)}, "outcomes": photos}
 
     def _held_out(
         self, tagger: Tagger, data: Dataset, kept: float, cut: float
@@ -98,31 +90,6 @@ class SearchReport:
             "machine_right": int(right.sum()),
         }
 
-    def _tags(self, search: HeldOut, data: Dataset) -> Iterator[dict[str, Any]]:
-        """A listed photo is its place among the test photos, with its confidence."""
-        truth = data.test.tags.tocsc()
-        for column, true in enumerate(np.split(truth.indices, truth.indptr[1:-1])):
-            if not len(true):
-                continue
-            rows, scores = search.find([column], least=0)
-            found, right = np.isin(rows, search.find([column])[0]), np.isin(rows, true)
-            masks = {
-                "hits": found & right,
-                "false_alarms": found & ~right,
-                "misses": ~found & right,
-            }
-            listed = {name: np.flatnonzero(mask)[:MOST_LISTED] for name, mask in masks.items()}
-            yield {
-                "word": data.labels[column],
-                "ranks": Ranked.of(rows, true).ranks.tolist(),
-                **{name: int(mask.sum()) for name, mask in masks.items()},
-                "photos": {
-                    name: [[int(rows[at]), round(float(scores[at]), 3)] for at in places]
-                    for name, places in listed.items()
-                },
-            }
-            self.progress.advance(0)
-
     def _validate(self, data: Dataset) -> dict[str, Any] | None:
         """From a tagger of its own, on shoots of the training photos. None if those are too few."""
         self.progress.start("Learning again, for the validation photos")
@@ -133,7 +100,7 @@ class SearchReport:
         except NothingToMeasure:
             return None
         inner = replace(data, train_rows=data.train_rows[learnt], test_rows=data.train_rows[held])
-        tagger, _ = fit("tagfill", inner)
+        tagger, _ = fit("tagfill", inner, self.progress)
         with self._held_out(tagger, inner, KEPT["untagged"], cuts.CUTS[0]) as search:
             found = self._results(search, inner)
         true, photos = inner.test.tags.nnz, len(inner.test)

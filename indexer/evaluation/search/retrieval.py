@@ -52,8 +52,9 @@ def retrieval(
     """For each way of searching, its means over the queries. `photos` holds the true tags."""
     truth = photos.tags.tocsc()
     relevant = [np.flatnonzero(truth[:, query].sum(axis=1) == len(query)) for query in queries]
-    for system, rank in _systems(search, photos, vocabulary).items():
-        progress.start(f"Searching the held-out photos: {system}", len(queries), "searches")
+    systems = _systems(search, photos, vocabulary)
+    progress.start("Searching the held-out photos", len(systems) * len(queries), "searches")
+    for system, rank in systems.items():
         lists = []
         for query, wanted in zip(queries, relevant, strict=True):
             lists.append(Ranked.of(rank(query), wanted))

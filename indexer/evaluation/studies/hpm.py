@@ -25,7 +25,7 @@ def annotation_length(context: Context) -> list[Table]:
     """The paper's figure 5, for each method asked for."""
     rows = []
     for method in context.steps("Varying the annotation length", context.methods):
-        tagger, data = fit(method, context.data)
+        tagger, data = fit(method, context.data, context.progress)
         for given in (given for given in GIVEN if measurable(data.test, given)):
             judged = [[judge([t], n) for n in LENGTHS] for t in trials(tagger, data.test, given)]
             for length, parts in zip(LENGTHS, zip(*judged, strict=True), strict=True):

@@ -73,7 +73,7 @@ def compare() -> Data:
                 "Tag by tag",
                 [Column("word", "Tag", "text"), Column("a", "AP in A"), Column("b", "AP in B")],
                 sorted(words, key=lambda word: word["b"] - word["a"]),
-                [Chart("Each tag", "b", ["a"], None, "scatter", diagonal="A tie", name="word")],
+                [Chart("Tag by tag", "b", ["a"], kind="scatter", diagonal="A tie", name="word")],
                 "Each point is a tag’s average precision. A ranks those above the line better.",
             ),
         },
@@ -105,7 +105,7 @@ def _listed(run: Plain) -> Plain:
     methods = list(dict.fromkeys(result["method"] for result in run["results"]))
     what = ", ".join(methods) if len(methods) < 4 else f"{len(methods)} methods"
     first = run["results"][0] if len(methods) == 1 else {}
-    return run | first | {"what": what or f"Study: {run['study']}", "created_link": run["address"]}
+    return run | first | {"what": what or run["study"], "created_link": run["address"]}
 
 
 def _over_time(summaries: list[Plain]) -> Table:
@@ -124,7 +124,7 @@ def _over_time(summaries: list[Plain]) -> Table:
         "Does teaching help?",
         columns,
         [row | {"number": n, "name": when(row["created"])} for n, row in enumerate(rows, 1)],
-        [Chart("Your library", "number", ["map", "f1"], y_label="Score", name="name")],
+        [Chart("Does teaching help?", "number", ["map", "f1"], y_label="Score", name="name")],
         "tagfill on your library, run after run. Adding rare or hard tags can lower the average "
         "even as the older ones improve: compare two runs to see those alone.",
     )

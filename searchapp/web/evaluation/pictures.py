@@ -13,7 +13,7 @@ from indexer.photos import thumbnails
 from indexer.photos.decode import decode
 from indexer.photos.errors import UnreadablePhoto
 from searchapp.web import describe
-from searchapp.web.evaluation.saved import runs, search_of
+from searchapp.web.evaluation.saved import runs
 
 blueprint = Blueprint("pictures", __name__)
 
@@ -41,7 +41,8 @@ def picture(run_id: str, key: str) -> Response:
     """Only of a file that the run itself names."""
     run = runs.get(run_id)
     paths = [p for table in run["tables"] for row in table["rows"] for p in row.get("photos", ())]
-    for path in paths + (search_of(run) or {}).get("paths", []):
+    tested = next((each["outcomes"]["paths"] for each in run["results"] if "outcomes" in each), [])
+    for path in paths + tested:
         if _key(path) == key:
             try:
                 data = thumbnails.encode(decode(path))

@@ -13,11 +13,12 @@ from searchapp.web.evaluation import (
     tags,
 )
 from searchapp.web.evaluation.saved import SavedRuns, when
+from searchapp.web.job import Job
 
 
 def add_dashboard(app: Flask) -> None:
     library = app.extensions["tagfill"].library
-    app.extensions["evaluation job"] = jobs.Job(library)
+    app.extensions["evaluation job"] = Job()
     app.extensions["saved runs"] = runs = SavedRuns(library.root)
     app.add_template_global(runs.leading, "leading_run")
     app.add_template_filter(when)

@@ -52,14 +52,14 @@ def retrieval(run_id: str) -> Data:
             [_WAY, Column("recall", "Recall"), _PRECISION],
             curves,
             [Chart("Precision against recall", "recall", ["precision"], "way")],
-            "Scrolling on finds more of the right photos, among more wrong ones.",
+            "Scrolling on finds more right photos, and more wrong ones.",
         ),
         "depths": Table(
-            "Precision of the first results",
+            "The first results",
             [_WAY, Column("depth", "Results looked at", "count"), _PRECISION],
             depths,
-            [Chart("Precision of the first results", "depth", ["precision"], "way")],
-            "It must fall once a tag’s few photos have all been shown.",
+            [Chart("The first results", "depth", ["precision"], "way")],
+            "Precision must fall once a tag’s photos have all been shown.",
         ),
         "retrieval": Table("The measures", [_WAY, *measures], rows),
     }

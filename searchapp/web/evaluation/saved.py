@@ -4,13 +4,14 @@ from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path, PurePath
-from typing import Any, cast
+from typing import cast
 
 from flask import current_app
 from werkzeug.local import LocalProxy
 
 from indexer.errors import NotFoundError
 from indexer.evaluation.runs import Run, Runs
+from indexer.evaluation.studies.catalogue import STUDIES
 from searchapp.web import parameters
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation.tables import Column
@@ -59,7 +60,7 @@ class SavedRuns:
             "photos": "/".join(PurePath(file).parts[-2:]) if file else "Your library",
             "dataset": run["dataset"],
             "features": run["features"],
-            "study": run["study"],
+            "study": study.title if (study := STUDIES.get(run["study"] or "")) else run["study"],
             "searched": search_of(run) is not None,
             "results": [figures(result) for result in run["results"]],
         }
@@ -85,13 +86,13 @@ def required_search(run_id: str) -> Plain:
     return search
 
 
-def chosen_result(run: Run) -> dict[str, Any]:
-    """The result that the `result` parameter numbers; by default the one that measured search."""
+def chosen_result(run: Run) -> int:
+    """The number in the `result` parameter; by default that of the result with most to show."""
     if not (results := run["results"]):
         raise NotFoundError("This run is a study, which has no figures for each tag.")
     if (number := parameters.number("result", 0, len(results) - 1)) is not None:
-        return results[number]
-    return next((result for result in results if "search" in result), results[0])
+        return number
+    return max(range(len(results)), key=lambda n: ("search" in results[n], -results[n]["given"]))
 
 
 def when(created: str) -> str:

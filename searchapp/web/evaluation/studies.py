@@ -31,6 +31,12 @@ _COLUMNS = {
     )
 }
 
+_RULES = {
+    "near": "Near photos on both sides (the default)",
+    "farthest": "Farthest photos as dissimilar (the paper)",
+    "keywords": "By keywords alone",
+}
+
 _CHARTS = {
     "annotation-length": [
         Chart("Precision against recall", "recall", ["precision"], "series", name="point"),
@@ -55,8 +61,8 @@ _CHARTS = {
     "groups": [Chart("F1 with equal weights", "group", ["f1"], "use", "bar")],
     "weights": [Chart("Learnt weight", "group", ["share"], kind="bar")],
     "pair-distances": [
-        Chart("Similar pairs, by mining rule", "distance", ["similar"], "rule"),
-        Chart("Dissimilar pairs, by mining rule", "distance", ["dissimilar"], "rule"),
+        Chart(title, "distance", ["similar", "dissimilar"], y_label="Pairs", only=("rule", rule))
+        for rule, title in _RULES.items()
     ],
     "transfer": [
         Chart("Accuracy", "weights", ["precision", "recall", "f1"], kind="bar", y_label="Score")

@@ -36,18 +36,19 @@ _MOST_NEEDY = 8
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>/tags", "tags.html")
 def tags(run_id: str) -> Data:
     run = runs.get(run_id)
-    result = chosen_result(run)
-    columns = (*_COLUMNS, *(_OUTCOMES if "search" in result else ()))
+    result = run["results"][chosen := chosen_result(run)]
+    columns = (*_COLUMNS, *(_OUTCOMES if "outcomes" in result else ()))
     sort = parameters.choice("sort", ["test_photos", *(column.key for column in columns)])
     rising = parameters.flag("rising", default=sort == "word")
     wanted = parameters.text("q").strip()
-    rows = [row for row in _rows(run_id, result) if wanted.casefold() in row["word"].casefold()]
+    rows = [row for row in _rows(run, chosen) if wanted.casefold() in row["word"].casefold()]
     rows.sort(key=lambda r: r[sort].casefold() if sort == "word" else r[sort], reverse=not rising)
     part, paging = requested_page(len(rows))
     return {
         "run": runs.summary(run_id),
         "result": {"method": result["method"], "given": result["given"]},
         "searched": "search" in result,
+        "has_photos": "outcomes" in result,
         "sort": sort,
         "rising": rising,
         "query": wanted,
@@ -60,15 +61,18 @@ def tags(run_id: str) -> Data:
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>/tags/<int:number>", "tag.html")
 def tag(run_id: str, number: int) -> Data:
     """The figures are the run's. What the owner has said of each photo is as it stands now."""
-    result = chosen_result(runs.get(run_id))
-    if "search" not in result or number >= len(result["words"]):
+    run = runs.get(run_id)
+    result = run["results"][chosen := chosen_result(run)]
+    if "outcomes" not in result or number >= len(result["words"]):
         raise NotFoundError("This run has no photos for such a tag.")
-    search, row = result["search"], _rows(run_id, result)[number]
-    found = next(each for each in search["tags"] if each["word"] == row["word"])
+    outcomes, row = result["outcomes"], _rows(run, chosen)[number]
+    found = next(each for each in outcomes["tags"] if each["word"] == row["word"])
     outcome = parameters.choice("show", [column.key for column in _OUTCOMES])
     places, scores = ([each[side] for each in found["photos"][outcome]] for side in (0, 1))
-    ids = search["photo_ids"] and [search["photo_ids"][place] for place in places]
-    photos = pictures_of(run_id, [search["paths"][place] for place in places], ids, scores)
+    ids = outcomes["photo_ids"] and [outcomes["photo_ids"][place] for place in places]
+    paths = [outcomes["paths"][place] for place in places]
+    # Only tagfill's own scores are confidences.
+    photos = pictures_of(run_id, paths, ids, scores if "search" in result else ())
     live = _live_tag(row)
     if live:
         states = _states(live, ids)
@@ -76,7 +80,8 @@ def tag(run_id: str, number: int) -> Data:
     return {
         "run": runs.summary(run_id),
         "figures": row,
-        "cut": search["overview"]["cut"],
+        "cut": outcomes["cut"],
+        "method": result["method"],
         "tag": live and describe.tag_summary(live.id),
         "show": outcome,
         "photos": photos,
@@ -88,7 +93,7 @@ def needing_examples(run: Run) -> list[Plain]:
     """The library's tags that have few examples and lose the most photos to a poor ranking."""
     needy = [
         (word, tag)
-        for word in chosen_result(run)["words"]
+        for word in run["results"][chosen_result(run)]["words"]
         if word["train_photos"] < _FEW_EXAMPLES and word["average_precision"] < 0.5
         if (tag := _live_tag(word)) and tag.spreads
     ]
@@ -96,15 +101,15 @@ def needing_examples(run: Run) -> list[Plain]:
     return [describe.tag_link(tag) | {"figures": word} for word, tag in needy[:_MOST_NEEDY]]
 
 
-def _rows(run_id: str, result: Plain) -> list[Plain]:
-    if "search" not in result:
+def _rows(run: Run, chosen: int) -> list[Plain]:
+    if "outcomes" not in (result := run["results"][chosen]):
         return list(result["words"])
-    found = {each["word"]: each for each in result["search"]["tags"]}
+    found = {each["word"]: each for each in result["outcomes"]["tags"]}
     return [
         word
         | {column.key: found[word["word"]][column.key] for column in _OUTCOMES}
-        | {"word_link": (address := f"/evaluation/runs/{run_id}/tags/{number}")}
-        | {f"{column.key}_link": f"{address}?show={column.key}" for column in _OUTCOMES}
+        | {"word_link": (address := f"/evaluation/runs/{run['id']}/tags/{number}?result={chosen}")}
+        | {f"{column.key}_link": f"{address}&show={column.key}" for column in _OUTCOMES}
         for number, word in enumerate(result["words"])
     ]
 
@@ -130,5 +135,5 @@ def _curve(ranks: list[int], true: int) -> Table:
         [Column("rank", "Rank", "count"), Column("recall", "Recall"), _COLUMNS[4]],
         rows,
         [Chart("Precision against recall", "recall", ["precision"], name="name")],
-        "One point for each held-out photo with the tag, in the order that search shows them.",
+        "One point for each held-out photo with the tag, from the first result to the last.",
     )

@@ -82,8 +82,8 @@ class _Walk:
             return
         if device != self.devices.get(os.path.dirname(folder), device):
             self.result.mount_points.add(folder)
-        photos: dict[str, str] = {}
-        sidecars: dict[str, str] = {}
+        photos: dict[str, tuple[int, ...]] = {}
+        sidecars: dict[str, tuple[int, ...]] = {}
         for name in sorted(entries):
             entry = entries[name]
             if name[0] == "." or (self.excluded and self.excluded(_slashed(entry.path))):
@@ -113,8 +113,8 @@ class _Walk:
             paths: tuple[str, ...] = ()
             for sidecar in owned.get(name, ()):
                 paths += (entries[sidecar].path,)
-                stamp += f"+{len(sidecar)}:{sidecars[sidecar]}"
-            self.result.files.append(Found(entries[name].path, paths, stamp))
+                stamp += (len(sidecar), *sidecars[sidecar])
+            self.result.files.append(Found(entries[name].path, paths, hex(hash(stamp))))
 
     def _enter(self, entry: os.DirEntry[str], real_parent: str) -> None:
         if is_hidden(entry.name):
@@ -159,10 +159,10 @@ def _device(folder: str) -> int:
     return os.stat(folder).st_dev
 
 
-def _stamp(entry: os.DirEntry[str]) -> str:
+def _stamp(entry: os.DirEntry[str]) -> tuple[int, ...]:
     # The change time gives away programs that save a keyword and restore the modification time.
     status = entry.stat()
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _slashed(path: str) -> str:

@@ -33,15 +33,20 @@ def match_sidecars(
 
     All are bare file names.
     """
+    # Nearly always a sidecar has its photo's whole name as it is spelled, which is quick to see.
+    owned: dict[str, list[str]] = defaultdict(list)
+    others: list[str] = []
+    for sidecar in sidecars:
+        (owned[sidecar[:-4]] if sidecar[:-4] in photos else others).append(sidecar)
+
     by_name, by_stem = defaultdict(list), defaultdict(list)
-    for photo in photos:
+    for photo in photos if others else ():
         by_name[name := fold(photo)].append(photo)
         by_stem[stem(name)].append(photo)
 
-    owned: dict[str, list[str]] = defaultdict(list)
     doubtful: list[str] = []
     takeout = {}
-    for sidecar in sorted(sidecars, key=lambda name: (-len(name), name)):
+    for sidecar in sorted(others, key=lambda name: (-len(name), name)):
         base = fold(stem(sidecar))
         if extension(sidecar) == "json":
             takeout[base] = sidecar

@@ -54,7 +54,7 @@ def test_a_rejected_tag_does_not_return_by_appearance(seen):
     assert seen.find("espresso") == ["c"]
     edit = seen.reject("c", "espresso")
     assert seen.find("espresso") == seen.find("looks:espresso") == []
-    assert "c" not in seen.find("espresso", min_confidence=0)
+    assert "c" not in seen.find("espresso", min_confidence=0) + seen.find("cup of espresso")
     seen.library.edits.undo(edit)
 
 
@@ -77,7 +77,7 @@ def test_a_search_never_fetches_the_model(shelf, tmp_path, monkeypatch):
     shelf.describe("embedding", {"one": np.ones(768)})
     assert shelf.searcher.search("walrus").without_appearance == ("walrus",)
     assert not (tmp_path / "cache").exists()
-    shelf.library.settings.model_directory = str(tmp_path / "moved away")
+    shelf.library.settings.model = str(tmp_path / "moved away")
     assert shelf.searcher.search("walrus").without_appearance == ("walrus",)
 
 

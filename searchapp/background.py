@@ -105,7 +105,7 @@ class Indexing:
         while not folders:
             if self._stopped.wait(_CHECK_FOLDERS_EVERY) or self._reachable():
                 return
-        for changes in watchfiles.watch(
+        batches = watchfiles.watch(
             *folders,
             watch_filter=self._matters,
             stop_event=self._stopped,
@@ -113,10 +113,12 @@ class Indexing:
             rust_timeout=int(_CHECK_FOLDERS_EVERY * 1000),
             yield_on_timeout=True,
             ignore_permission_denied=True,
-        ):
+        )
+        for turn, changes in enumerate(batches):
             if self._reachable() != folders:
                 return
-            if changes:
+            # Setting the watches up takes a while, and what changed meanwhile was not announced.
+            if changes or not turn:
                 self.rescan()
 
     def _reachable(self) -> dict[str, int]:

@@ -3,17 +3,15 @@
 import json
 import sqlite3
 import threading
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-from sqlite_utils import Database
-
 from indexer.errors import TagfillError
-from indexer.library.schema import FORMAT_VERSION, migrations
+
+FORMAT_VERSION = 1
+"""That of the last migration in `schema`."""
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Matches a list of ids of any length, passed as one `id_list` parameter."""
@@ -21,6 +19,11 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 def id_list(ids: Iterable[int]) -> str:
     return json.dumps([int(each) for each in ids])
+
+
+class _Connection(sqlite3.Connection):
+    def __del__(self) -> None:
+        self.close()  # Its thread has ended, or its catalogue is no longer in use.
 
 
 class Catalogue:
@@ -35,7 +38,7 @@ class Catalogue:
         except sqlite3.DatabaseError as error:
             raise TagfillError(f"Cannot open the catalogue {path}: {error}.") from error
         if version > FORMAT_VERSION:
-            self.db.conn.close()
+            self.connection.close()
             raise TagfillError(
                 f"The library {path.parent} has format {version}, from a newer tagfill; this one "
                 f"reads up to format {FORMAT_VERSION}. Upgrade tagfill. Nothing was changed."
@@ -44,18 +47,18 @@ class Catalogue:
             self._migrate(version)
 
     @property
-    def db(self) -> Database:
-        if not hasattr(self._local, "db"):
-            connection = sqlite3.connect(self.path, timeout=60, check_same_thread=False)
-            self._local.db = Database(connection, execute_plugins=False)
-            weakref.finalize(self._local.db, connection.close)
-        return self._local.db
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            self._local.connection = _Connection(
+                self.path, timeout=60, isolation_level=None, check_same_thread=False
+            )
+        return self._local.connection
 
     def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
-        return self.db.execute(sql, parameters)
+        return self.connection.execute(sql, parameters)
 
-    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        self.db.conn.executemany(sql, rows)
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> sqlite3.Cursor:
+        return self.connection.executemany(sql, rows)
 
     def column(self, sql: str, *parameters: Any) -> list[Any]:
         return [row[0] for row in self.execute(sql, *parameters)]
@@ -68,12 +71,12 @@ class Catalogue:
     def transaction(self) -> Iterator[None]:
         """All of the block's writes or none. An inner block joins the outer one."""
         with self._writer:
-            if self.db.conn.in_transaction:
+            if self.connection.in_transaction:
                 yield
                 return
             # IMMEDIATE waits for another process's writer; a plain BEGIN would fail midway.
-            self.db.conn.execute("BEGIN IMMEDIATE")
-            with self.db.conn:
+            self.connection.execute("BEGIN IMMEDIATE")
+            with self.connection:
                 yield
 
     def counter(self, name: str) -> int:
@@ -84,9 +87,16 @@ class Catalogue:
         return self.counter("revision")
 
     def _migrate(self, version: int) -> None:
+        # Slow to import, and a library that is up to date needs none of them.
+        from filelock import FileLock
+        from sqlite_utils import Database
+
+        from indexer.library.schema import migrations
+
+        db = Database(self.connection, execute_plugins=False)
         with FileLock(self.path.with_suffix(".lock")):
             backup = self.path.with_suffix(f".format-{version}.backup")
             if version and not backup.exists():
                 self.execute("VACUUM INTO ?", str(backup))
-            self.db.enable_wal()
-            migrations.apply(self.db)
+            db.enable_wal()
+            migrations.apply(db)

@@ -4,8 +4,6 @@ from sqlite_utils import Database, Migrations
 
 migrations = Migrations("tagfill")
 
-FORMAT_VERSION = 1
-
 # Paths are BLOBs because a file name need not be valid Unicode.
 _FORMAT_1 = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);

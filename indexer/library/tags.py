@@ -156,7 +156,7 @@ class Tags:
 
     def _update(self, sql: str, rows: list[tuple]) -> None:
         with self._catalogue.transaction():
-            if self._catalogue.db.conn.executemany(sql, rows).rowcount > 0:
+            if self._catalogue.execute_many(sql, rows).rowcount > 0:
                 self.changed()
 
     def _create(self, path: TagPath, owners: bool) -> int:

@@ -73,7 +73,7 @@ def held_out(
 ) -> Iterator[HeldOut]:
     with TemporaryDirectory(prefix="tagfill-") as folder:
         library = Library(Path(folder))
-        with closing(library.catalogue.db):
+        with closing(library.catalogue.connection):
             library.settings.cut = cut
             yield HeldOut(library, tagger, photos, open_search)
 

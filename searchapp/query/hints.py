@@ -9,9 +9,10 @@ from indexer.library.search.snapshot import Snapshot
 from searchapp.query.facets import Facet
 from searchapp.query.lexicon import Lexicon
 from searchapp.query.parser import Clause
-from searchapp.query.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote
+from searchapp.query.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote, year_query
 
 _LAST_WORDS = 4
+_YEAR = re.compile(r"(19|20)[0-9][0-9]")
 _WORD_START = re.compile(r'(?<![^\s(])-?(?:(?P<filter>[A-Za-z]+):)?(?P<quote>["“]?)(?=[^\s("“])')
 _LOWER_CASE_OPERATOR = re.compile(r'"[^"]*"|(?<=\S )(or|not)(?= \S)')
 
@@ -52,12 +53,16 @@ def correction(
     for clause in sorted(unknown, key=lambda clause: -clause.startchar):
 
         def nearest(words: str) -> str:
+            if lexicon.twins(words):
+                return words
             tags = (tag for tag in lexicon.resembling(words) if snapshot.uses(tag))
             return next((quote(lexicon.paths[tag][-1]) for tag in tags), words)
 
         better = nearest(clause.text)
         if better == clause.text and not clause.quoted:
             better = " ".join(w if w in ("or", "not") else nearest(w) for w in clause.text.split())
+        if not clause.fieldname and _YEAR.fullmatch(clause.text):
+            better = year_query(int(clause.text))
         if better != clause.text:
             name = f"{clause.fieldname}:" if clause.fieldname else ""
             corrected = corrected[: clause.startchar] + name + better + corrected[clause.endchar :]

@@ -81,7 +81,6 @@ class Matcher:
             scores[filters.BY_NAME[clause.fieldname](self.snapshot, clause)] = 1
         elif clause.fieldname == "looks":
             scores = self._likeness(clause.text, least)
-            scores[self._rejecting(self.lexicon.twins(clause.text))] = np.nan
         elif clause.prefix:
             tags = self.lexicon.starting(clause.text, any_word=True)
             scores = self._from_source(tags, clause.fieldname, least, self.snapshot.confidences)
@@ -93,7 +92,7 @@ class Matcher:
             scores = self._from_source(tags, clause.fieldname, least, self._confidences)
         else:
             tags = self.terms.tags(clause.text)
-            match = self._taught_word if any(map(self._is_taught, tags)) else self._other_word
+            match = self._taught_word if any(map(self.terms.is_taught, tags)) else self._other_word
             scores = match(clause, tags, least)
         if wanted:
             self.notes.tags += tags
@@ -104,7 +103,7 @@ class Matcher:
 
     def _taught_word(self, clause: Clause, twins: list[int], least: float) -> np.ndarray:
         """The tag as it is spelt sets the order. Lesser signs of it follow, at the cut."""
-        exact = [tag for tag in twins if self._is_taught(tag)]
+        exact = [tag for tag in twins if self.terms.is_taught(tag)]
         if len(exact) > 1:
             exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in exact] or exact
         scores = self._confidences(exact, least)
@@ -124,7 +123,7 @@ class Matcher:
     def _other_word(self, clause: Clause, starters: list[int], least: float) -> np.ndarray:
         """A word that the owner has not taught. Starter words are stored only for their surest."""
         written = filters.text(self.snapshot, clause)
-        longer = [tag for tag in self.lexicon.containing(clause.text) if self._is_taught(tag)]
+        longer = [tag for tag in self.lexicon.containing(clause.text) if self.terms.is_taught(tag)]
         if not (starters or longer or len(written)):
             self.notes.unknown.append(clause)
         scores = self.snapshot.confidences(starters, least)
@@ -135,9 +134,6 @@ class Matcher:
         self._lift(scores, _matching(self.snapshot.confidences(longer, self.cut)), self.cut)
         scores[self._rejecting(self.lexicon.twins(clause.text))] = np.nan
         return scores
-
-    def _is_taught(self, tag_id: int) -> bool:
-        return self.lexicon.tree[tag_id].owners
 
     def _from_source(
         self,
@@ -179,6 +175,8 @@ class Matcher:
         self.notes.has_tail = True
         scores = self.snapshot.by_row(*ranking, 0)
         scores[scores < least] = np.nan
+        named = [tag for name in {text, *text.split()} for tag in self.lexicon.twins(name)]
+        scores[self._rejecting(named)] = np.nan
         return scores
 
     def _rejecting(self, tags: Sequence[int]) -> np.ndarray:

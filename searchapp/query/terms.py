@@ -31,6 +31,10 @@ class Terms:
             self._tags[text] = [tag_id for tag_id in named if self._snapshot.uses(tag_id)]
         return self._tags[text]
 
+    def is_taught(self, tag_id: int) -> bool:
+        """False for a starter word that the owner has never used."""
+        return self._lexicon.tree[tag_id].owners
+
     def group(self, words: Sequence[str], bound: bool) -> list[int]:
         """The longest tags first; the other words join up to describe how a photo looks."""
         if len(words) == 1:
@@ -39,9 +43,8 @@ class Terms:
         start = 0
         while start < len(words):
             rest = words[start:]
-            length = self._tag_length(rest)
-            if not length:
-                length = 1 if bound and not start else self._description_length(rest)
+            described = 0 if bound and not start else self._description_length(rest)
+            length = max(self._tag_length(rest), described, 1)
             lengths.append(length)
             start += length
         return lengths
@@ -70,23 +73,28 @@ class Terms:
         return next((length for length in lengths if self.tags(" ".join(words[:length]))), 0)
 
     def _description_length(self, words: Sequence[str]) -> int:
-        length = 1
-        if words[0].lower() not in FILLERS and self._describes(words):
-            for position in range(1, len(words)):
-                if not self._describes(words[position:]):
+        """Starter words join a description, as in `rusty tractor`, but do not make one alone."""
+        position, length, all_tags = 0, 0, True
+        while position < len(words):
+            step = self._tag_length(words[position:])
+            if step:
+                if any(map(self.is_taught, self.tags(" ".join(words[position:][:step])))):
                     break
-                if words[position].lower() not in FILLERS:
-                    length = position + 1
-        return length
+            elif words[position].lower() in FILLERS:
+                if not position:
+                    break
+                position += 1
+                continue
+            elif self._is_place(words[position]) or not is_visual(words[position]):
+                break
+            all_tags &= bool(step)
+            position = length = position + (step or 1)
+        return 0 if all_tags else length
 
-    def _describes(self, words: Sequence[str]) -> bool:
-        """Whether the first word is about looks, and not a tag, a place, a folder or a number."""
-        if self._tag_length(words) or not is_visual(words[0]):
-            return False
-        places = [term.encode() for term in stems(words[0])]
-        return words[0].lower() in FILLERS or not len(self._snapshot.rows_with("place", *places))
+    def _is_place(self, word: str) -> bool:
+        return len(self._snapshot.rows_with("place", *(s.encode() for s in stems(word)))) > 0
 
 
 def is_visual(text: str) -> bool:
     """Numbers, file names and slips of syntax say nothing of how a photo looks."""
-    return not any(re.search(r"[\d:*]", word) for word in text.split()[:1]) and bool(stems(text))
+    return bool(stems(text)) and any(not re.search(r"[\d:*]", word) for word in text.split())

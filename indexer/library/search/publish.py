@@ -28,9 +28,11 @@ def publish(library: Library, progress: Progress) -> None:
 
 def _publish(library: Library, progress: Progress) -> None:
     saved = SavedIndex(library)
-    whoosh = WhooshIndex(saved.whoosh_folder)
     snapshot, revision = saved.load(saved.stamps()), library.revision()
     changed = library.photos.changed_since(snapshot.revision)
+    whoosh = WhooshIndex(
+        saved.whoosh_folder, reuse=bool(snapshot.segments) and saved.whoosh_is_readable()
+    )
     written = whoosh.segment_names()
     lost = [s for s in snapshot.segments if s.name not in written or not saved.matches_whoosh(s)]
     snapshot = snapshot.expecting(changed, revision)

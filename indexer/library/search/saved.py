@@ -17,7 +17,7 @@ from indexer.library.library import Library
 from indexer.library.search.segment import Segment
 from indexer.library.search.snapshot import Snapshot
 
-FORMAT = 1
+FORMAT = 2
 """Rises when photos would be indexed differently, which rebuilds the index."""
 
 Stamps = dict[str, tuple[int, int]]
@@ -32,6 +32,7 @@ class SavedIndex:
         self._library = library
         self._identity = [FORMAT, library.identity()]
         self._entries: dict[str, dict] = {}
+        self._contents: dict[str, int] = {}
         self._opened: dict[tuple[str, tuple[int, int] | None], Segment] = {}
 
     def stamps(self) -> Stamps:
@@ -53,6 +54,7 @@ class SavedIndex:
         revision = manifest["revision"]
         if manifest["identity"] != self._identity or revision > self._library.revision():
             return Snapshot()
+        self._contents = manifest["contents"]
         self._entries, opened, alive = manifest["segments"], {}, [np.empty(0, bool)]
         for name, entry in self._entries.items():
             key = name, stamps.get(name)
@@ -67,6 +69,12 @@ class SavedIndex:
             return snapshot
         everything = self._library.photos.changed_since(0)
         return snapshot.expecting(np.setdiff1d(everything, snapshot.photos_in(segments)), revision)
+
+    def whoosh_is_readable(self) -> bool:
+        """False if Whoosh's table of contents is the one last loaded, but garbled."""
+        return all(
+            self._contents.get(name, crc) == crc for name, crc in self._whoosh_contents().items()
+        )
 
     def matches_whoosh(self, segment: Segment) -> bool:
         """Whether Whoosh's file for a loaded segment is as it was written."""
@@ -85,6 +93,7 @@ class SavedIndex:
             "settled": snapshot.settled,
             "pending": snapshot.pending.tolist(),
             "segments": self._entries,
+            "contents": self._whoosh_contents(),
         }
         draft = self._folder / "draft"
         draft.write_bytes(zlib.compress(json.dumps(manifest).encode(), 1))
@@ -117,6 +126,9 @@ class SavedIndex:
                 )
                 return Segment(np.asarray(np.memmap(file, layout, "r", shape=())), name)
         return None
+
+    def _whoosh_contents(self) -> dict[str, int]:
+        return {file.name: _checksum(file) for file in self.whoosh_folder.glob("*.toc")}
 
     def _whoosh_checksum(self, name: str) -> int:
         return _checksum(self.whoosh_folder / f"{name}.seg")

@@ -30,16 +30,17 @@ class Terms(fields.FieldType):
 class WhooshIndex:
     """For the one publisher that holds the library's publishing lock."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, reuse: bool) -> None:
         self._folder = folder
-        try:
-            self.index = index.open_dir(str(folder))
-        except Exception:  # Unpickling a damaged table of contents can raise anything.
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(parents=True, exist_ok=True)
-            numbers = {name: fields.COLUMN(columns.NumericColumn("q")) for name in ("id", "taken")}
-            schema = fields.Schema(**numbers, **{field: Terms() for field in FIELDS})
-            self.index = index.create_in(str(folder), schema)
+        if reuse:
+            with suppress(Exception):  # Unpickling a damaged table of contents can raise anything.
+                self.index = index.open_dir(str(folder))
+                return
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        numbers = {name: fields.COLUMN(columns.NumericColumn("q")) for name in ("id", "taken")}
+        schema = fields.Schema(**numbers, **{field: Terms() for field in FIELDS})
+        self.index = index.create_in(str(folder), schema)
 
     def segment_names(self) -> set[str]:
         return {segment.segment_id() for segment in self.index._segments()}

@@ -103,6 +103,14 @@ def test_a_damaged_index_still_answers_and_is_rebuilt(shelf, pattern, damage):
     assert shelf.find("cat") == everything
 
 
+def test_a_table_of_contents_that_is_garbled_but_unpickles_is_rebuilt(shelf):
+    (contents,) = (shelf.library.root / "index").glob("whoosh/*.toc")
+    contents.write_bytes(contents.read_bytes().replace(b"folder", b"fodder"))
+    shelf.add("new", machine={"cat": 0.6})
+    shelf.publish()
+    assert_whole(shelf)
+
+
 def test_another_catalogues_index_is_not_believed(shelf, tmp_path_factory):
     other = Shelf(tmp_path_factory.mktemp("other"))
     other.add("dog", "dog")

@@ -53,6 +53,7 @@ def test_namesakes_are_completed_with_their_parents(shelf):
         ("gold or tiger", "gold OR tiger"),
         ("gold not tiger", "gold NOT tiger"),
         ('"gold or tiger"', None),
+        ("tiger 2019", "tiger date:2019"),
         ("tigers", None),
         ("tigre", None),
         ("helicopter", None),

@@ -185,3 +185,20 @@ def test_without_the_embedding_the_results_say_so(shelf):
     results = shelf.searcher.search("red barn OR cat")
     assert (results.total, results.by_appearance) == (1, ())
     assert results.without_appearance == ("red barn",)
+
+
+@pytest.mark.parametrize(
+    ("text", "described"),
+    [
+        ("rusty tractor", ("rusty tractor",)),
+        ("the tractor in a muddy field", ("tractor in a muddy field",)),
+        ("tractor field", ("tractor", "field")),
+        ("sleeping cat in a basket", ("sleeping", "basket")),
+        ("geyser iceland steam 2019", ("geyser", "iceland", "steam")),
+        ("-rusty old tractor", ("rusty", "old tractor")),
+    ],
+)
+def test_words_join_into_descriptions_between_tags_and_places(shelf, text, described):
+    shelf.library.tags.ensure([("tractor",), ("field",)], owners=False)
+    shelf.add("Iceland/one", "cat", machine={"tractor": 0.6, "field": 0.6})
+    assert shelf.searcher.search(text).without_appearance == described

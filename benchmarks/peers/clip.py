@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from indexer.features.embedding import runtime
+from indexer.features.embedding.runtime import Run
 
 WIDTH, PATCH = 768, 32
 
@@ -47,8 +47,14 @@ def write_model(file: Path, size: int) -> None:
     file.write_bytes(graph.serialise(graph.op("MatMul", x, random(WIDTH, 512))))
 
 
-def load(file: Path) -> runtime.Run:
-    return runtime.load(file, runtime.ONNXRUNTIME, threads=1)
+def load(file: Path) -> Run:
+    """On one thread, with every optimisation that onnxruntime has."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+    return lambda batch: session.run(None, {"input": batch})[0]
 
 
 def preprocess(image: Image.Image, size: int) -> np.ndarray:

@@ -55,7 +55,9 @@ def _onnxruntime(graph: Path, threads: int, gpu: bool) -> Run:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     provider = "CUDAExecutionProvider" if gpu else "CPUExecutionProvider"
-    session = onnxruntime.InferenceSession(graph, options, providers=[provider])
+    # Fused with its bias, a product is no longer recognised as integer, and runs in floats.
+    unfused = [] if gpu else ["MatMulAddFusion"]
+    session = onnxruntime.InferenceSession(graph, options, [provider], disabled_optimizers=unfused)
     if provider not in session.get_providers():
         raise RuntimeError("onnxruntime found no usable GPU")
     return lambda batch: session.run(None, {"input": batch})[0]

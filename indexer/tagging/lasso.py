@@ -8,9 +8,11 @@ by accelerated proximal gradient (FISTA, restarted when it overshoots) on XᵀX,
 costs the same however many pairs there are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 
 
 def _norms(values: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
@@ -36,10 +38,12 @@ def group_lasso(
     It stops once a step moves the weights by less than `tolerance` of their length.
     """
     weights = ahead = np.zeros_like(moment)
-    step = 1 / (2 * _largest_eigenvalue(gram))
+    # A step's cost is reading the matrix, and a symmetric product reads only half.
+    times_gram = partial(get_blas_funcs("symv", [gram]), 1, gram.T)
+    step = 1 / (2 * _largest_eigenvalue(times_gram, len(gram)))
     age = 0
     for _ in range(iterations):
-        moved = np.maximum(ahead - 2 * step * (gram @ ahead - moment), 0)
+        moved = np.maximum(ahead - 2 * step * (times_gram(ahead) - moment), 0)
         norms = _norms(moved, sizes)
         shrunk = np.maximum(norms - step * penalty, 0)
         moved *= np.repeat(np.divide(shrunk, norms, out=shrunk, where=norms > 0), sizes)
@@ -51,11 +55,11 @@ def group_lasso(
     return weights
 
 
-def _largest_eigenvalue(gram: np.ndarray) -> float:
+def _largest_eigenvalue(multiply: Callable[[np.ndarray], np.ndarray], size: int) -> float:
     """By power iteration, rounded up because that approaches from below."""
-    vector = np.random.default_rng(0).random(len(gram)).astype(gram.dtype)
+    vector = np.random.default_rng(0).random(size)
     for _ in range(20):
-        vector = gram @ vector
+        vector = multiply(vector)
         length = max(float(np.linalg.norm(vector)), 1e-12)
         vector /= length
     return 1.1 * length

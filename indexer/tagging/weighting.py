@@ -63,30 +63,23 @@ class Regression:
 
 
 def learn_weights(
-    photos: PhotoSet, rule: Rule = "near", regulariser: Regulariser = "group", rounds: int = 2
+    photos: PhotoSet, rule: Rule = "near", regulariser: Regulariser = "group"
 ) -> Weights:
     """Weights from at most `SAMPLE` tagged photos; equal ones if those give too few pairs.
 
-    The first round chooses λ on held-out photos. Later rounds use every photo of the sample.
+    The first round only has to find better pairs. The second chooses λ on held-out photos.
     """
     photos = tagged_sample(photos, SAMPLE)
     weights = equal_weights(photos.features)
     kept, held = hold_out(len(photos))
-    penalty = None
-    for _ in range(rounds):
-        learners = photos.take(kept) if penalty is None else photos
+    learners = photos.take(kept)
+    for penalties in PENALTIES[1:2], PENALTIES if regulariser != "none" else [0]:
         pairs = mine_pairs(project(learners.features, weights), learners.tags, rule)
         if len(pairs.anchors) < _FEWEST_PAIRS:
             break
         regression = Regression(learners.features, pairs)
-        if penalty is None:
-            choices = PENALTIES[:1] if regulariser == "none" else PENALTIES
-            solutions = {choice: regression.solve(choice, regulariser) for choice in choices}
-            merit = {choice: _agreement(photos, held, solutions[choice]) for choice in choices}
-            penalty = max(merit, key=merit.__getitem__)
-            weights = solutions[penalty]
-        else:
-            weights = regression.solve(penalty, regulariser)
+        solutions = [regression.solve(penalty, regulariser) for penalty in penalties]
+        weights = max(solutions, key=lambda solution: _agreement(photos, held, solution))
     return weights
 
 

@@ -41,7 +41,8 @@ def write_back(
         try:
             outcomes = writer.write(photo)
         except UnreadablePhoto as error:
-            outcomes = [Outcome("failed", (photo.path,), str(error))]
+            why = "it is offline" if photo.offline else str(error)
+            outcomes = [Outcome("failed", (photo.path,), why)]
         for outcome in outcomes:
             yield photo, outcome
 

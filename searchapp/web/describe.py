@@ -15,6 +15,7 @@ from searchapp.web.services import indexing, library, searcher
 
 Plain = dict[str, Any]
 
+COVER_POOL = 15
 _ALT_TAGS = 6
 _NO_PHOTOS = TagCount(0, 0)
 
@@ -23,6 +24,12 @@ def cards(ids: Iterable[int], scores: Iterable[float] = ()) -> list[Plain]:
     """What a grid needs of each photo that exists, in the order given."""
     ids = list(map(int, ids))
     return list(_cards_by_id(library.photos.many(ids), zip(ids, scores, strict=False)).values())
+
+
+def cover(ids: Sequence[int]) -> list[Plain]:
+    """Three of a set's best photos, spaced out because neighbours are often one burst."""
+    best = ids[:COVER_POOL]
+    return cards(best[:: max(len(best) // 3, 1)][:3])
 
 
 def card(photo: Photo, tree: TagTree, cut: float, score: float | None = None) -> Plain:
@@ -51,8 +58,8 @@ def listing(results: Results, *, stacked: bool = False) -> Plain:
     ids, scores = results.page(part.start, part.stop)
     photos = library.photos.many(ids)
     by_id = _cards_by_id(photos, zip(ids.tolist(), scores, strict=True))
-    for cover, *frames in searcher.stack(photos) if stacked else ():
-        by_id[cover]["burst"] = [by_id.pop(frame) for frame in frames]
+    for first, *frames in searcher.stack(photos) if stacked else ():
+        by_id[first]["burst"] = [by_id.pop(frame) for frame in frames]
     return {"total": results.total, "paging": paging, "photos": list(by_id.values())}
 
 

@@ -15,10 +15,9 @@ function inTurn(change) {
 
 function undo() {
   inTurn(async () => {
-    const edit = undoable.at(-1);
+    const edit = undoable.pop();
     if (edit === undefined) return say("There is nothing to undo.");
     const { message } = await call("/api/edits/undo", { edit });
-    undoable.pop();
     say(message);
     announce("undone", { edit });
   });

@@ -3,7 +3,7 @@
 // Each page stays a sheet of its own, which the browser skips while it is out of sight. That
 // keeps 10,000 tiles smooth. A sheet's unfinished last row moves down to the next sheet.
 
-import { onPlainClick } from "./events.js";
+import { announce, onPlainClick } from "./events.js";
 import { fetchPage } from "./server.js";
 import { complain } from "./toast.js";
 
@@ -42,6 +42,7 @@ function append(page) {
   if (fresh) pager.replaceWith(fresh);
   else pager.remove();
   watchEnd();
+  announce("grown");
 }
 
 function carryLastRow(sheet) {

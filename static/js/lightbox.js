@@ -11,6 +11,7 @@ const SWIPE_PIXELS = 60;
 const lightbox = document.getElementById("lightbox");
 const canvas = lightbox.querySelector(".canvas");
 const side = lightbox.querySelector(".side");
+const ownPath = location.pathname;
 let current = null;
 
 function neighbour(step) {
@@ -91,7 +92,7 @@ onKeys(() => current, { ArrowLeft: () => step(-1), ArrowRight: () => step(1), i:
 lightbox.addEventListener("close", () => current && history.back());
 addEventListener("popstate", () => {
   if (current) leave();
-  else if (location.pathname.startsWith("/photos/") && !location.hash) location.reload();
+  else if (location.pathname !== ownPath) location.reload(); // An entry of an earlier lightbox.
 });
 
 let touchedAt = 0;

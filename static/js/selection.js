@@ -56,9 +56,14 @@ document.addEventListener(
   { capture: true },
 );
 
-on("change", ".selectable [name=all]", (all) => {
+function followAll(all) {
   for (const box of boxes(all.form)) box.checked = all.checked;
   showCount(all.form);
+}
+
+on("change", ".selectable [name=all]", followAll);
+document.addEventListener("grown", () => {
+  document.querySelectorAll(".selectable [name=all]:checked").forEach(followAll);
 });
 
 on("click", "[data-copy]", async (button, event) => {

@@ -63,15 +63,16 @@ def _card(photo: Photo) -> Plain:
 
 
 def _tags(photo: Photo) -> list[Plain]:
-    """A user tag's parents are left out, since its label names them."""
+    """Parents are left out where a child's label already names them."""
     tree, cut = library.tags.tree(), library.settings.cut
-    parents = {tree[tag_id].parent_id for tag_id in photo.user_tags}
+    users_parents = {tree[tag_id].parent_id for tag_id in photo.user_tags}
+    parents = {tree[tag_id].parent_id for tag_id, sure in photo.machine.items() if sure >= cut}
     rulings = [
-        *((tag_id, "user", 1.0) for tag_id in photo.user_tags if tag_id not in parents),
+        *((tag_id, "user", 1.0) for tag_id in photo.user_tags if tag_id not in users_parents),
         *(
             (tag_id, "machine" if confidence >= cut else "doubtful", confidence)
             for tag_id, confidence in photo.machine.items()
-            if confidence >= min(cut, _LEAST_SHOWN)
+            if confidence >= min(cut, _LEAST_SHOWN) and tag_id not in parents
         ),
         *((tag_id, "rejected", 0.0) for tag_id in photo.rejected),
     ]

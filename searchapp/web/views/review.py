@@ -11,7 +11,7 @@ from searchapp.web.views import edits
 
 blueprint = Blueprint("review", __name__)
 
-QUESTIONS = 12
+QUESTIONS = 10
 _TAGS_A_PAGE = 36
 _MOST_SKIPPED = 240
 
@@ -23,12 +23,12 @@ def choose() -> Data:
     tags = [tag for tag in vocabulary.in_use(query) if query or tag.override is not False]
     tags.sort(key=lambda tag: (not tag.owners, -counts.get(tag.id, (0, 0))[1]))
     part, paging = requested_page(len(tags), _TAGS_A_PAGE)
-    covers = searcher.surest([tag.id for tag in tags[part]], 3)
+    covers = searcher.surest([tag.id for tag in tags[part]], describe.COVER_POOL)
     return {
         "query": query,
         "paging": paging,
         "tags": [
-            summary | {"photos": describe.cards(cover)}
+            summary | {"photos": describe.cover(cover)}
             for summary, cover in zip(describe.tag_summaries(tags[part]), covers, strict=True)
         ],
     }

@@ -18,8 +18,7 @@ _TAGS_IN_NAME = 3
 def topics() -> Data:
     return {
         "topics": [
-            _heading(tag_ids, photo_ids)
-            | {"number": number, "photos": describe.cards(photo_ids[:3])}
+            _heading(tag_ids, photo_ids) | {"number": number, "photos": describe.cover(photo_ids)}
             for number, (tag_ids, photo_ids) in enumerate(searcher.advisor.topics(), 1)
         ]
     }

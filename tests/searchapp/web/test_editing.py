@@ -57,9 +57,9 @@ def test_a_tag_is_rejected_by_its_own_name_unless_that_is_ambiguous(bare):
     ],
 )
 def test_a_bad_edit_gets_a_message_and_changes_nothing(shared_site, path, body, status):
-    before = list(shared_site.library.catalogue.db.conn.iterdump())
+    before = list(shared_site.library.catalogue.connection.iterdump())
     assert shared_site.post(path, status, **body)["error"]
-    assert list(shared_site.library.catalogue.db.conn.iterdump()) == before
+    assert list(shared_site.library.catalogue.connection.iterdump()) == before
 
 
 def test_answered_and_skipped_questions_are_not_asked_again(site):

@@ -91,7 +91,7 @@ def test_a_script_may_send_the_token_as_a_bearer(locked):
 def test_nothing_changes_on_get(shared_site):
     def everything():
         files = {path: path.stat().st_mtime_ns for path in shared_site.folder.rglob("*")}
-        return list(shared_site.library.catalogue.db.conn.iterdump()), files
+        return list(shared_site.library.catalogue.connection.iterdump()), files
 
     before = everything()
     edit = {"photo": 1, "tag": "x", "name": "x", "into_id": 2, "spread": "never", "edit": 1}

@@ -1,11 +1,12 @@
 """Checks the dashboard on `flickr`: spot checks' intervals, shuffled tags, and page load times.
 
 python -m benchmarks.dashboard                  # indexes all 6,000 photos first
-python -m benchmarks.dashboard --library DIR    # keeps that index for the next time
+python -m benchmarks.dashboard --library DIR    # keeps that index and its run for the next time
 
 `truth.csv` answers the spot checks, and is used for nothing else.
 """
 
+import logging
 import tempfile
 import time
 from pathlib import Path
@@ -17,6 +18,7 @@ from PIL import Image, ImageEnhance
 from indexer import pipeline
 from indexer.evaluation import spot_check
 from indexer.evaluation.evaluate import Request, evaluate
+from indexer.evaluation.runs import Runs
 from indexer.library.library import Library
 from indexer.photos.spreadsheet import format_tags, write_csv
 from indexer.photos.tag_csv import Row, read_tag_csv
@@ -97,7 +99,9 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
 
 def load_times(library: Library) -> None:
     """The server's first answer, and Chromium's median time to the load event, charts drawn."""
-    run = evaluate(library, Request(given=(0, 1, 2)), Progress(), TagSearch.open)["id"]
+    if not Runs(library.root).ids():
+        evaluate(library, Request(given=(0, 1, 2)), Progress(), TagSearch.open)
+    run = Runs(library.root).ids()[0]
     home = f"/evaluation/runs/{run}"
     addresses = [home + part for part in ("", "/search", "/tags", "/tags/0", "/cut")]
     addresses += ["/evaluation/runs", f"/evaluation/compare?a={run}:0&b={run}:1"]
@@ -126,6 +130,7 @@ def load_times(library: Library) -> None:
 @click.option("--twins", default=400, help="Photos in the shuffled library. 0 leaves it out.")
 def main(data: Path, root: Path | None, twins: int) -> None:
     data = data.resolve()
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch:
         library = indexed(root or Path(scratch, "flickr"), data / "images", data / "user_tags.csv")
         coverage(library, read_tag_csv(data / "truth.csv"))

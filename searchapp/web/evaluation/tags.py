@@ -29,7 +29,7 @@ _OUTCOMES = (
     Column("false_alarms", "False alarms", "count"),
     Column("misses", "Misses", "count"),
 )
-_FEW_EXAMPLES = 50
+_FEW_EXAMPLES = 20
 _MOST_NEEDY = 8
 
 
@@ -67,7 +67,8 @@ def tag(run_id: str, number: int) -> Data:
         raise NotFoundError("This run has no photos for such a tag.")
     outcomes, row = result["outcomes"], _rows(run, chosen)[number]
     found = next(each for each in outcomes["tags"] if each["word"] == row["word"])
-    outcome = parameters.choice("show", [column.key for column in _OUTCOMES])
+    kinds = sorted((column.key for column in _OUTCOMES), key=lambda kind: not found[kind])
+    outcome = parameters.choice("show", kinds)
     places, scores = ([each[side] for each in found["photos"][outcome]] for side in (0, 1))
     ids = outcomes["photo_ids"] and [outcomes["photo_ids"][place] for place in places]
     paths = [outcomes["paths"][place] for place in places]

@@ -34,8 +34,8 @@ def image_tower(graph: Graph, weights: Weights, size: int) -> str:
         following = f"encoder.layers.{MERGE_BLOCK + 1}"
         keys = graph.normalise(x, weights.layer(f"{following}.layer_norm1"))
         keys = graph.linear(keys, weights.layer(f"{following}.self_attn.k_proj"))
-        # Three quarters are kept, rounded to whole vector registers of 16.
-        x, log_sizes = merge(graph, x, keys, side**2, 16 * round(0.75 * side**2 / 16))
+        # Five sixths are kept, rounded down to whole vector registers of 16.
+        x, log_sizes = merge(graph, x, keys, side**2, side**2 * 5 // 6 // 16 * 16)
         x, blocks = _mlp(graph, weights, x, MERGE_BLOCK), blocks[MERGE_BLOCK + 1 :]
     x = transformer(graph, weights, x, blocks, log_sizes)
     x = _pool(graph, weights, graph.normalise(x, weights.layer("post_layernorm")), log_sizes)

@@ -99,7 +99,9 @@ def beside_peers(library: Library, folder: Path) -> None:
             ("with counts, against Whoosh", counted, whoosh.count, "40×"),
             ("with facets, against tantivy", faceted, tantivy.facets, "2×"),
         ):
-            mine, other = milliseconds(ours, texts).mean(), milliseconds(theirs, texts).mean()
+            # No side keeps results from one query to the next, so repeats only remove noise.
+            rounds = [[milliseconds(ask, texts) for ask in (ours, theirs)] for _ in range(3)]
+            mine, other = np.min(rounds, axis=0).mean(axis=1)
             report(f"  {what}", f"{mine:.2f} against {other:.2f} ms: {other / mine:.1f}×", target)
 
 

@@ -11,11 +11,9 @@ from functools import reduce
 import numpy as np
 from whoosh import query
 
-from indexer.library.search.documents import LEAST_MACHINE, MOST_MACHINE, tag_term
-from indexer.library.search.snapshot import Snapshot
+from indexer.library.search.documents import MOST_MACHINE
 from searchapp.query import filters
-from searchapp.query.lexicon import Lexicon
-from searchapp.query.likeness import Ranking
+from searchapp.query.evidence import Evidence
 from searchapp.query.parser import Clause
 from searchapp.query.results import CERTAIN
 from searchapp.query.terms import Terms, is_visual
@@ -39,17 +37,12 @@ class Notes:
     has_tail: bool = False
 
 
-@dataclass
 class Matcher:
     """Evaluates one query."""
 
-    snapshot: Snapshot
-    lexicon: Lexicon
-    terms: Terms
-    cut: float
-    tail: Callable[[int], Ranking]
-    looks: Callable[[str], Ranking | None]
-    notes: Notes = field(default_factory=Notes)
+    def __init__(self, evidence: Evidence, terms: Terms) -> None:
+        self.evidence, self.terms, self.notes = evidence, terms, Notes()
+        self.snapshot, self.lexicon, self.cut = evidence.snapshot, evidence.lexicon, evidence.cut
 
     def scores(self, node: query.Query, least: float, *, wanted: bool = True) -> np.ndarray:
         """Matches with a confidence of `least` or more. Under a NOT, they are not `wanted`."""
@@ -77,7 +70,7 @@ class Matcher:
         self.terms.check(clause)
         tags: list[int] = []
         if clause.fieldname in filters.BY_NAME:
-            scores = self._nothing()
+            scores = self.evidence.nothing()
             scores[filters.BY_NAME[clause.fieldname](self.snapshot, clause)] = 1
         elif clause.fieldname == "looks":
             scores = self._likeness(clause.text, least)
@@ -85,11 +78,13 @@ class Matcher:
             tags = self.lexicon.starting(clause.text, any_word=True)
             scores = self._from_source(tags, clause.fieldname, least, self.snapshot.confidences)
             if not clause.fieldname:
-                self._lift(scores, filters.text(self.snapshot, clause), self.cut, unless=tags)
+                self.evidence.lift(
+                    scores, filters.text(self.snapshot, clause), self.cut, unless=tags
+                )
         elif clause.fieldname:
             if not (tags := self.lexicon.at(clause.text)):
                 self.notes.unknown.append(clause)
-            scores = self._from_source(tags, clause.fieldname, least, self._confidences)
+            scores = self._from_source(tags, clause.fieldname, least, self.evidence.of_tags)
         else:
             tags = self.terms.tags(clause.text)
             match = self._taught_word if any(map(self.terms.is_taught, tags)) else self._other_word
@@ -106,18 +101,24 @@ class Matcher:
         exact = [tag for tag in twins if self.terms.is_taught(tag)]
         if len(exact) > 1:
             exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in exact] or exact
-        scores = self._confidences(exact, least)
-        lesser = [filters.text(self.snapshot, clause)]
+        scores = self.evidence.of_tags(exact, least)
+        lesser, named = [filters.text(self.snapshot, clause)], self.lexicon.twins(clause.text)
         parts = [] if clause.quoted else clause.text.split()
         if len(parts) > 1 and all(each := [self.terms.tags(part) for part in parts]):
             of_parts = [self.snapshot.confidences(part, self.cut) for part in each]
             lesser.append(_matching(np.prod(of_parts, axis=0)))
         if others := [tag for tag in twins if tag not in exact]:
             of_twins = self.snapshot.confidences(others, self.cut)
-            lesser.append(_matching(of_twins))
-            self._lift(scores, np.flatnonzero(of_twins == 1), OWNERS_TWIN)
+            # The tag's own confidence ranks better than a twin's, so it is raised only to match.
+            self.evidence.lift(scores, _matching(of_twins), min(least, self.cut), unless=named)
+            owners = np.flatnonzero(of_twins == 1)
+            self.evidence.lift(scores, owners, OWNERS_TWIN)
+            if least < self.cut and len(owners):  # All the owner's photos go by their clearness.
+                scores[owners] = np.fmax(
+                    scores[owners], self.evidence.of_tags(others, least)[owners]
+                )
         for rows in filter(len, lesser):
-            self._lift(scores, rows, self.cut, unless=self.lexicon.twins(clause.text))
+            self.evidence.lift(scores, rows, self.cut, unless=named)
         return scores
 
     def _other_word(self, clause: Clause, starters: list[int], least: float) -> np.ndarray:
@@ -130,9 +131,9 @@ class Matcher:
         if starters or is_visual(clause.text):
             name = self.lexicon.paths[starters[0]][-1] if starters else clause.text
             scores = np.fmax(scores, self._likeness(name, least))
-        self._lift(scores, written, TEXT)
-        self._lift(scores, _matching(self.snapshot.confidences(longer, self.cut)), self.cut)
-        scores[self._rejecting(self.lexicon.twins(clause.text))] = np.nan
+        self.evidence.lift(scores, written, TEXT)
+        self.evidence.lift(scores, _matching(self.snapshot.confidences(longer, self.cut)), self.cut)
+        scores[self.evidence.rejecting(self.lexicon.twins(clause.text))] = np.nan
         return scores
 
     def _from_source(
@@ -145,55 +146,17 @@ class Matcher:
         if source != "machine":
             return confidences(tags, 1 if source == "user" else least)
         each = (confidences([tag], least) for tag in tags)
-        return reduce(np.fmax, (np.where(c < CERTAIN, c, np.nan) for c in each), self._nothing())
-
-    def _confidences(self, tags: Sequence[int], least: float) -> np.ndarray:
-        """Under the cut, a photo that stores no confidence in a tag gets the model's."""
-        if least >= max(self.cut, LEAST_MACHINE):
-            return self.snapshot.confidences(tags, least)
-        best = self._nothing()
-        for tag in tags:
-            stored = self.snapshot.confidences([tag], 0)
-            if self.lexicon.tree[tag].override is False:
-                best = np.fmax(best, stored)
-                continue
-            advised = self.snapshot.by_row(*self.tail(tag), 0)
-            scores = np.where(np.isnan(stored), np.minimum(advised, MOST_MACHINE), stored)
-            # The advisor also knows which of the owner's own photos show the tag most clearly.
-            scores = np.where((stored == 1) & (advised > CERTAIN), advised, scores)
-            scores[self._rejecting([tag])] = np.nan
-            best = np.fmax(best, scores)
-        best[best < least] = np.nan
-        return best
+        return reduce(
+            np.fmax, (np.where(c < CERTAIN, c, np.nan) for c in each), self.evidence.nothing()
+        )
 
     def _likeness(self, text: str, least: float) -> np.ndarray:
-        ranking = self.looks(text)
-        if ranking is None:
+        if (scores := self.evidence.of_looks(text, least)) is None:
             self.notes.without_appearance.append(text)
-            return self._nothing()
+            return self.evidence.nothing()
         self.notes.by_appearance.append(text)
         self.notes.has_tail = True
-        scores = self.snapshot.by_row(*ranking, 0)
-        scores[scores < least] = np.nan
-        named = [tag for name in {text, *text.split()} for tag in self.lexicon.twins(name)]
-        scores[self._rejecting(named)] = np.nan
         return scores
-
-    def _rejecting(self, tags: Sequence[int]) -> np.ndarray:
-        """The rows on which one of the tags, or a parent of it, is rejected."""
-        lineage = {each for tag in tags for each in self.lexicon.tree[tag].lineage}
-        return self.snapshot.rows_with("rejected", *map(tag_term, lineage))
-
-    def _nothing(self) -> np.ndarray:
-        return np.full(len(self.snapshot.alive), np.nan, np.float32)
-
-    def _lift(
-        self, scores: np.ndarray, rows: np.ndarray, floor: float, unless: Sequence[int] = ()
-    ) -> None:
-        """Make these rows match with `floor` or more, `unless` they reject one of some tags."""
-        if unless:
-            rows = rows[~self.snapshot.mask(self._rejecting(unless))[rows]]
-        scores[rows] = np.fmax(scores[rows], np.float32(floor))
 
 
 def _matching(scores: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from indexer.library.search.live import LiveIndex
 from indexer.library.search.snapshot import Snapshot
 from indexer.library.search.tag_lists import TagLists
 from searchapp.query import bursts, facets, hints
+from searchapp.query.evidence import Evidence
 from searchapp.query.facets import Facet, Facets
 from searchapp.query.lexicon import Lexicon
 from searchapp.query.likeness import Likeness, Ranking
@@ -74,14 +75,14 @@ class Searcher:
             raise TagfillError("The least confidence must be from 0 to 1.")
         snapshot, lexicon = self._index.snapshot(), self._lexicon()
         terms = Terms(snapshot, lexicon)
-        matcher = Matcher(
+        evidence = Evidence(
             snapshot,
             lexicon,
-            terms,
             cut,
             tail=lambda tag_id: self.advisor.ranking(tag_id),
             looks=lambda words: self._likeness.to_text(words, snapshot.ids[snapshot.alive]),
         )
+        matcher = Matcher(evidence, terms)
         scores, notes = matcher.scores(parse(text, terms.group), least), matcher.notes
         lower = [step for step in _LESS_CERTAIN if step < 0.8 * least and notes.has_tail]
         return Results(

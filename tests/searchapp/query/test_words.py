@@ -158,6 +158,13 @@ def test_the_tail_puts_the_clearest_of_the_owners_photos_first(shelf):
     assert (shelf.names(results.ids), results.scores.tolist()) == (["clear", "mistagged"], [1, 1])
 
 
+def test_the_tail_orders_the_owners_photos_of_all_spellings_together(shelf):
+    shelf.add("mistagged", "cat")
+    shelf.add("clear", "cats")
+    shelf.doubts = {"cat": {"mistagged": 0.99991}, "cats": {"clear": 0.99999}}
+    assert shelf.find("cat", min_confidence=0) == ["clear", "mistagged"]
+
+
 def test_less_certain_steps_down_to_nothing(shelf):
     shelf.add("one", "cat")
     steps = [None]
@@ -202,3 +209,15 @@ def test_words_join_into_descriptions_between_tags_and_places(shelf, text, descr
     shelf.library.tags.ensure([("tractor",), ("field",)], owners=False)
     shelf.add("Iceland/one", "cat", machine={"tractor": 0.6, "field": 0.6})
     assert shelf.searcher.search(text).without_appearance == described
+
+
+def test_results_split_by_source_and_a_tag_has_its_surest_photos(shelf):
+    shelf.add("likely", machine={"cat": 0.7})
+    shelf.add("sure", machine={"cat": 0.9})
+    shelf.add("tagged", "cat")
+    sources = shelf.searcher.sources(shelf.searcher.search("cat"))
+    assert [(facet.count, shelf.find(facet.query)) for facet in sources] == [
+        (1, ["tagged"]),
+        (2, ["sure", "likely"]),
+    ]
+    assert shelf.names(shelf.searcher.surest([shelf.tag("cat")], 2)[0]) == ["tagged", "sure"]

@@ -41,10 +41,13 @@ def trials(tagger: Tagger, test: PhotoSet, given: int) -> Iterator[Trial]:
     """Ten seeded trials of a fitted tagger; one where no tag is given, as all would be alike."""
     if not measurable(test, given):
         raise NothingToMeasure(f"Given {given} needs test photos with {given + 1} or more tags.")
+    ranks_alike = type(tagger).retrieval_score is Tagger.retrieval_score
     for seed in range(TRIALS if given else 1):
         shown = draw_given(test.tags, given, seed)
         photos = replace(test, tags=shown, rejected=None)
-        yield Trial(shown, test.tags - shown, tagger.score(photos), tagger.retrieval_score(photos))
+        scores = tagger.score(photos)
+        ranking = scores if ranks_alike else tagger.retrieval_score(photos)
+        yield Trial(shown, test.tags - shown, scores, ranking)
 
 
 def judge(made: Iterable[Trial], length: int) -> WordScores:

@@ -11,7 +11,7 @@ const isRunning = () => document.querySelector('[data-running="1"]');
 
 /** Whether replacing this part would take something away from under the reader. */
 function inUse(part) {
-  const holding = part.querySelector(".tile :checked, .tile:hover, .tile :focus, input:focus");
+  const holding = part.querySelector(".selecting, .tile:hover, .tile :focus, input:focus");
   const browsing = part.querySelector(".gallery") && scrollY > innerHeight / 2;
   return holding || browsing || document.getElementById("lightbox").open;
 }

@@ -1,9 +1,10 @@
 // Shows a grid's photos large, beside the same panel as the photo's own page and under its URL.
 
 import { on, onKeys, onPlainClick } from "./events.js";
-import { loadMore, shownTiles } from "./gallery.js";
+import { loadMore } from "./gallery.js";
 import { focusTile } from "./navigation.js";
 import { fetchPage } from "./server.js";
+import { shownTiles } from "./sheets.js";
 import { complain, toast } from "./toast.js";
 
 const SWIPE_PIXELS = 60;
@@ -12,10 +13,11 @@ const lightbox = document.getElementById("lightbox");
 const canvas = lightbox.querySelector(".canvas");
 const side = lightbox.querySelector(".side");
 const ownPath = location.pathname;
+let gallery = null;
 let current = null;
 
 function neighbour(step) {
-  const tiles = shownTiles(current.closest(".gallery"));
+  const tiles = shownTiles(gallery);
   return tiles[tiles.indexOf(current) + step];
 }
 
@@ -26,11 +28,13 @@ function preview(tile) {
 
 async function show(tile) {
   current = tile;
+  gallery = tile.closest(".gallery") ?? gallery;
   const address = tile.querySelector(".picture").href;
   const small = Object.assign(new Image(), { src: tile.querySelector("img").src, alt: "" });
   canvas.replaceChildren(small, preview(tile));
   if (lightbox.open) history.replaceState(null, "", address);
   else open(address);
+  tile.scrollIntoView({ block: "nearest" });
   side.inert = true; // The panel still belongs to the photo before, so it must take no edits.
   try {
     const page = await fetchPage(`${address}?similar=0`);

@@ -1,7 +1,7 @@
 // The keyboard in a grid, and the keys that work on every page.
 
 import { onKeys } from "./events.js";
-import { shownTiles } from "./gallery.js";
+import { shownTiles } from "./sheets.js";
 
 const lightbox = document.getElementById("lightbox");
 const searchBox = document.getElementById("query");
@@ -24,8 +24,7 @@ function move(choose) {
 
 function firstInView() {
   const pastTop = (element) => element.getBoundingClientRect().bottom > innerHeight / 4;
-  const sheet = [...document.querySelectorAll("main .sheet")].find(pastTop);
-  return sheet && shownTiles(sheet).find(pastTop);
+  return [...document.querySelectorAll("main .tile")].find(pastTop);
 }
 
 /** The tile in the row above or below whose middle is nearest to this one's. */

@@ -1,9 +1,9 @@
 // Counts the selected photos, selects ranges, and copies paths to the clipboard.
 
 import { on, onKeys } from "./events.js";
-import { shownTiles } from "./gallery.js";
 import { focusedTile } from "./navigation.js";
 import { call } from "./server.js";
+import { shownTiles } from "./sheets.js";
 import { complain, say } from "./toast.js";
 
 const lightbox = document.getElementById("lightbox");
@@ -14,13 +14,15 @@ function boxes(form) {
   return shownTiles(form).map((tile) => tile.querySelector("input"));
 }
 
+const ticked = (form) => boxes(form).filter((box) => box.checked);
+
 function showCount(form) {
-  const ticked = boxes(form).filter((box) => box.checked);
   const all = form.elements.all;
   const count = all?.checked
     ? Number(all.dataset.total)
-    : ticked.reduce((sum, box) => sum + box.value.split(",").length, 0);
+    : ticked(form).reduce((sum, box) => sum + box.value.split(",").length, 0);
   form.querySelector("output").textContent = `${count.toLocaleString("en")} selected`;
+  form.classList.toggle("selecting", count > 0);
 }
 
 function toggle(box, { shiftKey }) {
@@ -48,7 +50,7 @@ document.addEventListener(
   (event) => {
     const form = event.target.closest(".picture")?.closest(".selectable");
     const byPointer = event.detail > 0;
-    if (!byPointer || !form?.matches(".picking, :has(.tile :checked)")) return;
+    if (!byPointer || !form?.matches(".picking, .selecting")) return;
     event.preventDefault();
     event.stopPropagation();
     flip(event.target.closest(".tile"), event);
@@ -64,6 +66,16 @@ function followAll(all) {
 on("change", ".selectable [name=all]", followAll);
 document.addEventListener("grown", () => {
   document.querySelectorAll(".selectable [name=all]:checked").forEach(followAll);
+});
+
+// A form knows nothing of the boxes in parked tiles.
+on("formdata", "form.selectable", (form, { formData }) => {
+  for (const box of ticked(form)) if (!box.isConnected) formData.append(box.name, box.value);
+});
+
+on("reset", "form.selectable", (form) => {
+  for (const box of ticked(form)) box.checked = false;
+  form.classList.remove("selecting");
 });
 
 on("click", "[data-copy]", async (button, event) => {
@@ -85,7 +97,7 @@ onKeys(() => currentForm() && document.activeElement.matches(".selectable .pictu
   " ": flipFocused,
 });
 
-onKeys(() => currentForm() && currentForm().querySelector(".tile :checked"), {
+onKeys(() => currentForm() && currentForm().matches(".selecting"), {
   Escape: () => currentForm().reset(),
   t: () => document.getElementById("selection-tag")?.focus(),
 });

@@ -16,7 +16,7 @@ from searchapp.web.twins import Data, page
 blueprint = Blueprint("search", __name__)
 
 _HOME_TAGS = 14
-_FACETS = 10
+_FACETS = 12
 
 EXAMPLES = {
     "Words": {

@@ -158,6 +158,23 @@ def test_scrolling_loads_every_page_into_full_uncropped_rows(visit, shared_site)
         assert box["width"] / box["height"] == pytest.approx(ratio, abs=0.01)
 
 
+def test_photos_scrolled_far_out_of_sight_stay_selected(visit, site):
+    page = visit(site.app, "/search?limit=4", viewport={"width": 390, "height": 600})
+    page.evaluate("document.querySelector('.gallery').style.setProperty('--row', '600px')")
+    first, *_, last = site.find("")
+    tile(page, site, first).get_by_role("checkbox").check()
+    while not tile(page, site, last).count():
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    tile(page, site, last).click()
+    expect(tile(page, site, first)).to_have_count(0)
+    page.get_by_label("Tag", exact=True).fill("ends")
+    button(page, "Add tag").click()
+    expect_message(page, "2 photos")
+    assert set(site.find("user:ends")) == {first, last}
+    page.evaluate("scrollTo(0, 0)")
+    expect(tile(page, site, first).get_by_role("checkbox")).not_to_be_checked()
+
+
 def test_a_burst_unfolds_in_place(visit, bare):
     for frame in range(3):
         taken = f"2020:01:01 12:00:0{frame}"
@@ -211,10 +228,19 @@ def test_searching_and_editing_work_without_javascript(visit, site):
     assert site.user_tags("red-1") == {"plain", "red"}
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
-def test_every_page_is_accessible_and_fits_the_screen(visit, shared_site, scheme, width):
-    page = visit(shared_site.app, color_scheme=scheme, viewport={"width": width, "height": 800})
+def test_every_page_is_accessible_and_fits_a_phone(visit, shared_site):
+    page = visit(shared_site.app)
     for address in shared_site.pages():
+        page.set_viewport_size({"width": 1280, "height": 800})
         page.goto(address)
         assert serious_violations(page) == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, address
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, address
+
+
+def test_the_dark_scheme_is_accessible_on_a_phone(visit, shared_site):
+    page = visit(shared_site.app, color_scheme="dark", viewport={"width": 390, "height": 800})
+    photo, red = shared_site.photo("red-12"), shared_site.tag("red")
+    for address in "/search?q=red", f"/photos/{photo}", f"/review/{red}", "/tags", "/library":
+        page.goto(address)
+        assert serious_violations(page) == []

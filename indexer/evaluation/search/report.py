@@ -67,10 +67,11 @@ class SearchReport:
         """The score of every machine tag at the cut, and whether its photo truly has it."""
         truth = data.test.tags.tocsc()
         scores, right = [], []
-        for column, true in enumerate(np.split(truth.indices, truth.indptr[1:-1])):
+        # For validation, this leaves out the words that only held-out photos have.
+        for column in np.union1d(data.train.tags.indices, data.test.tags.indices).tolist():
             rows, found = search.find([column], source="machine")
             scores.append(found)
-            right.append(np.isin(rows, true))
+            right.append(np.isin(rows, truth[:, [column]].indices))
             self.progress.advance(0)
         return np.concatenate(scores), np.concatenate(right)
 
@@ -82,7 +83,7 @@ class SearchReport:
         return {source: sum(by.get(tag, 0) for tag in owners) for source, by in counts.items()}
 
     def _gain(self, search: HeldOut, data: Dataset) -> dict[str, Any]:
-        """A benchmark is fully tagged, so its half-tagged test photos stand in for a library."""
+        """A benchmark has no library to search, so its half-tagged test photos stand in."""
         _, right = self._results(search, data)
         return {
             "user": keep_some(data.test.tags, data.vocabulary, KEPT["half-tagged"]).nnz,

@@ -11,10 +11,8 @@ from itertools import product
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from indexer import pipeline
 from indexer.library.library import Library
 from indexer.library.write_back import write_back
-from indexer.progress import Progress
 from searchapp.query.searcher import Searcher
 from tests.builders import COLOURS, index, reject, write_photo, xmp
 
@@ -107,7 +105,6 @@ def _child(side: Path, job: str, edits: list[Edit], parent: Connection) -> None:
         list(write_back(library))
     else:
         _edit(library, edits, parent)
-        pipeline.relearn(library, Progress())
 
 
 def _edit(library: Library, edits: list[Edit], parent: Connection | None = None) -> None:

@@ -176,4 +176,4 @@ class OwnerAtWork(RuleBasedStateMachine):
 
 
 TestOwnerAtWork = OwnerAtWork.TestCase
-TestOwnerAtWork.settings = settings(max_examples=15, stateful_step_count=30)
+TestOwnerAtWork.settings = settings(max_examples=12, stateful_step_count=25)

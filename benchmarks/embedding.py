@@ -64,7 +64,7 @@ def unrounded(layout: Callable[[Graph], str], inputs: np.ndarray, dtype=np.float
     with tempfile.TemporaryDirectory() as folder:
         graph, file = Graph(dtype), Path(folder, "graph.onnx")
         file.write_bytes(graph.serialise(layout(graph)))
-        run = runtime.load(file, runtime.ONNXRUNTIME, threads=0)
+        run = runtime.load(file, runtime.ONNXRUNTIME, threads=1)
     batches = np.resize(inputs, (-(-len(inputs) // BATCH), BATCH, *inputs.shape[1:]))
     return np.concatenate([run(batch) for batch in batches])[: len(inputs)]
 
@@ -79,7 +79,11 @@ def reference(
     tokenizer = AutoTokenizer.from_pretrained(source.REPOSITORY, revision=source.REVISION)
     lower = [word.lower() for word in words]
     ids = tokenizer(lower, padding="max_length", max_length=64, truncation=True)["input_ids"]
-    processor = SiglipImageProcessorPil(size={"height": model.size, "width": model.size})
+    processor = SiglipImageProcessorPil.from_pretrained(
+        source.REPOSITORY,
+        revision=source.REVISION,
+        size={"height": model.size, "width": model.size},
+    )
     with torch.no_grad():
         output = SiglipModel.from_pretrained(folder)(
             input_ids=torch.tensor(ids),

@@ -28,7 +28,7 @@ from indexer.pipeline import relearn
 from indexer.progress import Progress
 from indexer.stages.cache import dataset_library, features_for
 from indexer.stages.reading import store_csv
-from indexer.tagging.completion.combination import PARTS, PRIOR
+from indexer.tagging.completion.combination import PRIOR
 from indexer.tagging.completion.model import Scorer
 from indexer.tagging.completion.training import learn
 from indexer.tagging.validation import annotate, precision_recall
@@ -39,7 +39,12 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 UNSEEN = ("nikon", "canon", "explore", "2007", "2008", "abigfave")
 ABLATIONS = {
     "Nothing": (),
-    **{name: (part,) for part, name in PARTS.items()},
+    "Text match": ("text",),
+    "Linear discriminant": ("linear",),
+    "HPM density": ("density",),
+    "HPM given tags": ("given",),
+    "Local regression": ("regression",),
+    "Group-sparse transfer": ("transfer",),
     "All three neighbour parts": ("density", "regression", "transfer"),
     "Colour and texture": ("classic",),
     "Floor for common tags": ("floor",),

@@ -8,6 +8,7 @@ from indexer.library.learning.advisor import Advisor
 from indexer.library.learning.refresh import refresh
 from indexer.library.learning.words import starter_words
 from indexer.progress import Cancelled, Progress
+from indexer.tagging.completion.combination import PARTS
 from tests.builders import COLOURS, by_name, index, write_photo
 
 
@@ -139,7 +140,7 @@ def test_an_explanation_names_the_parts_and_tagged_neighbours(learnt):
     (photo,) = ids(learnt, "green19")
     why = Advisor(learnt).explain(photo, tag_id(learnt, "green"))
     assert sum(why.shares.values()) == pytest.approx(1)
-    assert {"HPM", "Group-sparse transfer"} <= set(why.shares)
+    assert {PARTS["density"], PARTS["transfer"]} <= set(why.shares)
     assert why.neighbours
     assert set(why.neighbours) <= set(ids(learnt, *(f"green{number}" for number in range(12))))
 

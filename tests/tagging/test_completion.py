@@ -25,6 +25,7 @@ NAMES = {
     "Bella": ("person",),
     "Smith wedding": ("occasion", "wedding"),
     "Iceland": ("place", "waterfall"),
+    "Chelsea": ("place",),
     "Hund": ("dog",),
 }
 EACH = 30
@@ -115,7 +116,7 @@ def test_face_regions_and_a_people_branch_mark_a_person_whatever_the_photos_show
     assert not verdict(world({"People": rows, "People|Zork": rows})).spreads
 
 
-@pytest.mark.parametrize("name", ["Bella", "Boat"])
+@pytest.mark.parametrize("name", ["Bella", "Boat", "Chelsea"])
 def test_a_pets_name_is_learnt_from_examples_whatever_the_word_means(name):
     added = confidences(world({name: photos_of("dog", 0, 6)}))[:, 0] >= 0.5
     assert added[photos_of("dog", 6)].mean() > 0.6
@@ -149,6 +150,12 @@ def test_a_country_does_not_land_on_every_waterfall():
     spreads, reason = verdict(world(PLAIN | {"Iceland": rows}, [(rows, np.arange(10))]))
     assert not spreads
     assert "place" in reason
+
+
+def test_a_place_does_not_spread_through_a_tag_that_is_filed_under_it():
+    rows = photos_of("waterfall", 0, 10)
+    assert not verdict(world({"Iceland": rows, "Iceland|waterfall": rows})).spreads
+    assert verdict(world({"Nature": rows, "Nature|waterfall": rows})).spreads
 
 
 def test_an_unknown_word_on_the_whole_of_one_trip_does_not_spread():

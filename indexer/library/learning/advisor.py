@@ -91,6 +91,8 @@ class Advisor:
         return known
 
     def _ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
+        if not len(self._library.features.fingerprints(self._library.groups()[0])):
+            return np.zeros(0, np.int64), np.zeros(0, np.float32)  # Nor, perhaps, a model.
         lesson, model = self._study(tag_id), self._model
         confidences = np.zeros(len(lesson.photos), np.float32)
         if model:
@@ -110,14 +112,16 @@ class Advisor:
     def _study(self, tag_id: int) -> Lesson:
         """The library as it is now, with the model's profile of this tag learnt from it."""
         self._forget_if_outdated()
-        lesson = self._lesson(tag_id)
-        if self._model is None and len(lesson.rows):
+        if self._model is None:  # Before the lesson, which must be no older than the model.
             state = archive.load(receipt.state_path(self._library), State)
             if state and state.basis == receipt.basis(self._library):
                 self._model = state.model
-            else:
-                space = Space.learn(lesson.photos.features, lesson.rows, neighbours=False)
-                self._model = Model.blank(space, PRIOR)
+        lesson = self._lesson(tag_id)
+        if self._model and not self._model.fits(lesson):
+            self._model = None
+        if self._model is None and len(lesson.rows):
+            space = Space.learn(lesson.photos.features, lesson.rows, neighbours=False)
+            self._model = Model.blank(space, PRIOR)
         if model := self._model:
             model.admit(lesson, lesson.rows[lesson.rows >= len(model.neighbourhoods)])
             study_tags(model, lesson, np.array([tag_id]))

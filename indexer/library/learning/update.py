@@ -33,7 +33,8 @@ def update(library: Library, starter: list[str], progress: Progress, *, finished
     seen = Seen.of(lesson, library.features.fingerprints(library.groups()[0]))
     basis = receipt.basis(library)
     state = archive.load(receipt.state_path(library), State)
-    if state and state.basis == basis and (changes := _small_changes(state, seen)):
+    usable = state and state.basis == basis and state.model.fits(lesson)
+    if state and usable and (changes := _small_changes(state, seen)):
         if finished:
             state.owed_rows, state.owed_tags = state.owed_rows[:0], state.owed_tags[:0]
         verdicts = _follow(state, lesson, changes, progress)
@@ -53,8 +54,6 @@ def update(library: Library, starter: list[str], progress: Progress, *, finished
 
 def _small_changes(state: State, seen: Seen) -> Changes | None:
     """What has changed, if that is little enough to follow."""
-    if len(seen.pictures) < len(state.seen.pictures):
-        return None
     changes = seen.since(state.seen)
     first_tags = seen.user.nnz and not state.model.metric
     too_much = (state.slack < [len(changes.pictures), changes.rulings]).any()

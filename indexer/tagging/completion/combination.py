@@ -1,7 +1,7 @@
 """From evidence to the confidence that a tag is true of a photo.
 
     tagged   = Σ weight · term                     would the owner have given it?
-    learnt   = tagged − 2 log rate                 an absent tag is unknown, not false
+    learnt   = tagged − belief · log rate          an absent tag is unknown, not false
     log-odds = (1 − r) learnt + r text match       r falls from 1 as examples come
 
 The weights are shared by all tags. They start from `PRIOR` and follow held-out photos of the
@@ -31,12 +31,12 @@ PRIOR = {
     "given": 0.2,
 }
 PARTS = {
-    "text": "Text match",
+    "text": "What the word means",
     "linear": "Likeness to all examples",
-    "density": "HPM",
-    "regression": "Regression on neighbours",
-    "transfer": "Group-sparse transfer",
-    "given": "Given tags",
+    "density": "Similar photos (HPM)",
+    "regression": "Where it lies among similar photos",
+    "transfer": "The five most alike (group-sparse)",
+    "given": "The photo's other tags",
 }
 """The terms that are evidence, with the names that the owner sees."""
 MOST = 0.999
@@ -51,10 +51,7 @@ _TEXT_WORTH = 1.5
 """A word that the text model knows is worth so many examples."""
 _TEXT_KEPT = 0.75
 _SHARPENING = 1.25
-_ALWAYS_UNKNOWN = 0.3
-_RATE_EXAMPLES = 15
-"""A tag's own rate is half believed with so many examples."""
-_UNSEEN = 0.8
+_UNSEEN = 1.2
 
 
 def fit_weights(prior: dict[str, float], terms: Terms, tagged: np.ndarray) -> dict[str, float]:
@@ -86,16 +83,26 @@ def contributions(
     read = profiles.trust * (few + (1 - few) * _TEXT_KEPT * loose)
     sharp = 1 + _SHARPENING * loose * (1 - few)
     learnt, read = sharp * (1 - read), sharp * read
-    # A low rate may also mean that the tag is hard to see, unless it is a word for a visible thing.
-    belief = profiles.count / (profiles.count + _RATE_EXAMPLES) * (1 + profiles.familiar)
-    shift = _ALWAYS_UNKNOWN - belief * np.log(np.maximum(profiles.rate, 0.02))
-    shift -= (1 - few) * np.log(profiles.attended)
+    shift = _left_off(profiles, loose, terms["frequency"])
 
     parts = {name: terms[name] * (weight * learnt) for name, weight in weights.items()}
     scale, offset = SLOPE * profiles.cosine.T
     parts["text"] += text * (read * scale)
     parts["bias"] += learnt * shift + read * offset
     return parts
+
+
+def _left_off(profiles: Profiles, loose: float, log_frequency: np.ndarray) -> np.ndarray:
+    """What the log-odds gain because the owner does not give a tag wherever it is true."""
+    count = profiles.count
+    # A low rate may be chance, or mean that the tag is hard to see. It is believed more of a
+    # word for a visible thing, and with more examples, of which loose tagging needs many.
+    belief = count / (count + 2 + 20 * loose) * (1 + profiles.familiar) * (0.7 + loose / 2)
+    omitted = -belief * np.log(np.maximum(profiles.rate, 0.02))
+    unattended = -count / (count + 1.5) * np.log(profiles.attended)
+    # Even a thorough owner thinks of a rare word less often than it applies.
+    forgotten = 0.35 * (1 - loose) * np.clip(-4 - log_frequency, 0, 3)
+    return 0.2 + omitted + unattended + forgotten
 
 
 def confidence(logits: np.ndarray, frequency: np.ndarray) -> np.ndarray:

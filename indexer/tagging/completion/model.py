@@ -46,6 +46,11 @@ class Model:
             weights,
         )
 
+    def fits(self, lesson: Lesson) -> bool:
+        """False if the lesson has no photo, or has lost rows or columns, as by a damaged file."""
+        n, m = lesson.photos.tags.shape
+        return len(lesson.rows) > 0 and len(self.neighbourhoods) <= n and len(self.profiles) <= m
+
     def admit(self, lesson: Lesson, rows: np.ndarray) -> None:
         """Make room for all the lesson's photos and tags, and take in the photos at `rows`."""
         n, m, had = len(lesson.photos), lesson.width, len(self.neighbourhoods)

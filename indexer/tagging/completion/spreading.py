@@ -9,6 +9,7 @@ from indexer.photos.tagnames import name_key
 
 _PEOPLE_BRANCHES = {"people", "persons", "who", "faces", "personen", "personnes", "personas"}
 _PLACE_BRANCHES = {"places", "locations", "where", "orte", "lieux", "lugares"}
+_PET_BRANCHES = {"pets", "animals", "dogs", "cats", "horses", "haustiere", "animaux", "mascotas"}
 _VISIBLE = 0.79
 """The share of other photos that a held-out example must outrank, on average."""
 _BROAD = 0.7
@@ -33,6 +34,7 @@ class Findings:
     """The word is an everyday one, or akin to one, and the examples bear out its usual sense."""
     kinds: dict[str, float]
     """The probability that the word names a person, a place or an occasion."""
+    named_parent: bool
     trust: float
     people: float
     """The share of the examples that show people."""
@@ -47,7 +49,7 @@ class Findings:
 
 
 def judge(tag: Findings) -> Verdict:
-    if reason := _person(tag) or _occasion(tag):
+    if not _under(tag, _PET_BRANCHES) and (reason := _person(tag) or _occasion(tag)):
         return Verdict(False, reason)
 
     # Imagined shoots decide when there are few real ones. A broad word (animals) is true of many
@@ -78,14 +80,18 @@ def _person(tag: Findings) -> str | None:
 
 
 def _occasion(tag: Findings) -> str | None:
+    if tag.named_parent:
+        return "It is filed under a place or an occasion, which would spread with it."
     if tag.kinds.get("occasion", 0) > 0.8:
         return "It names one occasion, which others of its kind would resemble."
-    # Only where there are no dates may a place spread, and only if little else looks like it.
-    is_place = tag.kinds.get("place", 0) > 0.6 or _under(tag, _PLACE_BRANCHES)
-    if is_place and (len(tag.days) or len(tag.ranks) < 5 or tag.rivals > 0.6):
-        return "It names a place, which other places would resemble."
     one_trip = len(tag.days) and np.diff(tag.days).max(initial=0) <= _TRIP_GAP
     one_subject = tag.ranks.mean() >= 0.9 and tag.rivals < 0.3
+    # A cat may be called Chelsea, but then the text model finds no Chelsea in the photos.
+    namesake = one_subject and tag.trust < 0.5 and not one_trip
+    is_place = (tag.kinds.get("place", 0) > 0.6 and not namesake) or _under(tag, _PLACE_BRANCHES)
+    # Only where there are no dates may a place spread, and only if little else looks like it.
+    if is_place and (len(tag.days) or len(tag.ranks) < 5 or tag.rivals > 0.6):
+        return "It names a place, which other places would resemble."
     if one_trip and tag.coverage >= 0.8 and not (one_subject or tag.everyday):
         return "It is on whole days of one trip or event, whatever the photos show."
     return None

@@ -76,6 +76,7 @@ class Study:
             everyday=word.everyday and familiar,
             familiar=familiar,
             kinds=word.kinds,
+            named_parent=word.named_parent,
             trust=trusted,
             people=self._people(vectors),
             ranks=np.bincount(shoot, ranks) / np.bincount(shoot),

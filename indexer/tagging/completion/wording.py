@@ -23,6 +23,8 @@ class Word(NamedTuple):
     familiar: bool
     """It is an everyday word, or akin to one: a plural, a synonym, a translation."""
     kinds: dict[str, float]
+    named_parent: bool
+    """It is filed under the name of a place or an occasion."""
 
 
 def read_names(lesson: Lesson, space: Space, vectors: np.ndarray, columns: np.ndarray) -> Profiles:
@@ -43,10 +45,12 @@ def read_names(lesson: Lesson, space: Space, vectors: np.ndarray, columns: np.nd
 
 def classify(lesson: Lesson, column: int) -> Word:
     if lesson.lexicon is None or lesson.vocabulary.text is None:
-        return Word(False, False, {})
+        return Word(False, False, {}, False)
     word = lesson.vocabulary.text[column]
     likeness = lesson.lexicon.likeness(word)
-    return Word(likeness > _SAME, likeness > _AKIN, lesson.lexicon.kinds(word))
+    above = (lesson.lexicon.kinds(lesson.vocabulary.text[c]) for c in lesson.ancestors(column))
+    named_parent = any(max(kinds["place"], kinds["occasion"]) > 0.9 for kinds in above)
+    return Word(likeness > _SAME, likeness > _AKIN, lesson.lexicon.kinds(word), named_parent)
 
 
 def trust(examples: np.ndarray, others: np.ndarray, shoots: int, word: Word) -> float:

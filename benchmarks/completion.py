@@ -28,7 +28,6 @@ from indexer.pipeline import relearn
 from indexer.progress import Progress
 from indexer.stages.cache import dataset_library, features_for
 from indexer.stages.reading import store_csv
-from indexer.tagging.completion.combination import PRIOR
 from indexer.tagging.completion.model import Scorer
 from indexer.tagging.completion.training import learn
 from indexer.tagging.validation import annotate, precision_recall
@@ -190,13 +189,14 @@ def flickr(photos: Photos) -> None:
 
 
 def ablated(photos: Photos, rows: list[Row], words: Sequence[str]) -> Iterator[dict[str, float]]:
-    """Figures with each of `ABLATIONS` left out, and the other weights learnt again."""
+    """Figures with each of `ABLATIONS` left out: an input is learnt without, a term is zeroed."""
     with photos.library(rows) as library:
         columns = np.array(list(library.tags.ensure((word,) for word in words).values()))
         reader, tree = Reader(library), library.tags.tree()
         whole = reader.lesson(
             Taught.read(library), tree, reader.vocabulary(tree), frozenset(columns)
         )
+        learnt = learn(whole)[0]
         for parts in ABLATIONS.values():
             lesson = whole
             if "text" in parts:
@@ -204,7 +204,10 @@ def ablated(photos: Photos, rows: list[Row], words: Sequence[str]) -> Iterator[d
             if "classic" in parts:
                 embedding = {EMBEDDING: whole.photos.features[EMBEDDING]}
                 lesson = replace(whole, photos=replace(whole.photos, features=embedding))
-            model, _ = learn(lesson, prior={p: w * (p not in parts) for p, w in PRIOR.items()})
+            model = learnt if lesson is whole else learn(lesson)[0]
+            model = replace(
+                model, weights={p: w * (p not in parts) for p, w in model.weights.items()}
+            )
             scorer, subjects = Scorer(model, lesson, columns), model.subjects(lesson, photos.ids)
             scores = (scorer.logits if "floor" in parts else scorer.confidences)(subjects)
             scores += 100 * (

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion import selection
 from indexer.tagging.completion.combination import PARTS
+from indexer.tagging.completion.explanation import explain
 from indexer.tagging.completion.lesson import Lesson
 from indexer.tagging.completion.lexicon import KINDS, Lexicon
 from indexer.tagging.completion.model import Scorer
@@ -190,14 +191,20 @@ def test_starter_words_never_crowd_the_owners_tags_out_of_the_candidates():
     assert np.flatnonzero(kept & owners).tolist() == list(range(80, 90))
 
 
-@pytest.mark.parametrize("part", PARTS)
-def test_every_part_moves_the_confidence(part):
+def test_every_part_has_a_share_in_the_explanation():
     lesson = world(PLAIN | {"Zork": photos_of("dog", 5, 20)})
-    whole, lacking = (
-        Completion(lexicon(), without).fit(lesson.photos, lesson.vocabulary).score(lesson.photos)
-        for without in ((), (part,))
-    )
-    assert abs(whole - lacking)[:, 0].max() > 0.001
+    why = explain(learn(lesson)[0], lesson, 7, 0)
+    assert set(why.shares) == set(PARTS.values())
+    assert set(why.neighbours) <= set(PLAIN["dog"])
+    assert why.given == [lesson.width - 1]
+
+
+def test_photos_from_outside_the_library_are_tagged_like_those_in_it():
+    lesson = world(PLAIN)
+    inside = np.flatnonzero(np.arange(240) % EACH >= 3)
+    tagger = Completion(lexicon()).fit(lesson.photos.take(inside), lesson.vocabulary)
+    scores = tagger.score(lesson.photos.take(EACH * np.arange(len(PLAIN))))
+    assert np.array_equal(scores >= 0.5, np.eye(len(PLAIN)))
 
 
 def test_a_shoot_is_a_day_with_the_undated_copies_of_its_photos():

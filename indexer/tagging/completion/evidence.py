@@ -18,6 +18,7 @@ _LEAST_DENSITY = 0.003
 _LEAST_CORRELATION = 0.02
 _TOPICS = 60
 _CORRELATED_PHOTOS = 30_000
+_CORRELATED_TAGS = 1_200
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,15 @@ def weigh(
 
 def relate(lesson: Lesson) -> csr_array:
     """(m, m) what a given tag adds to each other tag: HPM's log P(u | w), above its floor."""
-    used = np.flatnonzero(lesson.counts > 1)
+    commonest = np.sort(np.argsort(-lesson.counts, kind="stable")[:_CORRELATED_TAGS])
+    used = commonest[lesson.counts[commonest] > 1]
     if len(used) < 2:
         return csr_array((lesson.width, lesson.width), dtype=np.float32)
     tags = lesson.photos.tags[spaced(np.flatnonzero(lesson.tagged), _CORRELATED_PHOTOS)]
     correlation = nmf_correlation(tags[:, used], _TOPICS)
     # A parent comes with its child, so that the two are seen together says nothing.
     for place, column in enumerate(used.tolist()):
-        lineage = np.searchsorted(used, [column, *lesson.ancestors(column)]) % len(used)
+        lineage = np.isin(used, [column, *lesson.ancestors(column)])
         correlation[place, lineage] = correlation[lineage, place] = 0
     given, other = np.nonzero(correlation > _LEAST_CORRELATION)
     values = np.log(correlation[given, other] / _LEAST_CORRELATION)

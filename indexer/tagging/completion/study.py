@@ -39,6 +39,7 @@ class Study:
         self._vectors = vectors
         self._rows = spaced(anchors if len(anchors) else lesson.rows, _BACKGROUND)
         self._background = vectors[self._rows]
+        self._days = np.sort(lesson.days[lesson.rows])
         self._sampling = max(len(anchors) / len(self._rows), 1)
 
     def examine(self, column: int, profile: Profiles, word: Word) -> Verdict:
@@ -70,6 +71,7 @@ class Study:
         profile.lead[:] = (count * text.examples.mean() + _USUAL_LEAD) / (count + 1)
         days = lesson.days[every]
         days = np.unique(days[days >= 0]) if (days >= 0).mean() > 0.5 else days[:0]
+        on_those_days = self._days.searchsorted(days, "right") - self._days.searchsorted(days)
         findings = Findings(
             path=[lesson.vocabulary.names[c] for c in (*lesson.ancestors(column)[::-1], column)],
             marked=column in lesson.people,
@@ -81,7 +83,7 @@ class Study:
             people=self._people(vectors),
             ranks=np.bincount(shoot, ranks) / np.bincount(shoot),
             days=days,
-            coverage=len(every) / max(np.isin(lesson.days[lesson.rows], days).sum(), 1),
+            coverage=len(every) / max(on_those_days.sum(), 1),
             rivals=rivals / (rivals + half),
         )
         return judge(findings)

@@ -1,12 +1,10 @@
 """The default completion behind the interface that all taggers share."""
 
-from collections.abc import Collection
 from typing import Self
 
 import numpy as np
 
 from indexer.tagging.base import PhotoSet, Tagger, Vocabulary
-from indexer.tagging.completion.combination import PRIOR
 from indexer.tagging.completion.evidence import Subjects
 from indexer.tagging.completion.lesson import Lesson
 from indexer.tagging.completion.lexicon import Lexicon
@@ -24,15 +22,11 @@ _WITHHELD = 1e-4
 class Completion(Tagger):
     """Scores are the confidences that indexing would store.
 
-    Without a `lexicon`, names of people, places and occasions are not recognised. `without` names
-    parts to leave out, for measuring what each adds.
+    Without a `lexicon`, names of people, places and occasions are not recognised.
     """
 
-    def __init__(
-        self, lexicon: Lexicon | None = None, without: Collection[str] = (), tick: Tick = ignore
-    ) -> None:
+    def __init__(self, lexicon: Lexicon | None = None, tick: Tick = ignore) -> None:
         self.lexicon = lexicon
-        self.without = without
         self.tick = tick
 
     def fit(self, photos: PhotoSet, vocabulary: Vocabulary) -> Self:
@@ -41,8 +35,7 @@ class Completion(Tagger):
         self.lesson_ = Lesson(
             photos, np.arange(len(photos)), vocabulary, self.lexicon, starter=words
         )
-        prior = {name: weight * (name not in self.without) for name, weight in PRIOR.items()}
-        self.model_, self.verdicts_ = learn(self.lesson_, self.tick, prior)
+        self.model_, _ = learn(self.lesson_, self.tick)
         return self
 
     def score(self, photos: PhotoSet) -> np.ndarray:

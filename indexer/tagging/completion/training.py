@@ -37,13 +37,13 @@ def ignore(amount: int) -> None:
     """The `Tick` of work that nobody watches."""
 
 
-def learn(
-    lesson: Lesson, tick: Tick = ignore, prior: dict[str, float] = PRIOR
-) -> tuple[Model, dict[int, Verdict]]:
+def learn(lesson: Lesson, tick: Tick = ignore) -> tuple[Model, dict[int, Verdict]]:
     """A model of the lesson, with a verdict on each tag that has examples."""
     space = Space.learn(lesson.photos.features, lesson.rows, neighbours=lesson.tagged.any())
-    model = Model.blank(space, prior)
-    model.admit(lesson, lesson.rows)
+    model = Model.blank(space, PRIOR)
+    for block in blocks(len(lesson.rows), 1_000):
+        tick(0)
+        model.admit(lesson, lesson.rows[block])
     if lesson.tagged.any():
         model.anchors = _choose_anchors(lesson)
         tick(0)
@@ -52,6 +52,7 @@ def learn(
         )
         tick(0)
         model.related = relate(lesson)
+        tick(0)
         model.weights = _weigh_parts(model, lesson, tick)
         connect(model, lesson, lesson.rows, tick)
     verdicts = study_tags(model, lesson, np.arange(lesson.width), tick)
@@ -139,10 +140,12 @@ def _weigh_parts(model: Model, lesson: Lesson, tick: Tick) -> dict[str, float]:
     if len(np.unique(shoot[lesson.tagged[rows]])) < _FEWEST_SHOOTS or not len(held):
         return model.weights
 
+    tick(0)
     part = lesson.only(kept)
     trial = replace(Model.blank(model.space, model.weights), anchors=kept, metric=model.metric)
     trial.admit(part, rows[:0])
     trial.reduced, trial.related = model.reduced, relate(part)
+    tick(0)
     connect(trial, part, held, lambda _: tick(0))
     columns = spaced(np.flatnonzero(part.counts > 1), _TRIAL_TAGS)
     study_tags(trial, part, columns, tick)

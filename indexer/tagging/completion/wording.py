@@ -49,7 +49,7 @@ def classify(lesson: Lesson, column: int) -> Word:
     word = lesson.vocabulary.text[column]
     likeness = lesson.lexicon.likeness(word)
     above = (lesson.lexicon.kinds(lesson.vocabulary.text[c]) for c in lesson.ancestors(column))
-    named_parent = any(max(kinds["place"], kinds["occasion"]) > 0.9 for kinds in above)
+    named_parent = any(max(kinds["place"], kinds["occasion"]) > 0.8 for kinds in above)
     return Word(likeness > _SAME, likeness > _AKIN, lesson.lexicon.kinds(word), named_parent)
 
 

@@ -11,11 +11,11 @@ from scipy.sparse.csgraph import connected_components
 
 from indexer.tagging.neighbours import nearest
 
-_NEAR_DUPLICATE = 0.08
+_NEAR_DUPLICATE = 0.2
 """As a share of the usual squared distance in the library."""
 _COPY = 0.02
 """Photos of different days must be closer still: the same cat on the same sofa is another shoot."""
-_STANDING_OUT = 0.2
+_STANDING_OUT = 0.3
 """As a share of the squared distance to the `_KIND`th nearest photo."""
 _KIND = 40
 _LINKS = 4

@@ -39,7 +39,7 @@ def ignore(amount: int) -> None:
 
 def learn(lesson: Lesson, tick: Tick = ignore) -> tuple[Model, dict[int, Verdict]]:
     """A model of the lesson, with a verdict on each tag that has examples."""
-    space = Space.learn(lesson.photos.features, lesson.rows, neighbours=lesson.tagged.any())
+    space = Space.learn(lesson.photos.features, lesson.rows, neighbours=bool(lesson.tagged.any()))
     model = Model.blank(space, PRIOR)
     for block in blocks(len(lesson.rows), 1_000):
         tick(0)

@@ -70,7 +70,7 @@ def exact_bits(where: str) -> int:
     2 × 255 × 127. With 7-bit weights they cannot. The largest products show which this is.
     """
     ones = np.ones(64, np.float32)
-    weight = np.float32([ones, np.eye(64)[0]] * 32)
+    weight = np.array([ones, np.eye(64)[0]] * 32, np.float32)
     graph = QuantisedGraph({"test": Ranges(0 * ones, ones, ones)}, bits=8)
     outputs = graph.project(graph.input(np.float32, 1, 16, 64), [Layer("test", weight, 0 * ones)])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

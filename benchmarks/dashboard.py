@@ -84,8 +84,6 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
         write_csv(stream, ["path", "tags"], listed)
     library = indexed(scratch / "shuffled", folder, file)
     (result,) = evaluate(library, Request(), Progress(), TagSearch.open)["results"]
-    held = {Path(path).stem for path in result["outcomes"]["paths"]}
-    parted = sum(not {f"{name[:-1]}a", f"{name[:-1]}b"} <= held for name in held)
     maps = {
         row["system"]: row["map"]
         for row in result["search"]["retrieval"]
@@ -93,7 +91,7 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
     }
     click.echo(
         f"Shuffled tags, {len(rows):,} near-duplicate pairs: mAP {maps['tagfill']:.1%} (target: "
-        f"random order's {maps['chance']:.1%}); {parted} of {len(held)} held-out photos lost a twin"
+        f"random order's {maps['chance']:.1%})"
     )
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from indexer.evaluation.copies import without_copies
 from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.labels import read_labels
 from indexer.evaluation.methods import fit, groups_of, possible_with
 from indexer.evaluation.metrics import WordScores, intervals, mean_of_known, summarise
 from indexer.evaluation.protocols import measurable, measure
@@ -52,7 +54,9 @@ def evaluate(
     used = {group for method in methods for group in groups_of(method, chosen)}
 
     def open_dataset(file: Path | None, groups: Sequence[str] = chosen) -> Dataset:
-        return load(library, file, groups, progress, request.workers)
+        data = load(library, file, groups, progress, request.workers)
+        is_own_split = file is None or read_labels(file).test is None
+        return without_copies(data) if is_own_split else data
 
     results, tables = [], []
     if request.study:

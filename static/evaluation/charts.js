@@ -5,20 +5,19 @@ const { Chart } = window;
 const SHAPES = ["circle", "rectRot", "triangle", "rect"];
 const COLOURS = 6;
 const BAR_PIXELS = 16;
+const FORMATS = {
+  percent: new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 }),
+  number: new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }),
+  count: new Intl.NumberFormat("en"),
+};
 
 let highlighted = null;
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 
-function written(value, { kind }) {
-  const options =
-    kind === "percent"
-      ? { style: "percent", maximumFractionDigits: 1 }
-      : { maximumSignificantDigits: kind === "count" ? 9 : 4 };
-  return value.toLocaleString("en", options);
-}
+const written = (value, { kind }) => FORMATS[kind].format(value);
 
-function axis(spec, whole) {
+function axis(spec) {
   const common = {
     title: { display: spec.kind !== "text", text: spec.label },
     grid: { color: colour("line"), display: spec.kind !== "text" },
@@ -31,9 +30,9 @@ function axis(spec, whole) {
     const afterBuildTicks = (scale) => (scale.ticks = scale.ticks.filter((t) => isRound(t.value)));
     return { ...common, type: "logarithmic", afterBuildTicks, ticks: { callback } };
   }
-  const range = whole && spec.kind === "percent" ? { min: 0, max: 1 } : {};
+  const beginAtZero = spec.kind === "percent";
   const precision = spec.kind === "count" ? 0 : undefined;
-  return { ...common, ...range, type: "linear", ticks: { callback, precision, maxTicksLimit: 7 } };
+  return { ...common, beginAtZero, type: "linear", ticks: { callback, precision, maxTicksLimit: 7 } };
 }
 
 function dataset({ label, points }, index, plot) {
@@ -104,8 +103,7 @@ function draw(canvas) {
   const plot = JSON.parse(canvas.dataset.chart);
   const datasets = plot.series.map((series, index) => dataset(series, index, plot));
   if (plot.diagonal) datasets.push(diagonal(plot.diagonal));
-  const whole = plot.x.kind === "percent";
-  const [x, y] = [axis(plot.x, whole), { ...axis(plot.y, whole), beginAtZero: true }];
+  const [x, y] = [axis(plot.x), { ...axis(plot.y), beginAtZero: true }];
   if (plot.x.kind === "count") x.offset = true;
   const bars = plot.kind === "bar";
   const grouped = plot.series.flatMap(({ points }) => points).length > plot.names.length;

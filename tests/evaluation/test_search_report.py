@@ -109,13 +109,14 @@ def test_the_held_out_photos_tags_inform_neither_the_confidences_nor_the_cut(tmp
 
 
 def write_shuffled(folder, *, twins):
-    """Twenty tags dealt at random to undated photos. A twin is a brighter, smaller re-save."""
+    """Twenty tags dealt at random to undated photos. A twin is a cropped, brighter re-save."""
     rng, rows = np.random.default_rng(0), []
-    for n in range(200):
+    for n in range(150):
         tags = [f"tag{each}" for each in rng.choice(20, 3, replace=False)]
         rows.append((write_photo(folder / f"{n}.jpg", n, tags=tags), tags))
         if twins:
-            twin = ImageEnhance.Brightness(Image.open(rows[-1][0]).resize((90, 60))).enhance(1.01)
+            cropped = Image.open(rows[-1][0]).crop((3, 2, 93, 62))
+            twin = ImageEnhance.Brightness(cropped).enhance(1.03)
             twin.save(folder / f"{n}-twin.jpg", quality=90, xmp=xmp(tags))
             rows.append((folder / f"{n}-twin.jpg", tags))
     return rows

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from indexer.evaluation.copies import without_copies
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.methods import fit
 from indexer.evaluation.protocols import NothingToMeasure
@@ -101,7 +102,7 @@ class SearchReport:
         except NothingToMeasure:
             return None
         inner = replace(data, train_rows=data.train_rows[learnt], test_rows=data.train_rows[held])
-        tagger, _ = fit("tagfill", inner, self.progress)
+        tagger, _ = fit("tagfill", without_copies(inner), self.progress)
         with self._held_out(tagger, inner, KEPT["untagged"], cuts.CUTS[0]) as search:
             found = self._results(search, inner)
         true, photos = inner.test.tags.nnz, len(inner.test)

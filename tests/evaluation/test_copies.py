@@ -1,0 +1,32 @@
+import numpy as np
+from scipy.sparse import csr_array
+
+from indexer.evaluation.copies import without_copies
+from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.evaluate import Request, evaluate
+from indexer.progress import Progress
+from indexer.tagging.base import PhotoSet, Vocabulary
+from tests.albums import colour_album
+
+
+def test_only_the_copies_of_test_photos_leave_training():
+    rng = np.random.default_rng(0)
+    vectors = rng.standard_normal((300, 64), np.float32)
+    vectors[200:] = vectors[:100] + 0.5 * rng.standard_normal((100, 64))
+    photos = PhotoSet({"embedding": vectors}, csr_array((300, 1)))
+    data = Dataset(None, photos, [], Vocabulary(["a"]), ["a"], np.arange(50, 300), np.arange(50))
+    kept = without_copies(data)
+    assert set(data.train_rows) - set(kept.train_rows) == set(range(200, 250))
+    assert list(kept.test_rows) == list(data.test_rows)
+
+
+def test_a_run_does_not_learn_from_a_retouched_copy_with_another_date(tmp_path):
+    library, rng = colour_album(tmp_path, 60), np.random.default_rng(0)
+    ids, fingerprints = library.photos.fingerprints()
+    for group in library.groups():
+        originals = rng.random((30, library.features.array(group).shape[1]))
+        copies = originals * rng.uniform(0.6, 1.4, originals.shape)
+        library.features.write(group, ids, fingerprints, np.vstack([originals, copies]))
+    split = evaluate(library, Request(methods=["jec"]), Progress())["dataset"]
+    assert split["test_photos"] == 12
+    assert 48 - 12 <= split["train_photos"] <= 48 - 6

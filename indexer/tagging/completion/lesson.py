@@ -10,6 +10,8 @@ from scipy.sparse import csc_array, csr_array
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion.lexicon import Lexicon
 
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 
 @dataclass(frozen=True)
 class Lesson:
@@ -79,8 +81,14 @@ def rows_of(matrix: csc_array, column: int) -> np.ndarray:
 
 
 def spaced(rows: np.ndarray, limit: int) -> np.ndarray:
-    """At most `limit` of the rows, evenly spread, so that a sample needs no random state."""
-    return rows if len(rows) <= limit else rows[np.arange(limit) * len(rows) // limit]
+    """At most `limit` of the rows, evenly spread.
+
+    Each row has a fixed ticket, so a few more rows hardly change the sample, or what it teaches.
+    """
+    if len(rows) <= limit:
+        return rows
+    tickets = rows * _GOLDEN_RATIO % 1
+    return rows[np.sort(np.argpartition(tickets, limit)[:limit])]
 
 
 def only_rows(matrix: csr_array, kept: np.ndarray) -> csr_array:

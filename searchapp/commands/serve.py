@@ -63,7 +63,7 @@ def serve(
         max_request_body_size=2 * app.config["MAX_CONTENT_LENGTH"],
     )
 
-    name = socket.gethostname() if address.is_unspecified else host
+    name = socket.gethostname() if address.is_unspecified else host if token else str(address)
     url = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
     url += f"?{urlencode({'token': token})}" if token else ""
     click.echo(f"Serving {url}")

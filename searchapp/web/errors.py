@@ -3,11 +3,12 @@
 import sqlite3
 from typing import Any
 
-from flask import Flask, jsonify
+from flask import Flask, current_app, jsonify
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from indexer.errors import NotFoundError, TagfillError
+from indexer.photos.errors import reason
 from searchapp.web.security import UPLOAD_LIMIT
 from searchapp.web.twins import html, wants_json
 
@@ -20,7 +21,8 @@ _REWORDED = {
 
 def handle_errors(app: Flask) -> None:
     app.register_error_handler(TagfillError, _from_tagfill)
-    app.register_error_handler(sqlite3.OperationalError, _from_catalogue)
+    app.register_error_handler(sqlite3.OperationalError, _from_storage)
+    app.register_error_handler(OSError, _from_storage)
     app.register_error_handler(HTTPException, _from_http)
 
 
@@ -29,8 +31,9 @@ def _from_tagfill(error: TagfillError) -> Response:
     return _respond(status, str(error), position=getattr(error, "position", None))
 
 
-def _from_catalogue(error: sqlite3.OperationalError) -> Response:
-    return _respond(503, f"The catalogue could not be used, so nothing was changed: {error}.")
+def _from_storage(error: Exception) -> Response:
+    current_app.logger.error("%s", error)
+    return _respond(503, f"The library could not be read or written: {reason(error)}.")
 
 
 def _from_http(error: HTTPException) -> Response:

@@ -76,8 +76,12 @@ def _parse(name: str, given: str, low: Number, high: Number) -> Number:
 def _values(name: str) -> list[str]:
     if not (request.is_json and request.content_length):
         return request.values.getlist(name)
-    if not isinstance(body := request.get_json(), dict):
-        raise BadRequest("The body must be a JSON object.")
+    try:
+        body = request.get_json()
+    except RecursionError:
+        body = None
+    if not isinstance(body, dict):
+        raise BadRequest("The body must be a flat JSON object.")
     given = body.get(name, request.args.getlist(name))
     values = given if isinstance(given, list) else [given]
     if any(isinstance(value, dict | list) for value in values):

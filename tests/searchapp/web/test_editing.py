@@ -62,6 +62,12 @@ def test_a_bad_edit_gets_a_message_and_changes_nothing(shared_site, path, body, 
     assert list(shared_site.library.catalogue.connection.iterdump()) == before
 
 
+@pytest.mark.parametrize("body", ["{", "[1]", "[" * 100_000], ids=["cut", "list", "deep"])
+def test_a_body_that_is_no_json_object_gets_a_message(shared_site, body):
+    response = shared_site.client.post("/api/edits/add", data=body, content_type="application/json")
+    assert (response.status_code, response.json["status"]) == (400, 400)
+
+
 def test_answered_and_skipped_questions_are_not_asked_again(site):
     def asked(**query):
         return [

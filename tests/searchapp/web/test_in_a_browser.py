@@ -146,7 +146,7 @@ def test_two_tags_are_merged(visit, site):
 
 
 def test_scrolling_loads_every_page_into_full_uncropped_rows(visit, shared_site):
-    page = visit(shared_site.app, "/search?limit=5")
+    page = visit(shared_site.app, "/search?limit=5", viewport={"width": 1280, "height": 2000})
     expect(page.locator(".tile")).to_have_count(42)
     boxes = page.locator(".tile").evaluate_all(
         "tiles => tiles.map((tile) => tile.getBoundingClientRect().toJSON())"
@@ -210,6 +210,20 @@ def test_the_first_run_shows_progress_and_then_the_photos(visit, bare):
     expect(page.locator(".tile")).to_have_count(42)
     bare.indexing.running = False
     expect(page.get_by_role("progressbar")).to_have_count(0)
+
+
+def test_sidecars_are_written_after_a_dry_run_and_a_folder_is_removed(visit, bare):
+    write_photo(bare.folder / "a.jpg")
+    bare.post("/edits/add", photo=bare.index().photo("a"), tag="harbour")
+    page = visit(bare.app, "/library")
+    button(page, "Dry run").click()
+    button(page, "Write 1 sidecar").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sidecars written")
+    assert len(list(bare.folder.glob("*.xmp"))) == 1
+    page.goto("/library")
+    page.get_by_role("link", name="Remove").click()
+    button(page, "Remove the folder").click()
+    expect_message(page, "Removed the folder and its 1 photo.")
 
 
 def test_searching_and_editing_work_without_javascript(visit, site):

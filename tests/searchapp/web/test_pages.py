@@ -2,6 +2,7 @@ import io
 import shutil
 
 import lxml.html
+import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -141,9 +142,11 @@ def test_a_burst_is_stacked_unless_asked_otherwise(bare):
     assert len(bare.get("/search", stack=0)["photos"]) == 3
 
 
-def test_a_tiff_is_previewed_as_a_jpeg_and_downloaded_as_it_is(bare):
-    Image.new("RGB", (900, 600), "teal").save(original := bare.folder / "scan.tif")
-    photo = bare.index().photo("scan.tif")
+@pytest.mark.parametrize("name", ["scan.tif", "phone.heic"])
+def test_any_format_is_previewed_as_a_jpeg_and_downloaded_as_it_is(bare, name):
+    pillow_heif.register_heif_opener()
+    Image.new("RGB", (900, 600), "teal").save(original := bare.folder / name)
+    photo = bare.index().photo(name)
     preview = Image.open(io.BytesIO(bare.client.get(f"/photos/{photo}/preview").data))
     assert (preview.format, preview.size) == ("JPEG", (900, 600))
     with bare.client.get(f"/photos/{photo}/original") as download:

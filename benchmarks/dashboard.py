@@ -85,13 +85,13 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
     library = indexed(scratch / "shuffled", folder, file)
     (result,) = evaluate(library, Request(), Progress(), TagSearch.open)["results"]
     maps = {
-        row["system"]: row["map"]
+        row["system"]: "{:.1%} ({:.1%} to {:.1%})".format(row["map"], *row["map_interval"])
         for row in result["search"]["retrieval"]
         if (row["photos"], row["words"]) == ("untagged", 1)
     }
     click.echo(
-        f"Shuffled tags, {len(rows):,} near-duplicate pairs: mAP {maps['tagfill']:.1%} (target: "
-        f"random order's {maps['chance']:.1%})"
+        f"Shuffled tags, {len(rows):,} near-duplicate pairs: mAP {maps['tagfill']} (target: "
+        f"random order's {maps['chance']})"
     )
 
 

@@ -104,9 +104,11 @@ function draw(canvas) {
   const datasets = plot.series.map((series, index) => dataset(series, index, plot));
   if (plot.diagonal) datasets.push(diagonal(plot.diagonal));
   const [x, y] = [axis(plot.x), { ...axis(plot.y), beginAtZero: true }];
+  const points = plot.series.flatMap((series) => series.points);
+  y.suggestedMax = Math.max(0, ...points.map(({ interval }) => interval?.[1] ?? 0)) || undefined;
   if (plot.x.kind === "count") x.offset = true;
   const bars = plot.kind === "bar";
-  const grouped = plot.series.flatMap(({ points }) => points).length > plot.names.length;
+  const grouped = points.length > plot.names.length;
   if (bars) {
     const height = 90 + plot.names.length * (BAR_PIXELS * (grouped ? datasets.length : 1) + 8);
     canvas.parentElement.style.height = `${height}px`;

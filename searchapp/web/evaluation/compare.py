@@ -47,7 +47,7 @@ def compare() -> Data:
     rows = [
         found._asdict()
         | {"measure": _MEASURES[name], "gap": found.first - found.second}
-        | {"gap_interval": found.interval, "clear": found.p is not None and found.p < ALPHA}
+        | {"gap_interval": found.interval, "real": found.p is not None and found.p < ALPHA}
         for name, found in tests.items()
     ]
     words = [

@@ -51,7 +51,8 @@ def cut(run_id: str) -> Data:
                 diagonal="Confidence taken literally",
             )
         ],
-        "Of the results with each confidence, the share that had the tag, with its 95% interval.",
+        "Of the results with each confidence, the share that had the tag, with its 95% interval. "
+        "Tags that nobody typed pull the line down.",
     )
     nearest = min(validation["cuts"], key=lambda row: abs(row["cut"] - current))
     return data | {"nearest": nearest, "tables": {"cuts": cuts, "reliability": reliability}}

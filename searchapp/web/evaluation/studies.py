@@ -75,7 +75,7 @@ _NOTES = {
     "nmf-convergence": "How closely the groups of related tags rebuild the training tags.",
     "scaling": "What tagging one photo costs as the training photos grow.",
     "topics": "Tags that go together, each group with its most typical photos.",
-    "penalty": "A larger λ prunes more of the features. The group regulariser prunes whole groups.",
+    "penalty": "As λ nears 1, the group regulariser prunes whole groups, and l1 single features.",
     "groups": "What each kind of feature achieves by itself, and what is lost without it.",
     "weights": "How much each kind of feature counts once the weights are learnt.",
     "pair-distances": "Weights are learnt from pairs of photos. The further apart the similar and "

@@ -4,10 +4,12 @@ import json
 import re
 import threading
 import time
+from itertools import cycle
 
 import lxml.html
 import pytest
 
+from indexer.evaluation.runs import Runs
 from indexer.evaluation.studies.catalogue import STUDIES
 from indexer.library.library import Library
 from indexer.progress import Progress
@@ -122,6 +124,21 @@ def test_each_study_runs_from_the_page_and_is_drawn(dashboard, study):
     plots = [json.loads(data) for data in page.xpath("//canvas/@data-chart")]
     assert all(plot["series"] for plot in plots)
     assert plots or page.xpath("//main//img")
+
+
+def test_only_a_significant_gap_is_called_real(tmp_path, dashboard, run, album):
+    saved = Runs(album.root).get(run.rpartition("/")[2])
+    for result, shift in zip(saved["results"], ([0], [0.1, -0.1], [-0.2, -0.3]), strict=True):
+        words = zip(saved["results"][0]["words"], cycle(shift))
+        result["words"] = [word | {"average_precision": 0.5 + gap} for word, gap in words]
+    Runs(tmp_path).save(saved)
+
+    def verdict(a, b):
+        address = f"/evaluation/compare?a={saved['id']}:{a}&b={saved['id']}:{b}"
+        return html(client_of(Library(tmp_path)), address).findtext(".//main//strong")
+
+    assert verdict(0, 1).startswith("Neither")
+    assert (verdict(0, 2), verdict(2, 0)) == ("A ranks photos better", "B ranks photos better")
 
 
 def test_the_tag_table_sorts_and_filters(dashboard, run):

@@ -166,6 +166,11 @@ def test_an_unknown_word_on_the_whole_of_one_trip_does_not_spread():
     assert "trip" in reason
 
 
+def test_an_everyday_word_spreads_though_nearly_every_photo_shows_it():
+    lesson = world({"Zork": photos_of("dog", 10, 25), "dog": photos_of("dog", 0, 10)})
+    assert verdict(lesson.only(photos_of("dog"))).spreads
+
+
 def test_one_example_of_a_word_that_the_text_model_knows_is_enough():
     scores = confidences(world(PLAIN | {"giraffe": photos_of("giraffe", 0, 1)}))[:, -1]
     assert set(np.flatnonzero(scores >= 0.5)) == set(photos_of("giraffe"))

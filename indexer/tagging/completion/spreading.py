@@ -13,6 +13,8 @@ _PET_BRANCHES = {"pets", "animals", "dogs", "cats", "horses", "haustiere", "anim
 _VISIBLE = 0.79
 """The share of other photos that a held-out example must outrank, on average."""
 _BROAD = 0.7
+_FAINT, _CLEAR = 0.032, 0.045
+"""Mean cosines of a word and its examples."""
 _TRIP_GAP = 14
 """Days without the tag that end a trip."""
 
@@ -36,6 +38,8 @@ class Findings:
     """The probability that the word names a person, a place or an occasion."""
     named_parent: bool
     trust: float
+    cosine: float
+    """The examples' mean text match."""
     people: float
     """The share of the examples that show people."""
     ranks: np.ndarray
@@ -59,6 +63,8 @@ def judge(tag: Findings) -> Verdict:
     measured = f"Held out, its photos outrank {tag.ranks.mean():.0%} of the others"
     if outranks >= bar:
         return Verdict(True, f"{measured}, so it can be seen.")
+    if tag.everyday and tag.cosine > _CLEAR:
+        return Verdict(True, "It is an everyday word, and the text model finds it in its photos.")
     if len(tag.ranks) == 1:
         return Verdict(False, "All its photos are from one shoot. It needs examples from another.")
     return Verdict(False, f"{measured}, too few for something that can be seen.")
@@ -67,13 +73,13 @@ def judge(tag: Findings) -> Verdict:
 def _person(tag: Findings) -> str | None:
     if tag.marked:
         return "It names a person: a face is marked with it."
-    if tag.everyday:
+    if tag.everyday and tag.cosine > _FAINT:
         return None
     if _under(tag, _PEOPLE_BRANCHES):
         return f"It names a person: it is filed under {tag.path[-2]}."
     name = tag.path[-1]
     # Rose and Hazel are words too, but then the text model does not find them in the photos.
-    name_like = tag.kinds.get("person", 0) > 0.5 or (name.istitle() and tag.trust < 0.2)
+    name_like = tag.kinds.get("person", 0) > 0.5 or (name.istitle() and tag.cosine <= _FAINT)
     if name_like and tag.people >= 0.6 and not any(map(str.isdigit, name)):
         return "It seems to name a person: it reads like a name, and its photos show people."
     return None
@@ -92,7 +98,7 @@ def _occasion(tag: Findings) -> str | None:
     # Only where there are no dates may a place spread, and only if little else looks like it.
     if is_place and (len(tag.days) or len(tag.ranks) < 5 or tag.rivals > 0.6):
         return "It names a place, which other places would resemble."
-    if one_trip and tag.coverage >= 0.8 and not (one_subject or tag.everyday):
+    if one_trip and tag.coverage >= 0.8 and not (one_subject or (tag.everyday and tag.familiar)):
         return "It is on whole days of one trip or event, whatever the photos show."
     return None
 

@@ -61,6 +61,8 @@ class Study:
         read = max(trusted * (1 - learnt), 1e-3)
         examples, others = (learnt * a + read * b for a, b in zip(linear, text, strict=True))
         ranks = _outranked(examples, others, lesson.tagged[self._rows[other]])
+        if familiar:  # Where the owner tags only people, `people` stands out among the rest.
+            ranks = max(ranks, _outranked(examples, others, np.ones(len(others), bool)), key=np.sum)
         # Photos that outrank the median example show the tag as surely as that half of them do.
         lookalikes = self._rows[other][others >= np.median(examples)]
         half, rivals = len(every) / 2 / self._sampling, lesson.tagged[lookalikes].sum()
@@ -75,11 +77,12 @@ class Study:
         findings = Findings(
             path=[lesson.vocabulary.names[c] for c in (*lesson.ancestors(column)[::-1], column)],
             marked=column in lesson.people,
-            everyday=word.everyday and familiar,
+            everyday=word.everyday,
             familiar=familiar,
             kinds=word.kinds,
             named_parent=word.named_parent,
             trust=trusted,
+            cosine=float(vectors.mean(axis=0) @ profile.text[0, :-1] * profile.cosine[0, 0]),
             people=self._people(vectors),
             ranks=np.bincount(shoot, ranks) / np.bincount(shoot),
             days=days,
@@ -116,9 +119,10 @@ class Study:
 def _outranked(examples: np.ndarray, others: np.ndarray, tagged: np.ndarray) -> np.ndarray:
     """The share of the others that each example outranks.
 
-    Untagged photos may well show the tag, so together they count as only a few.
+    Untagged photos may well show the tag, so together they weigh at most half as much as the rest.
     """
-    weights = np.where(tagged, 1, min(_UNTAGGED / max(np.sum(~tagged), 1), 1))
+    together = max(tagged.sum() / 2, _UNTAGGED)
+    weights = np.where(tagged, 1, min(together / max(np.sum(~tagged), 1), 1))
     order = np.argsort(others)
     below = np.append(0, weights[order].cumsum())
     return below[np.searchsorted(others[order], examples)] / max(below[-1], 1)

@@ -67,7 +67,7 @@ def _figures(summary: Plain) -> Table:
 
 def _published(summary: Plain) -> Table:
     """Under each protocol that was run, our figures among theirs in order of F1."""
-    ours = [
+    ours: list[Plain] = [
         row | {"title": f"{row['title']} (this run)", "source": "This run", "origin": "This run"}
         for row in map(_titled, summary["results"])
     ]
@@ -78,7 +78,8 @@ def _published(summary: Plain) -> Table:
         for row in COREL5K
         if row.given in protocols
     ]
-    rows = sorted(ours + theirs, key=lambda row: (row["given"], -row["f1"]))
+    rows = ours + theirs
+    rows.sort(key=lambda row: (row["given"], -row["f1"]))
     columns = [_METHOD, Column("protocol", "Protocol", "text"), Column("source", "Source", "text")]
     first = min(protocols)
     chart = Chart(f"F1, Given {first}", "title", ["f1"], "origin", "bar", only=("given", first))

@@ -41,7 +41,9 @@ def picture(run_id: str, key: str) -> Response:
     """Only of a file that the run itself names."""
     run = runs.get(run_id)
     paths = [p for table in run["tables"] for row in table["rows"] for p in row.get("photos", ())]
-    tested = next((each["outcomes"]["paths"] for each in run["results"] if "outcomes" in each), [])
+    tested: list[str] = next(
+        (each["outcomes"]["paths"] for each in run["results"] if "outcomes" in each), []
+    )
     for path in paths + tested:
         if _key(path) == key:
             try:

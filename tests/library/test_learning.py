@@ -199,6 +199,13 @@ def test_tiny_libraries_work(library, tmp_path, count, tags):
         assert advisor.ranking(tag_id(library, "holiday"))[1] == pytest.approx([1] * count, 1e-3)
 
 
+def test_before_any_photo_is_described_there_is_nothing_to_rank(library):
+    (tag,) = library.tags.ensure([("dog",)]).values()
+    advisor = Advisor(library)
+    assert ranking(advisor, tag) == {}
+    assert advisor.questions(tag, 5) == []
+
+
 def test_a_word_list_is_read_as_editors_save_it(tmp_path):
     (tmp_path / "words.txt").write_bytes("Möwe\r\n\r\n  red  kite \r\nMöwe\r\n".encode("utf-16"))
     assert starter_words(str(tmp_path / "words.txt")) == ["Möwe", "red kite"]

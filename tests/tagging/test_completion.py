@@ -114,7 +114,7 @@ def test_face_regions_and_a_people_branch_mark_a_person_whatever_the_photos_show
     rows = photos_of("boat", 0, 10)
     assert verdict(world({"Zork": rows})).spreads
     assert not verdict(world({"Zork": rows}, people=frozenset([0]))).spreads
-    assert not verdict(world({"People": rows, "People|Zork": rows})).spreads
+    assert not verdict(world({"People": rows, "People|Boat": rows})).spreads
 
 
 @pytest.mark.parametrize("name", ["Bella", "Boat", "Chelsea"])

@@ -56,6 +56,9 @@ def judge(tag: Findings) -> Verdict:
     if not _under(tag, _PET_BRANCHES) and (reason := _person(tag) or _occasion(tag)):
         return Verdict(False, reason)
 
+    if len(tag.ranks) == 1 and not tag.familiar and tag.cosine <= _CLEAR:
+        return Verdict(False, "All its photos are from one shoot. It needs examples from another.")
+
     # Imagined shoots decide when there are few real ones. A broad word (animals) is true of many
     # photos that lack it, which keeps its examples from outranking them.
     prior, weight, bar = (0.9, 3, _BROAD) if tag.familiar else (0.65, 1, _VISIBLE)
@@ -65,18 +68,20 @@ def judge(tag: Findings) -> Verdict:
         return Verdict(True, f"{measured}, so it can be seen.")
     if tag.everyday and tag.cosine > _CLEAR:
         return Verdict(True, "It is an everyday word, and the text model finds it in its photos.")
-    if len(tag.ranks) == 1:
-        return Verdict(False, "All its photos are from one shoot. It needs examples from another.")
+    if tag.ranks.mean() >= bar:
+        return Verdict(False, f"{measured}, which may be chance. It needs more examples.")
     return Verdict(False, f"{measured}, too few for something that can be seen.")
 
 
 def _person(tag: Findings) -> str | None:
     if tag.marked:
         return "It names a person: a face is marked with it."
-    if tag.everyday and tag.cosine > _FAINT:
-        return None
-    if _under(tag, _PEOPLE_BRANCHES):
+    plain_word = tag.everyday and tag.cosine > _FAINT
+    # People|Baby is a kind of person, and People|Rose is one person, even among her roses.
+    if _under(tag, _PEOPLE_BRANCHES) and not (plain_word and tag.people >= 0.9):
         return f"It names a person: it is filed under {tag.path[-2]}."
+    if plain_word:
+        return None
     name = tag.path[-1]
     # Rose and Hazel are words too, but then the text model does not find them in the photos.
     name_like = tag.kinds.get("person", 0) > 0.5 or (name.istitle() and tag.cosine <= _FAINT)

@@ -108,7 +108,13 @@ def cell(name: str, value: Any) -> str:
         return f"{value if name == 'n_plus' else 100 * value:.1f}".removesuffix(
             ".0" * (name == "n_plus")
         )
-    return "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+    return (
+        ""
+        if value is None
+        else f"{value:,.{0 if value >= 100 else 2}f}"
+        if isinstance(value, float)
+        else str(value)
+    )
 
 
 def figures(row: Row, names: Iterable[str] = FIGURES) -> str:

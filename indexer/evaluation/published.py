@@ -44,7 +44,7 @@ COREL5K = (
     Published("HPM, Gaussian kernel", _hpm(6), 2, 0.21, 0.33, None, None, "hpm-gaussian", "cpam"),
     Published("CoIT", _hpm(4), 1, 0.17, 0.19, None, 0.3627, "coit", "cpam"),
     Published("CoIT", _hpm(4), 2, 0.21, 0.31, None, 0.4628, "coit", "cpam"),
-    Published("CoIT with NMF", _hpm(7), 0, 0, 0, None, 0, "coit-nmf", "cpam"),
+    Published("CoIT with NMF", _hpm(7), 0, 0.0, 0.0, None, 0.0, "coit-nmf", "cpam"),
     Published("CoIT with NMF", _hpm(4), 1, 0.19, 0.22, None, 0.4018, "coit-nmf", "cpam"),
     Published("CoIT with NMF", _hpm(4), 2, 0.24, 0.35, None, 0.5023, "coit-nmf", "cpam"),
     Published("JEC-CPAM", _hpm(8), 0, 0.21, 0.26, 126, 0.4846, "jec-cpam", "cpam"),

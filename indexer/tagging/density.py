@@ -2,12 +2,11 @@
 
     P(x|w) P(w)  ∝  Σ exp(−d(x, xᵢ) / h)   over the photos i tagged w
 
-The kernel weights of each photo are scaled to sum to one. That leaves its ranking of the tags as
-in the paper, and makes the sums comparable between photos, which ranking photos for a tag needs.
+`Neighbours.vote` takes that sum. Each photo's weights are scaled to add up to one, which leaves
+its ranking of the tags as in the paper, and lets the sums be compared between photos.
 """
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from indexer.tagging.neighbours import Neighbours
 
@@ -17,11 +16,6 @@ def kernel_weights(distances: np.ndarray, bandwidth: float) -> np.ndarray:
     closest = np.nan_to_num(distances[:, :1], posinf=0)
     weights = np.exp((closest - distances) / bandwidth)
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)
-
-
-def tag_density(neighbours: Neighbours, tags: csr_array, bandwidth: float) -> csr_array:
-    """(n, m) share, from 0 to 1, of each photo's kernel weight that falls on each tag."""
-    return neighbours.vote(kernel_weights(neighbours.distances, bandwidth), tags)
 
 
 def typical_gap(neighbours: Neighbours, rank: int = 10) -> float:

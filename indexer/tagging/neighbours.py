@@ -78,14 +78,9 @@ def nearest(
     k: int,
     *,
     apart: tuple[np.ndarray, np.ndarray] | None = None,
-    approximate: bool | None = None,
 ) -> Neighbours:
-    """One use of a `Search`. `apart` holds the queries' labels and the points'.
-
-    The search is exact where that is cheap, unless `approximate` says otherwise.
-    """
-    if approximate is None:
-        approximate = len(queries) * len(points) > EXACT_PAIRS
+    """One use of a `Search`, exact where that is cheap. `apart` holds both sides' labels."""
+    approximate = len(queries) * len(points) > EXACT_PAIRS
     mine, theirs = apart or (None, None)
     return Search(points, theirs, approximate=approximate).nearest(queries, k, mine)
 

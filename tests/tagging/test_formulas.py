@@ -9,7 +9,7 @@ import pytest
 from indexer.tagging import correlation
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.coit import Coit
-from indexer.tagging.density import tag_density
+from indexer.tagging.density import kernel_weights
 from indexer.tagging.distances import EqualContribution, group_distance
 from indexer.tagging.hpm import Hpm, Settings
 from indexer.tagging.metric import project
@@ -55,7 +55,7 @@ def test_projecting_turns_the_weighted_distance_into_a_euclidean_one():
 def test_the_density_is_each_tags_share_of_the_kernel_weights():
     neighbours = Neighbours(np.array([[2, 0, 3, -1]]), np.array([[1, 3, 5, np.inf]]))
     a, b, c = exp(-1 / 2), exp(-3 / 2), exp(-5 / 2)
-    density = tag_density(neighbours, TAGS, bandwidth=2).toarray()[0]
+    density = neighbours.vote(kernel_weights(neighbours.distances, 2), TAGS).toarray()[0]
     assert density == pytest.approx(np.array([a + b, b, c]) / (a + b + c))
 
 

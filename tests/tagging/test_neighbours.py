@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from indexer.tagging import neighbours
-from indexer.tagging.neighbours import nearest
+from indexer.tagging.neighbours import Search, nearest
 
 
 def clustered(count):
@@ -40,7 +40,7 @@ def test_blocks_do_not_change_the_result(monkeypatch):
 def test_the_approximate_search_finds_nearly_the_same_neighbours_of_other_shoots(shoots):
     points, labels = clustered(4_000), np.arange(4_000) % shoots
     exact, rough = (
-        nearest(points[:200], points, 10, apart=(labels[:200], labels), approximate=approximate)
+        Search(points, labels, approximate=approximate).nearest(points[:200], 10, labels[:200])
         for approximate in (False, True)
     )
     assert (rough.rows >= 0).all()

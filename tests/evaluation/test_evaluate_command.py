@@ -130,7 +130,7 @@ def test_a_library_with_too_few_tags_says_what_is_needed(library):
         ("0.jpg,tset,sea", "line 38: the split is 'tset'"),
         ("lost.jpg,test,sea", "line 38: there is no file"),
         ("labels.csv,test,sea", "Cannot read"),
-        pytest.param(f"0.jpg,train,{';'.join(map(str, range(10_001)))}", "too large", id="words"),
+        pytest.param("\n".join(f"0.jpg,train,{n}" for n in range(10_001)), "too large", id="words"),
     ],
 )
 def test_a_faulty_row_is_named(labels, library, line, message):

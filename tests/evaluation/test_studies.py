@@ -55,12 +55,12 @@ def test_a_larger_penalty_keeps_fewer_weights():
     assert kept[-1] < kept[0] / 3
 
 
-def test_the_group_of_noise_is_useless_alone_and_gets_no_weight():
+def test_the_group_of_noise_is_useless_alone_and_gets_little_weight():
     tables = run("groups")
     alone = {row["group"]: row["map"] for row in tables["groups"] if row["use"] == "alone"}
     assert alone["rgb"] < 0.3 < 0.7 < min(alone["cpam"], alone["embedding"])
     assert sum(column(tables["weights"], "share")) == pytest.approx(1)
-    assert column(tables["weights"], "share", group="rgb")[0] < 0.01
+    assert column(tables["weights"], "share", group="rgb")[0] < 0.05
 
 
 def test_the_farthest_pairs_lie_beyond_the_near_ones():

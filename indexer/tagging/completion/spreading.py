@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.photos.tagnames import name_key
 
 _PEOPLE_BRANCHES = {"people", "persons", "who", "faces", "personen", "personnes", "personas"}
 _PLACE_BRANCHES = {"places", "locations", "where", "orte", "lieux", "lugares"}
@@ -109,4 +108,4 @@ def _occasion(tag: Findings) -> str | None:
 
 
 def _under(tag: Findings, branches: set[str]) -> bool:
-    return any(name_key(level) in branches for level in tag.path[:-1])
+    return any(level.casefold() in branches for level in tag.path[:-1])

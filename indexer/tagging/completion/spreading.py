@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-
 _PEOPLE_BRANCHES = {"people", "persons", "who", "faces", "personen", "personnes", "personas"}
 _PLACE_BRANCHES = {"places", "locations", "where", "orte", "lieux", "lugares"}
 _PET_BRANCHES = {"pets", "animals", "dogs", "cats", "horses", "haustiere", "animaux", "mascotas"}

@@ -58,6 +58,7 @@ class Folders:
             self._catalogue.execute(
                 "INSERT OR IGNORE INTO folders (path) VALUES (?)", os.fsencode(real)
             )
+            self._outdate_inside(real)
 
     def set_exclude(self, folder_id: int, patterns: Sequence[str]) -> None:
         with self._catalogue.transaction():
@@ -76,5 +77,17 @@ class Folders:
         for folder in self.all():
             if folder.id == folder_id:
                 self._catalogue.execute("DELETE FROM folders WHERE id = ?", folder_id)
+                self._outdate_inside(folder.path)
                 return folder
         raise NotFoundError("There is no such folder.")
+
+    def _outdate_inside(self, path: str) -> None:
+        """A photo is found by folder names from its outermost followed folder down."""
+        others = [folder.path for folder in self.all() if folder.path != path]
+        outermost = not any(is_within(path, other) for other in others)
+        if outermost and any(is_within(other, path) for other in others):
+            start = os.fsencode(os.path.join(path, ""))
+            self._catalogue.execute(
+                "UPDATE photos SET revision = ? WHERE substr(path, 1, ?) = ?",
+                *(self._catalogue.next_revision(), len(start), start),
+            )

@@ -139,6 +139,18 @@ def test_text_and_names_match_but_not_the_folders_above_the_library(shelf):
     assert shelf.find(quote(shelf.folder.parent.name)) == shelf.find("京東") == []
 
 
+def test_a_parent_folders_name_is_found_for_as_long_as_it_is_followed(shelf):
+    shelf.add("a")
+    shelf.publish()
+    parent, library = shelf.folder.parent, shelf.library
+    assert shelf.find(quote(parent.name)) == []
+    library.folders.add(parent)
+    assert shelf.find(quote(parent.name)) == ["a"]
+    shelf.publish()
+    library.remove_folder(library.folders.find(parent).id)
+    assert (shelf.find(quote(parent.name)), shelf.find("album")) == ([], ["a"])
+
+
 def test_min_confidence_0_ranks_every_photo_by_the_advisors_tail(shelf):
     for name in ("new", "faint", "fainter"):
         shelf.add(name)

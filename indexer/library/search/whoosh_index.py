@@ -1,6 +1,7 @@
 """The Whoosh index: writing photos to it, and reading its postings back as arrays."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,9 @@ from indexer.library.search.segment import Inverted, Segment
 from indexer.library.search.snapshot import Snapshot
 from indexer.progress import Progress
 
+_Posting = tuple[str, bytes, int, float, bytes]
+"""Field, term, row, weight and a value that is not used."""
+
 
 class Terms(fields.FieldType):
     """A field whose terms and weights come ready made. Whoosh's `tag^0.8` trips on `^_^`."""
@@ -25,6 +29,34 @@ class Terms(fields.FieldType):
 
     def index(self, value: Mapping[bytes, float]) -> Iterator[tuple[bytes, int, float, bytes]]:
         return ((term, 1, weight, b"") for term, weight in value.items())
+
+
+class _Pool:
+    """Stands in for Whoosh's, which sorts all postings in one call that Ctrl-C must wait for.
+
+    They arrive in the order of their rows, so it is enough to sort the terms.
+    """
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._fields: dict[str, dict] = {field: defaultdict(lambda: ([], [])) for field in FIELDS}
+
+    def add(self, posting: _Posting) -> None:
+        field, term, row, weight, _ = posting
+        rows, weights = self._fields[field][term]
+        rows.append(row)
+        weights.append(weight)
+
+    def iter_postings(self) -> Iterator[_Posting]:
+        for field in sorted(self._fields):
+            inverted = self._fields[field]
+            for term in sorted(inverted):
+                self._progress.advance(0)
+                for row, weight in zip(*inverted.pop(term), strict=True):
+                    yield field, term, row, weight, b""
+
+    def cleanup(self) -> None:
+        self._fields.clear()
 
 
 class WhooshIndex:
@@ -60,7 +92,8 @@ class WhooshIndex:
         codec = W3Codec(blocklimit=1024, compression=0)
         codec.length_stats = False  # Else it looks on disk for a file of lengths at every posting.
         # Without Whoosh's own lock, which a failed commit would keep until the process ends.
-        writer = self.index.writer(codec=codec, limitmb=1024, _lk=False)
+        writer = self.index.writer(codec=codec, _lk=False)
+        writer.pool = _Pool(progress)
         try:
             for document in documents:
                 writer.add_document(id=document.id, taken=document.taken, **document.fields)

@@ -94,8 +94,6 @@ def flip_a_byte(file):
 )
 def test_a_damaged_index_still_answers_and_is_rebuilt(shelf, pattern, damage):
     everything = shelf.find("cat")
-    if sys.platform == "win32":  # Windows lets no one touch a mapped file.
-        shelf.searcher = Searcher(shelf.library)
     damage(min((shelf.library.root / "index").glob(pattern)))
     assert shelf.find("cat") == shelf.names(Searcher(shelf.library).search("cat").ids) == everything
     shelf.publish()
@@ -136,6 +134,22 @@ def test_a_cancelled_publish_keeps_its_finished_batches(shelf):
         publish.publish(shelf.library, Impatient())
     assert len(published(shelf).pending) == 6
     assert shelf.find("cat") == list(reversed(shelf.ids))
+    shelf.publish()
+    assert_whole(shelf)
+
+
+def test_a_batch_that_is_stopped_while_whoosh_writes_it_is_done_again(shelf):
+    shelf.add("new", machine={"cat": 0.6})
+
+    class Interrupted(Progress):
+        def advance(self, amount=1):
+            if self.stage.done:
+                raise KeyboardInterrupt
+            super().advance(amount)
+
+    with pytest.raises(KeyboardInterrupt):
+        publish.publish(shelf.library, Interrupted())
+    assert len(published(shelf).ids) == 9
     shelf.publish()
     assert_whole(shelf)
 

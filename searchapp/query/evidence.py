@@ -1,6 +1,6 @@
 """What says that a photo matches a word: stored tags, the advisor's doubts, and its looks.
 
-Each gives every row a confidence from 0 to 1, or NaN where that is under the least asked for.
+Each gives the rows whose confidence is at least the one asked for.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.library.search.documents import LEAST_MACHINE, MOST_MACHINE, tag_term
+from indexer.library.search.scores import Scores
 from indexer.library.search.snapshot import Snapshot
 from searchapp.query.lexicon import Lexicon
 from searchapp.query.likeness import Ranking
@@ -23,47 +24,39 @@ class Evidence:
     tail: Callable[[int], Ranking]
     looks: Callable[[str], Ranking | None]
 
-    def of_tags(self, tags: Sequence[int], least: float) -> np.ndarray:
+    def of_tags(self, tags: Sequence[int], least: float) -> Scores:
         """Under the cut, a photo that stores no confidence in a tag gets the model's."""
         if least >= max(self.cut, LEAST_MACHINE):
             return self.snapshot.confidences(tags, least)
-        best = self.nothing()
-        for tag in tags:
-            stored = self.snapshot.confidences([tag], 0)
-            if self.lexicon.tree[tag].override is False:
-                best = np.fmax(best, stored)
-                continue
-            advised = self.snapshot.by_row(*self.tail(tag), 0)
-            scores = np.where(np.isnan(stored), np.minimum(advised, MOST_MACHINE), stored)
-            # The advisor also knows which of the owner's own photos show the tag most clearly.
-            scores = np.where((stored == 1) & (advised > CERTAIN), advised, scores)
-            scores[self.rejecting([tag])] = np.nan
-            best = np.fmax(best, scores)
-        best[best < least] = np.nan
-        return best
+        return self.snapshot.nothing().best([self._with_tail(tag, least) for tag in tags])
 
-    def of_looks(self, text: str, least: float) -> np.ndarray | None:
+    def of_looks(self, text: str, least: float) -> Scores | None:
         """None if no photo's looks can be judged."""
         if (ranking := self.looks(text)) is None:
             return None
-        scores = self.snapshot.by_row(*ranking, 0)
-        scores[scores < least] = np.nan
+        scores = Scores.from_dense(self.snapshot.by_row(*ranking, 0), least)
         named = [tag for name in {text, *text.split()} for tag in self.lexicon.twins(name)]
-        scores[self.rejecting(named)] = np.nan
-        return scores
+        return scores.without(self.rejecting(named))
 
     def rejecting(self, tags: Sequence[int]) -> np.ndarray:
         """The rows on which one of the tags, or a parent of it, is rejected."""
         lineage = {each for tag in tags for each in self.lexicon.tree[tag].lineage}
         return self.snapshot.rows_with("rejected", *map(tag_term, lineage))
 
-    def nothing(self) -> np.ndarray:
-        return np.full(len(self.snapshot.alive), np.nan, np.float32)
-
     def lift(
-        self, scores: np.ndarray, rows: np.ndarray, floor: float, unless: Sequence[int] = ()
-    ) -> None:
-        """Make these rows match with `floor` or more, `unless` they reject one of some tags."""
-        if unless:
-            rows = rows[~self.snapshot.mask(self.rejecting(unless))[rows]]
-        scores[rows] = np.fmax(scores[rows], np.float32(floor))
+        self, scores: Scores, rows: np.ndarray, floor: float, unless: Sequence[int] = ()
+    ) -> Scores:
+        """With these rows matching at `floor` or more, `unless` they reject one of some tags."""
+        if not len(rows):
+            return scores
+        return scores.best([self.snapshot.alike(rows, floor).without(self.rejecting(unless))])
+
+    def _with_tail(self, tag: int, least: float) -> Scores:
+        if self.lexicon.tree[tag].override is False:
+            return self.snapshot.confidences([tag], least)
+        stored = self.snapshot.confidences([tag], 0).dense()
+        advised = self.snapshot.by_row(*self.tail(tag), 0)
+        values = np.where(np.isnan(stored), np.minimum(advised, MOST_MACHINE), stored)
+        # The advisor also knows which of the owner's own photos show the tag most clearly.
+        values = np.where((stored == 1) & (advised > CERTAIN), advised, values)
+        return Scores.from_dense(values, least).without(self.rejecting([tag]))

@@ -1,6 +1,7 @@
 """The tags, years and folders that would narrow a set of results, with what each would leave."""
 
 import os
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,8 @@ class Facets(NamedTuple):
 def related_tags(results: Results, lexicon: Lexicon, lists: TagLists, limit: int) -> list[Facet]:
     """The commonest tags among the results, apart from those that the query asks for."""
     counts = lists.count(results.snapshot, results.rows, lexicon.size)
-    counts[[tag_id for tag_id in results.tags if tag_id < lexicon.size]] = 0
+    for tag_id in results.tags:
+        counts[tag_id : tag_id + 1] = 0
     return [
         Facet(lexicon.label(tag_id), count, lexicon.query(tag_id))
         for tag_id, count in _largest(counts, limit)
@@ -37,10 +39,11 @@ def related_tags(results: Results, lexicon: Lexicon, lists: TagLists, limit: int
 
 def sources(results: Results, lexicon: Lexicon) -> list[Facet]:
     path = lexicon.paths[results.tags[0]]
-    stored = results.snapshot.confidences(results.tags, results.min_confidence).take(results.rows)
+    stored = results.snapshot.confidences(results.tags, results.min_confidence)
+    values = stored.dense().take(results.rows)
     both = [
-        Facet("You", int(np.sum(stored == 1)), tag_query(path, "user")),
-        Facet("tagfill", int(np.sum(stored < 1)), tag_query(path, "machine")),
+        Facet("You", int(np.sum(values == 1)), tag_query(path, "user")),
+        Facet("tagfill", int(np.sum(values < 1)), tag_query(path, "machine")),
     ]
     return [facet for facet in both if facet.count]
 
@@ -55,28 +58,29 @@ def years(results: Results, limit: int) -> list[Facet]:
 
 def folders(results: Results, limit: int) -> list[Facet]:
     """The folders that hold most results. As in the filter, counts include subfolders."""
-    terms, positions = results.snapshot.folders
+    terms, positions, ends = results.snapshot.folders
     counts = np.bincount(positions.take(results.rows), minlength=len(terms))
-    firsts = [position for position, _ in _largest(counts, limit)]
-    chosen = terms[firsts].tolist()
-    # Subfolders follow their folder, up to where its closing separator becomes the next byte.
-    ends = np.array([term[:-1] + bytes([term[-1] + 1]) for term in chosen], terms.dtype)
-    lasts = terms.searchsorted(ends).tolist()
-    facets = [
-        _folder(term, int(counts[first:last].sum()))
-        for term, first, last in zip(chosen, firsts, lasts, strict=True)
-    ]
+    facets = []
+    for first, count in _largest(counts, limit):
+        end = ends.item(first)
+        label, query = _folder(terms.item(first))
+        facets.append(
+            Facet(label, int(counts[first:end].sum()) if end > first + 1 else count, query)
+        )
     return sorted(facets, key=lambda facet: -facet.count)
 
 
-def _folder(term: bytes, count: int) -> Facet:
+@lru_cache(maxsize=1 << 14)
+def _folder(term: bytes) -> tuple[str, str]:
+    """A folder's label and query."""
     path = folder_path(term)
-    return Facet(os.path.basename(path) or path, count, folder_query(path))
+    return os.path.basename(path) or path, folder_query(path)
 
 
 def _largest(counts: np.ndarray, limit: int) -> list[tuple[int, int]]:
     """The positions of the largest counts above 0, with the counts. The first wins a tie."""
-    found = (counts > 0).nonzero()[0]
-    keys = found - counts.take(found) * len(counts)
-    best = np.sort(np.partition(keys, limit)[:limit] if limit < len(keys) else keys)
-    return [(key % len(counts), -(key // len(counts))) for key in best.tolist()]
+    found, size = (counts > 0).nonzero()[0], len(counts)
+    keys = found - counts.take(found) * size
+    if limit < len(keys):
+        keys.partition(limit)
+    return [(key % size, -(key // size)) for key in sorted(keys[:limit].tolist())]

@@ -38,7 +38,7 @@ def text(snapshot: Snapshot, clause: Clause) -> np.ndarray:
 
 def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     """In or under the folder with this absolute path, or a folder whose path has these names."""
-    terms, positions = snapshot.folders
+    terms, positions, _ = snapshot.folders
     path = os.path.expanduser(clause.text) if clause.text.startswith(("~/", "~\\")) else clause.text
     if os.path.isabs(path):
         start = folder_term(os.path.normpath(path))

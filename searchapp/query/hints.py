@@ -66,6 +66,6 @@ def correction(
         if better != clause.text:
             name = f"{clause.fieldname}:" if clause.fieldname else ""
             corrected = corrected[: clause.startchar] + name + better + corrected[clause.endchar :]
-    if " " in text and not lexicon.twins(text):
+    if _LOWER_CASE_OPERATOR.search(corrected) and not lexicon.twins(text):
         corrected = _LOWER_CASE_OPERATOR.sub(lambda m: m[0].upper() if m[1] else m[0], corrected)
     return None if corrected == text else corrected

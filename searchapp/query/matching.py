@@ -1,6 +1,6 @@
 """Evaluating a parsed query over arrays.
 
-Each part of a query gives every row a confidence from 0 to 1, or NaN where it does not match.
+Each part of a query gives the rows that match it, with a confidence from 0 to 1 for each.
 AND multiplies them, OR takes the larger, and NOT gives 1 where its part does not match.
 """
 
@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
-import numpy as np
 from whoosh import query
 
 from indexer.library.search.documents import MOST_MACHINE
+from indexer.library.search.scores import Scores
 from searchapp.query import filters
 from searchapp.query.evidence import Evidence
 from searchapp.query.parser import Clause
@@ -44,43 +44,43 @@ class Matcher:
         self.evidence, self.terms, self.notes = evidence, terms, Notes()
         self.snapshot, self.lexicon, self.cut = evidence.snapshot, evidence.lexicon, evidence.cut
 
-    def scores(self, node: query.Query, least: float, *, wanted: bool = True) -> np.ndarray:
+    def scores(self, node: query.Query, least: float, *, wanted: bool = True) -> Scores:
         """Matches with a confidence of `least` or more. Under a NOT, they are not `wanted`."""
         if isinstance(node, Clause):
             return self._clause(node, least, wanted)
+        if isinstance(node, query.Or):
+            first, *others = (self.scores(part, least, wanted=wanted) for part in node.subqueries)
+            return first.best(others)
         if isinstance(node, query.Every):
-            return np.ones(len(self.snapshot.alive), np.float32)
-        if isinstance(node, query.Not):
-            # Always at the cut, so that asking for less certain photos never takes any away.
-            excluded = _matching(self.scores(node.query, self.cut, wanted=False))
-            scores = np.ones(len(self.snapshot.alive), np.float32)
-            scores[excluded] = np.nan
-            return scores
-        combine: np.ufunc = np.fmax
-        parts = node.subqueries
-        if isinstance(node, query.And):
-            meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
-            parts, combine = meant or parts, np.multiply
-        scores = self.scores(parts[0], least, wanted=wanted)
-        for part in parts[1:]:
-            combine(scores, self.scores(part, least, wanted=wanted), out=scores)
-        return scores
+            return self.snapshot.everything()
+        return self._all(node.subqueries if isinstance(node, query.And) else [node], least, wanted)
 
-    def _clause(self, clause: Clause, least: float, wanted: bool) -> np.ndarray:
+    def _all(self, parts: list[query.Query], least: float, wanted: bool) -> Scores:
+        meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
+        included, excluded = [], []
+        for part in meant or parts:
+            if isinstance(part, query.Not):
+                # Always at the cut, so that asking for less certain photos never takes any away.
+                excluded.append(self.scores(part.query, self.cut, wanted=False).rows)
+            else:
+                included.append(self.scores(part, least, wanted=wanted))
+        scores = reduce(Scores.times, included or [self.snapshot.everything()])
+        return reduce(Scores.without, excluded, scores)
+
+    def _clause(self, clause: Clause, least: float, wanted: bool) -> Scores:
         self.terms.check(clause)
         tags: list[int] = []
         if clause.fieldname in filters.BY_NAME:
-            scores = self.evidence.nothing()
-            scores[filters.BY_NAME[clause.fieldname](self.snapshot, clause)] = 1
+            rows = filters.BY_NAME[clause.fieldname](self.snapshot, clause)
+            scores = self.snapshot.alike(rows, 1)
         elif clause.fieldname == "looks":
             scores = self._likeness(clause.text, least)
         elif clause.prefix:
             tags = self.lexicon.starting(clause.text, any_word=True)
             scores = self._from_source(tags, clause.fieldname, least, self.snapshot.confidences)
             if not clause.fieldname:
-                self.evidence.lift(
-                    scores, filters.text(self.snapshot, clause), self.cut, unless=tags
-                )
+                written = filters.text(self.snapshot, clause)
+                scores = self.evidence.lift(scores, written, self.cut, unless=tags)
         elif clause.fieldname:
             if not (tags := self.lexicon.at(clause.text)):
                 self.notes.unknown.append(clause)
@@ -92,36 +92,39 @@ class Matcher:
         if wanted:
             self.notes.tags += tags
             self.notes.has_tail |= bool(tags) and clause.fieldname != "user"
-        if least > self.cut:
-            scores[scores < least] = np.nan
-        return scores
+        return scores.where(scores.values >= least) if least > self.cut else scores
 
-    def _taught_word(self, clause: Clause, twins: list[int], least: float) -> np.ndarray:
+    def _taught_word(self, clause: Clause, twins: list[int], least: float) -> Scores:
         """The tag as it is spelt sets the order. Lesser signs of it follow, at the cut."""
         exact = [tag for tag in twins if self.terms.is_taught(tag)]
         if len(exact) > 1:
             exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in exact] or exact
         scores = self.evidence.of_tags(exact, least)
-        lesser, named = [filters.text(self.snapshot, clause)], self.lexicon.twins(clause.text)
+        if others := [tag for tag in twins if tag not in exact]:
+            scores = self._with_twins(scores, others, clause, least)
+        lesser = [filters.text(self.snapshot, clause)]
         parts = [] if clause.quoted else clause.text.split()
         if len(parts) > 1 and all(each := [self.terms.tags(part) for part in parts]):
-            of_parts = [self.snapshot.confidences(part, self.cut) for part in each]
-            lesser.append(_matching(np.prod(of_parts, axis=0)))
-        if others := [tag for tag in twins if tag not in exact]:
-            of_twins = self.snapshot.confidences(others, self.cut)
-            # The tag's own confidence ranks better than a twin's, so it is raised only to match.
-            self.evidence.lift(scores, _matching(of_twins), min(least, self.cut), unless=named)
-            owners = np.flatnonzero(of_twins == 1)
-            self.evidence.lift(scores, owners, OWNERS_TWIN)
-            if least < self.cut and len(owners):  # All the owner's photos go by their clearness.
-                scores[owners] = np.fmax(
-                    scores[owners], self.evidence.of_tags(others, least)[owners]
-                )
+            of_parts = (self.snapshot.confidences(part, self.cut) for part in each)
+            lesser.append(reduce(Scores.times, of_parts).rows)
         for rows in filter(len, lesser):
-            self.evidence.lift(scores, rows, self.cut, unless=named)
+            scores = self.evidence.lift(scores, rows, self.cut, self.lexicon.twins(clause.text))
         return scores
 
-    def _other_word(self, clause: Clause, starters: list[int], least: float) -> np.ndarray:
+    def _with_twins(self, scores: Scores, twins: list[int], clause: Clause, least: float) -> Scores:
+        """The tag's own confidence ranks better than a twin's, so it is raised only to match."""
+        of_twins, named = (
+            self.snapshot.confidences(twins, self.cut),
+            self.lexicon.twins(clause.text),
+        )
+        scores = self.evidence.lift(scores, of_twins.rows, min(least, self.cut), unless=named)
+        owners = of_twins.where(of_twins.values == 1)
+        scores = self.evidence.lift(scores, owners.rows, OWNERS_TWIN)
+        if least < self.cut and len(owners.rows):  # All the owner's photos go by their clearness.
+            return scores.best([owners.times(self.evidence.of_tags(twins, least))])
+        return scores
+
+    def _other_word(self, clause: Clause, starters: list[int], least: float) -> Scores:
         """A word that the owner has not taught. Starter words are stored only for their surest."""
         written = filters.text(self.snapshot, clause)
         longer = [tag for tag in self.lexicon.containing(clause.text) if self.terms.is_taught(tag)]
@@ -130,34 +133,28 @@ class Matcher:
         scores = self.snapshot.confidences(starters, least)
         if starters or is_visual(clause.text):
             name = self.lexicon.paths[starters[0]][-1] if starters else clause.text
-            scores = np.fmax(scores, self._likeness(name, least))
-        self.evidence.lift(scores, written, TEXT)
-        self.evidence.lift(scores, _matching(self.snapshot.confidences(longer, self.cut)), self.cut)
-        scores[self.evidence.rejecting(self.lexicon.twins(clause.text))] = np.nan
-        return scores
+            scores = scores.best([self._likeness(name, least)])
+        scores = self.evidence.lift(scores, written, TEXT)
+        of_longer = self.snapshot.confidences(longer, self.cut)
+        scores = self.evidence.lift(scores, of_longer.rows, self.cut)
+        return scores.without(self.evidence.rejecting(self.lexicon.twins(clause.text)))
 
     def _from_source(
         self,
         tags: list[int],
         source: str | None,
         least: float,
-        confidences: Callable[[Sequence[int], float], np.ndarray],
-    ) -> np.ndarray:
+        confidences: Callable[[Sequence[int], float], Scores],
+    ) -> Scores:
         if source != "machine":
             return confidences(tags, 1 if source == "user" else least)
         each = (confidences([tag], least) for tag in tags)
-        return reduce(
-            np.fmax, (np.where(c < CERTAIN, c, np.nan) for c in each), self.evidence.nothing()
-        )
+        return self.snapshot.nothing().best([c.where(c.values < CERTAIN) for c in each])
 
-    def _likeness(self, text: str, least: float) -> np.ndarray:
+    def _likeness(self, text: str, least: float) -> Scores:
         if (scores := self.evidence.of_looks(text, least)) is None:
             self.notes.without_appearance.append(text)
-            return self.evidence.nothing()
+            return self.snapshot.nothing()
         self.notes.by_appearance.append(text)
         self.notes.has_tail = True
         return scores
-
-
-def _matching(scores: np.ndarray) -> np.ndarray:
-    return (scores >= 0).nonzero()[0]

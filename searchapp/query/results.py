@@ -6,15 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from indexer.library.search.snapshot import Snapshot
+from indexer.library.search.scores import Scores
+from indexer.library.search.snapshot import RECENCY_BITS, Snapshot
 
 Sort = Literal["relevance", "date"]
 
 CERTAIN = 0.9994
 """Scores above this are user tags'. They show as 1; what they lack of it only orders them."""
-
-_DATE_BITS = 33
-_EARLIEST = int(np.datetime64("1850", "s").astype(int))
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +20,8 @@ class Results:
     """Equal scores go newest first, and equal dates by score; then the lower id leads."""
 
     snapshot: Snapshot = field(repr=False)
-    row_scores: np.ndarray = field(repr=False)
-    """float32 from 0 to 1 for each row of the snapshot, NaN where it does not match."""
+    matches: Scores = field(repr=False)
+    """Of living rows only."""
     sort: Sort = "relevance"
     min_confidence: float = 0.0
     less_certain: float | None = None
@@ -36,9 +34,9 @@ class Results:
     """The words that would have been, if the library had the embedding."""
     did_you_mean: str | None = None
 
-    @cached_property
+    @property
     def rows(self) -> np.ndarray:
-        return ((self.row_scores >= 0) & self.snapshot.alive).nonzero()[0]
+        return self.matches.rows
 
     @property
     def total(self) -> int:
@@ -54,14 +52,15 @@ class Results:
 
     def page(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         """The photo ids and scores at these ranks, best first."""
-        rows, keys = self.rows, self._keys()
+        (_, rows, scores), keys = self.matches, self._keys()
         if 0 < stop < len(rows):
             near = (keys >= np.partition(keys, -stop)[-stop]).nonzero()[0]
-            rows, keys = rows[near], keys[near]
-        rows = rows[np.lexsort((self.snapshot.ids[rows], -keys))[start:stop]]
-        scores = self.row_scores[rows]
+            rows, scores, keys = rows[near], scores[near], keys[near]
+        ids = self.snapshot.ids[rows]
+        order = np.lexsort((ids, -keys))[start:stop]
+        scores = scores[order]
         scores[scores > CERTAIN] = 1
-        return self.snapshot.ids[rows], scores
+        return ids[order], scores
 
     @cached_property
     def _everything(self) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +68,6 @@ class Results:
 
     def _keys(self) -> np.ndarray:
         """Score and date in one integer. From 0 to 1, a float32's 30 bits rise as it does."""
-        score = self.row_scores.take(self.rows).view(np.int32).astype(np.int64)
-        date = self.snapshot.taken.take(self.rows) - _EARLIEST
-        date = np.minimum(np.maximum(date, 0), (1 << _DATE_BITS) - 1)
-        return score << _DATE_BITS | date if self.sort == "relevance" else date << 30 | score
+        score = self.matches.values.view(np.int32).astype(np.int64)
+        date = self.snapshot.recency.take(self.rows)
+        return score << RECENCY_BITS | date if self.sort == "relevance" else date << 30 | score

@@ -11,6 +11,7 @@ from indexer.errors import TagfillError
 from indexer.library.library import Library
 from indexer.library.photos import Photo
 from indexer.library.search.live import LiveIndex
+from indexer.library.search.scores import Scores
 from indexer.library.search.snapshot import Snapshot
 from indexer.library.search.tag_lists import TagLists
 from searchapp.query import bursts, facets, hints
@@ -87,7 +88,7 @@ class Searcher:
         lower = [step for step in _LESS_CERTAIN if step < 0.8 * least and notes.has_tail]
         return Results(
             snapshot,
-            scores,
+            snapshot.living(scores),
             sort,
             least,
             less_certain=max(lower, default=None),
@@ -123,8 +124,8 @@ class Searcher:
     def surest(self, tag_ids: Sequence[int], limit: int) -> list[list[int]]:
         """For each tag, the ids of the first few photos that have it."""
         snapshot, cut = self._index.snapshot(), self._library.settings.cut
-        found = (Results(snapshot, snapshot.confidences([tag], cut)) for tag in tag_ids)
-        return [results.page(0, limit)[0].tolist() for results in found]
+        found = (snapshot.living(snapshot.confidences([tag], cut)) for tag in tag_ids)
+        return [Results(snapshot, scores).page(0, limit)[0].tolist() for scores in found]
 
     def complete(self, text: str, limit: int = 8) -> list[Facet]:
         """Ways to finish what has been typed. Each `query` replaces the whole text."""
@@ -164,4 +165,6 @@ def _nearest(snapshot: Snapshot, ranking: Ranking) -> Results:
     if len(ids) > MOST_SIMILAR:
         best = np.argpartition(cosines, -MOST_SIMILAR)[-MOST_SIMILAR:]
         ids, cosines = ids[best], cosines[best]
-    return Results(snapshot, snapshot.by_row(ids, cosines, np.nan))
+    return Results(
+        snapshot, snapshot.living(Scores.from_dense(snapshot.by_row(ids, cosines, np.nan)))
+    )

@@ -33,6 +33,8 @@ class LiveIndex:
 
     def snapshot(self) -> Snapshot:
         with self._lock:
+            if self._is_current():
+                return self._snapshot
             snapshot = self._published()
             revision = self._library.revision()
             if revision != snapshot.revision:
@@ -41,15 +43,19 @@ class LiveIndex:
             self._snapshot = self._overlaid(snapshot) if len(snapshot.pending) else snapshot
             return self._snapshot
 
+    def _is_current(self) -> bool:
+        """With all of it published and nothing changed since, no publisher can have news."""
+        snapshot = self._snapshot
+        published = not len(snapshot.pending) and all(segment.name for segment in snapshot.segments)
+        return published and snapshot.revision == self._library.revision()
+
     def _published(self) -> Snapshot:
         """The saved index if it is news, else the snapshot in hand."""
         # A publisher that tidies up in the middle of a load makes it look damaged: load again.
         while (stamps := self._saved.stamps()) != self._stamps:
-            # A mapped file that was deleted still reads well; one that was overwritten does not.
-            files = [segment.name for segment in self._snapshot.segments]
-            sound = files and all(stamps.get(f) in (None, self._stamps.get(f)) for f in files)
             loaded, self._stamps = self._saved.load(stamps), stamps
-            if not sound or self._behind(loaded) <= self._behind(self._snapshot) + SLICE:
+            first = not self._snapshot.segments
+            if first or self._behind(loaded) <= self._behind(self._snapshot) + SLICE:
                 self._snapshot = loaded
         return self._snapshot
 

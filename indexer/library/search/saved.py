@@ -120,11 +120,13 @@ class SavedIndex:
     def _open(self, name: str) -> Segment | None:
         file, entry = self._folder / name, self._entries[name]
         with suppress(OSError):
-            if _checksum(file) == entry["arrays"]:
+            # Read, not mapped: the check takes every byte anyway, and later damage does no harm.
+            content = np.fromfile(file, np.uint8)
+            if zlib.crc32(content.data) == entry["arrays"]:
                 layout = np.dtype(
                     [(*part[:2], tuple(part[2])) for part in entry["layout"]], align=True
                 )
-                return Segment(np.asarray(np.memmap(file, layout, "r", shape=())), name)
+                return Segment(np.ndarray((), layout, content), name)
         return None
 
     def _whoosh_contents(self) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""The postings of a batch of photos, as arrays that can be memory-mapped."""
+"""The postings of a batch of photos, as arrays that are saved and loaded in one piece."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,11 +26,14 @@ class Postings(NamedTuple):
 
     def span(self, term: bytes, *, prefix: bool = False) -> slice | None:
         """Where the postings of the term lie, or of all the terms that start with it."""
-        first = int(self.terms.searchsorted(term))
+        terms = self.terms
+        if len(term) > terms.itemsize:  # NumPy would widen every term to look for this one.
+            return None
+        first = int(terms.searchsorted(term))
         if prefix:
-            last = int(self.terms.searchsorted(term + b"\xff"))
+            last = int(terms.searchsorted(term + b"\xff"))
         else:
-            last = first + (first < len(self.terms) and self.terms[first] == term)
+            last = first + (first < len(terms) and terms.item(first) == term)
         return slice(self.starts[first], self.starts[last]) if last > first else None
 
     def term_numbers(self) -> np.ndarray:

@@ -4,20 +4,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from indexer.library.search.scores import Scores
 from indexer.library.search.segment import Segment
+
+RECENCY_BITS = 33
+_EARLIEST = int(np.datetime64("1850", "s").astype(int))
 
 
 def _no_ids() -> np.ndarray:
     return np.empty(0, np.int64)
 
 
+class FolderTable(NamedTuple):
+    terms: np.ndarray
+    """Those of the `folder` field, sorted."""
+    positions: np.ndarray
+    """For each row, where its folder is among them."""
+    ends: np.ndarray
+    """For each term, where its subfolders, which follow it, end."""
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Never changes, so threads share it. Masks and scores have one entry for each row."""
+    """Never changes, so threads share it. A mask has one entry for each row."""
 
     segments: tuple[Segment, ...] = ()
     alive: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
@@ -77,20 +90,24 @@ class Snapshot:
         return np.concatenate([_no_ids(), *(segment.taken for segment in self.segments)])
 
     @cached_property
+    def recency(self) -> np.ndarray:
+        """Rises with `taken`, from 0, within `RECENCY_BITS`."""
+        return np.clip(self.taken - _EARLIEST, 0, (1 << RECENCY_BITS) - 1)
+
+    @cached_property
     def years(self) -> np.ndarray:
         return np.concatenate([np.empty(0, np.int16), *(s.years for s in self.segments)])
 
     @cached_property
-    def folders(self) -> tuple[np.ndarray, np.ndarray]:
-        """The sorted terms of the `folder` field, and each row's position among them."""
+    def folders(self) -> FolderTable:
         fields = [segment.fields["folder"] for segment in self.segments]
         terms = np.unique(np.concatenate([np.empty(0, "S1"), *(f.terms for f in fields)]))
-        positions = np.empty(len(self.alive), np.intp)
+        positions = np.empty(len(self.alive), np.int32)
         for folders, (_, rows) in zip(fields, self.spans, strict=True):
             positions[rows][folders.rows] = terms.searchsorted(folders.terms)[
                 folders.term_numbers()
             ]
-        return terms, positions
+        return FolderTable(terms, positions, terms.searchsorted(np.strings.add(terms, b"\xff")))
 
     def by_row(self, ids: np.ndarray, values: np.ndarray, otherwise: float) -> np.ndarray:
         """Values given for some photo ids, as one for each row."""
@@ -121,19 +138,40 @@ class Snapshot:
         mask[rows] = True
         return mask
 
-    def confidences(self, tag_ids: Sequence[int], least: float) -> np.ndarray:
-        """Each row's best stored confidence in these tags, NaN where it is under `least`."""
-        best, floor = np.full(len(self.alive), np.nan, np.float32), np.float32(least)
-        for position, tag_id in enumerate(tag_ids):
-            for segment, rows in self.spans:
-                found, values = segment.tagged(tag_id, floor)
-                part = best[rows]
-                part.put(found, np.fmax(part.take(found), values) if position else values)
-        return best
+    def nothing(self) -> Scores:
+        return Scores(len(self.alive))
+
+    def everything(self) -> Scores:
+        size = len(self.alive)
+        return Scores(size, np.arange(size), np.ones(size, np.float32))
+
+    def alike(self, rows: np.ndarray, value: float) -> Scores:
+        """One value for all these rows, which may repeat."""
+        rows = self.mask(rows).nonzero()[0]
+        return Scores(len(self.alive), rows, np.full(len(rows), value, np.float32))
+
+    def living(self, scores: Scores) -> Scores:
+        return scores.where(self.alive.take(scores.rows))
+
+    def confidences(self, tag_ids: Sequence[int], least: float) -> Scores:
+        """Each row's best stored confidence in these tags, where that is `least` or more."""
+        return self.nothing().best([self._tagged(tag_id, least) for tag_id in tag_ids])
 
     def uses(self, tag_id: int) -> bool:
         """Whether any photo has the tag, however doubtfully."""
         return any(
-            self.alive[rows].take(segment.tagged(tag_id, np.float32(0))[0]).any()
+            np.count_nonzero(self.alive[rows].take(segment.tagged(tag_id, np.float32(0))[0]))
             for segment, rows in self.spans
         )
+
+    def _tagged(self, tag_id: int, least: float) -> Scores:
+        if not self.segments:
+            return self.nothing()
+        floor = np.float32(least)
+        rows, values = zip(*[s.tagged(tag_id, floor) for s in self.segments], strict=True)
+        found = np.concatenate(rows) + self._first_rows.repeat(list(map(len, rows)))
+        return Scores(len(self.alive), found, np.concatenate(values))
+
+    @cached_property
+    def _first_rows(self) -> np.ndarray:
+        return np.array([rows.start for _, rows in self.spans], np.intp)

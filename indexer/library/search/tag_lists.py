@@ -1,7 +1,12 @@
-"""Postings turned back into a list of tags for each photo, to count the tags of any results."""
+"""Postings turned back into a list of tags for each photo, to count the tags of any results.
+
+The lists are cut into lines of one width, so that NumPy gathers those of many rows in one step.
+A line holds each tag as its id plus that width, and in each unused place the place's number:
+counting one filler over and over would make the processor wait for each sum.
+"""
 
 import threading
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,16 +14,25 @@ import numpy as np
 from indexer.library.search.segment import Segment
 from indexer.library.search.snapshot import Snapshot
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+_WIDTH = 16
 
 
 class _Lists(NamedTuple):
-    tag_ids: np.ndarray
-    """Those of each row, end to end."""
-    lengths: np.ndarray
+    first: np.ndarray
+    """(rows, width) each row's first line."""
+    further: np.ndarray
+    """(lines, width) the other lines of the rows that have more."""
+    owners: np.ndarray
+    """(lines,) the row of each of those."""
     totals: np.ndarray
-    """By tag id, over all rows."""
+    """How often each entry stands in all the lines."""
+
+    def tally(self, rows: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        """Like `totals`, for the rows that are given both by number and as a mask."""
+        counts = np.zeros(len(self.totals), np.intp)
+        np.add.at(counts, self.first.take(rows, axis=0).ravel(), 1)
+        np.add.at(counts, self.further.compress(mask.take(self.owners), axis=0).ravel(), 1)
+        return counts
 
 
 class TagLists:
@@ -28,45 +42,53 @@ class TagLists:
         self._least = least
         self._lock = threading.Lock()
         self._turned: WeakKeyDictionary[Segment, _Lists] = WeakKeyDictionary()
-        self._joined: tuple[tuple[Segment, ...], csr_array, np.ndarray] | None = None
+        self._joined: tuple[tuple[Segment, ...], _Lists] | None = None
 
     def count(self, snapshot: Snapshot, rows: np.ndarray, size: int) -> np.ndarray:
         """(size,) by tag id, how many of these distinct rows have the tag."""
+        counts = np.zeros(size, np.intp)
         if not len(rows):
-            return np.zeros(size, np.intp)
+            return counts
         with self._lock:
             if self._joined is None or self._joined[0] != snapshot.segments:
-                lists = [self._turn(segment) for segment in snapshot.segments]
-                self._joined = snapshot.segments, *_join(lists)
-            _, matrix, totals = self._joined
-        counts = np.zeros(max(size, len(totals)), np.intp)
-        if 2 * len(rows) > len(snapshot.alive):
-            counts[: len(totals)] = totals
-            np.subtract.at(counts, matrix[np.flatnonzero(~snapshot.mask(rows))].indices, 1)
+                self._joined = snapshot.segments, self._join(snapshot)
+            lists = self._joined[1]
+        mask = snapshot.mask(rows)
+        if 2 * len(rows) > len(mask):
+            tally = lists.totals - lists.tally(np.flatnonzero(~mask), ~mask)
         else:
-            np.add.at(counts, matrix[rows].indices, 1)
-        return counts[:size]
+            tally = lists.tally(rows, mask)
+        by_tag = tally[_WIDTH:][:size]
+        counts[: len(by_tag)] = by_tag
+        return counts
 
-    def _turn(self, segment: Segment) -> _Lists:
-        if segment not in self._turned:
-            tags, kept = segment.fields["tag"], segment.confidences >= self._least
-            rows, tag_ids = tags.rows[kept], tags.terms.astype(np.int32)[tags.term_numbers()[kept]]
-            self._turned[segment] = _Lists(
-                tag_ids[np.argsort(rows, kind="stable")],
-                np.bincount(rows, minlength=len(segment)),
-                np.bincount(tag_ids, minlength=1),
-            )
-        return self._turned[segment]
+    def _join(self, snapshot: Snapshot) -> _Lists:
+        for segment in snapshot.segments:
+            if segment not in self._turned:
+                self._turned[segment] = _turn(segment, self._least)
+        parts = [self._turned[segment] for segment in snapshot.segments]
+        totals = np.zeros(max(len(part.totals) for part in parts), np.intp)
+        for part in parts:
+            totals[: len(part.totals)] += part.totals
+        return _Lists(
+            np.concatenate([part.first for part in parts]),
+            np.concatenate([part.further for part in parts]),
+            np.concatenate([self._turned[s].owners + rows.start for s, rows in snapshot.spans]),
+            totals,
+        )
 
 
-def _join(parts: list[_Lists]) -> tuple["csr_array", np.ndarray]:
-    """A matrix of rows by tag ids, and its column sums."""
-    from scipy.sparse import csr_array  # Slow to load, and the command line counts no tags.
-
-    totals = np.zeros(max(len(part.totals) for part in parts), np.intp)
-    for part in parts:
-        totals[: len(part.totals)] += part.totals
-    tag_ids = np.concatenate([part.tag_ids for part in parts])
-    starts = np.concatenate([[0], *(part.lengths for part in parts)]).cumsum(dtype=np.int32)
-    shape = len(starts) - 1, len(totals)
-    return csr_array((np.ones(len(tag_ids), bool), tag_ids, starts), shape), totals
+def _turn(segment: Segment, least: float) -> _Lists:
+    tags, kept = segment.fields["tag"], np.flatnonzero(segment.confidences >= least)
+    kept = kept[np.argsort(tags.rows[kept], kind="stable")]
+    entries = (tags.terms.astype(np.int32) + _WIDTH)[tags.term_numbers()[kept]]
+    lengths = np.bincount(tags.rows[kept], minlength=len(segment))
+    heights = np.maximum(-(-lengths // _WIDTH), 1)
+    tops = heights.cumsum() - heights
+    fillers = np.arange(_WIDTH, dtype=np.min_scalar_type(entries.max(initial=0)))
+    lines = np.tile(fillers, (heights.sum(), 1))
+    shifts = tops * _WIDTH - (lengths.cumsum() - lengths)
+    lines.put(np.arange(len(entries)) + shifts.repeat(lengths), entries)
+    owners = np.arange(len(segment)).repeat(heights - 1)
+    totals = np.bincount(lines.ravel())
+    return _Lists(lines[tops], np.delete(lines, tops, axis=0), owners, totals)

@@ -129,3 +129,16 @@ def test_rankings_and_counts_equal_brute_force(tmp_path_factory, seed, steps, qu
         assert count == (values.count(1), sum(CUT <= value < 1 for value in values))
     for facet in (facet for kind in searcher.facets(searcher.search("")) for facet in kind):
         assert searcher.search(facet.query).total == facet.count
+
+
+def test_facets_count_every_tag_of_photos_that_have_many(shelf):
+    sizes = [0, 1, 15, 16, 17, 32, 33, 300]
+    for size in sizes:
+        shelf.add(f"n{size}", *(f"t{number}" for number in range(size)))
+        if size == 17:
+            shelf.publish()
+    for text, least in (("", 0), ("tag:t0", 1), ("tag:t16", 17), ("tag:t32", 33)):
+        facets = shelf.searcher.facets(shelf.searcher.search(text), limit=300).tags
+        counts = Counter(f"t{n}" for size in sizes if size >= least for n in range(size))
+        del counts[text.removeprefix("tag:")]
+        assert {facet.label: facet.count for facet in facets} == counts

@@ -1,7 +1,7 @@
 """Times publishing and searching on a synthetic library, beside Whoosh's searcher and tantivy.
 
 python -m benchmarks.search                       # 100,000 photos, everything
-python -m benchmarks.search --photos 1000000 --tags-only
+python -m benchmarks.search --photos 1000000 --tags-only   # searching and the server's start
 """
 
 import subprocess
@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import click
 import numpy as np
@@ -18,12 +19,18 @@ from benchmarks.search_peers import Tantivy, Whoosh
 from benchmarks.synthetic import World
 from indexer.library.learning.words import lexicon
 from indexer.library.library import Library
+from indexer.library.search.documents import documents
 from indexer.library.search.publish import publish
+from indexer.library.search.saved import SavedIndex
+from indexer.library.search.segment import MOST_ROWS, Segment
+from indexer.library.search.snapshot import Snapshot
+from indexer.locking import sole_holder
 from indexer.progress import Progress
 from searchapp.background import Indexing
 from searchapp.query.searcher import Searcher
 
 PAGE = 100
+TAGFILL = [sys.executable, "-m", "searchapp"]
 PHRASES = [
     f"{adjective} {noun}"
     for adjective in ("rusty", "tiny", "sleeping", "painted")
@@ -66,13 +73,22 @@ def tag_queries(library: Library, count: int, among: int | None = None) -> list[
     return [forms[n % 5].format(*(tree[tag].name for tag in pair)) for n, pair in enumerate(pairs)]
 
 
-def publishing(library: Library, world: World, features: bool) -> None:
+def publishing(library: Library, world: World) -> None:
     seconds, photos = cpu_seconds(lambda: publish(library, Progress())), len(library.photos)
     figure = f"{seconds:.1f} s, {seconds / photos * 270_000:.0f} s per 270,000"
     report("Publishing everything, CPU", figure, "200 s per 270,000")
-    world.add(library, 10, features=features)
+    world.add(library, 10)
     seconds = cpu_seconds(lambda: publish(library, Progress()))
     report("Publishing ten added photos, CPU", f"{seconds:.2f} s", "1 s")
+
+
+def save_arrays(library: Library) -> None:
+    """All of the index that searches read, without the slower trip through Whoosh."""
+    snapshot = Snapshot().expecting(library.photos.changed_since(0), library.revision())
+    while len(ids := snapshot.pending[:MOST_ROWS]):
+        segment = Segment.from_documents(documents(library, ids))
+        snapshot = snapshot.removing(ids).adding(Segment(segment.record, f"from-{ids[0]}"))
+    SavedIndex(library).save(snapshot)
 
 
 def beside_peers(library: Library, folder: Path) -> None:
@@ -137,16 +153,39 @@ def searching(library: Library, appearance: bool) -> None:
         report("A new phrase, by appearance", percentiles(milliseconds(whole, PHRASES)), "150 ms")
 
     def command(text: str) -> None:
-        main = [sys.executable, "-c", "from searchapp.cli import main; main()"]
         arguments = ["search", text, "--library", str(library.root)]
-        subprocess.run([*main, *arguments], check=True, capture_output=True)
+        subprocess.run([*TAGFILL, *arguments], check=True, capture_output=True)
 
     report("tagfill search, cold", percentiles(milliseconds(command, texts[:40:5])), "500 ms")
 
 
+def server_start(library: Library) -> None:
+    """From starting the process to the last byte of a page of results.
+
+    A scan would find these photos gone, so the server's indexer is kept waiting for its lock.
+    """
+    photos, tag = len(library.photos), tag_queries(library, 1, 2)[0]
+    command = [*TAGFILL, "serve", "--no-browser", "--port", "0", "--library", str(library.root)]
+    with sole_holder(library.root / "indexing.lock", Progress(), "indexing this library"):
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                if not (line := server.stdout and server.stdout.readline()):
+                    raise click.ClickException("The server did not start.")
+                url = f"{line.split()[-1]}search?q={tag}"
+                with build_opener(ProxyHandler({})).open(url) as response:
+                    page = response.read().decode()
+                seconds = time.perf_counter() - start
+            finally:
+                server.terminate()
+    if "/thumbnail" not in page or len(library.photos) != photos:
+        raise click.ClickException("The server showed no photos, or lost some.")
+    report("tagfill serve, to its first page of results", f"{seconds:.2f} s", "5 s at a million")
+
+
 @click.command(help=__doc__)
 @click.option("--photos", default=100_000, show_default=True)
-@click.option("--tags-only", is_flag=True, help="Leave out the embedding and the peers.")
+@click.option("--tags-only", is_flag=True, help="Leave out the embedding, Whoosh and the peers.")
 def main(photos: int, tags_only: bool) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         library, world = Library(Path(folder, "library")), World()
@@ -156,8 +195,11 @@ def main(photos: int, tags_only: bool) -> None:
         world.add(library, photos, features=not tags_only)
         world.suggest(library, each=16)
         click.echo(f"{photos:,} photos, {world.tags:,} tags")
-        publishing(library, world, features=not tags_only)
-        if not tags_only:
+        if tags_only:
+            save_arrays(library)
+            server_start(library)
+        else:
+            publishing(library, world)
             beside_peers(library, Path(folder))
         searching(library, appearance=not tags_only)
 

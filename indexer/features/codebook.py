@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 FOLDER = Path(__file__).with_name("codebooks")
+_CHUNK = 480
 
 
 @cache
@@ -18,5 +19,9 @@ def _scorer(name: str) -> np.ndarray:
 def count_words(vectors: np.ndarray, codebook: str) -> np.ndarray:
     """How many of the (n, d) vectors lie nearest to each prototype of the named codebook."""
     scorer = _scorer(codebook)
-    extended = np.vstack([vectors.T, np.ones(len(vectors), np.float32)]).T
-    return np.bincount((extended @ scorer).argmax(axis=1), minlength=scorer.shape[1])
+    words = []
+    # Megabyte temporaries would cost more in page faults than the products do.
+    for part in np.split(vectors, range(_CHUNK, len(vectors), _CHUNK)):
+        extended = np.vstack([part.T, np.ones(len(part), np.float32)]).T
+        words.append((extended @ scorer).argmax(axis=1))
+    return np.bincount(np.concatenate(words), minlength=scorer.shape[1])

@@ -28,15 +28,20 @@ def _windows(plane: np.ndarray, side: int, step: int) -> np.ndarray:
 
 def patterns(picture: Picture) -> tuple[np.ndarray, np.ndarray]:
     """The (n, 16) achromatic and (n, 8) chromatic patterns of the photo's n tiles."""
-    colours = cv2.cvtColor(picture.rgb, cv2.COLOR_RGB2YCrCb).astype(np.float32)
-    halved = cv2.resize(colours, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    luma = _windows(colours[..., 0], 4, 2)
-    chroma = _windows(halved[..., 1:] - 128, 2, 1)
+    y, *colours = cv2.split(cv2.cvtColor(picture.rgb, cv2.COLOR_RGB2YCrCb))
+    halved = [
+        cv2.resize(plane.astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        for plane in colours
+    ]
+    luma = _windows(y.astype(np.float32), 4, 2)
+    chroma = _windows(np.dstack(halved) - 128, 2, 1)
     brightness = luma.mean(axis=0)
     strength = brightness + _DARKNESS
     luma -= brightness
     contrast = np.sqrt(np.einsum("dn,dn->n", luma, luma))
-    return (luma / np.sqrt(contrast * strength + 1e-6)).T, (chroma / strength).T
+    luma /= np.sqrt(contrast * strength + 1e-6)
+    chroma /= strength
+    return luma.T, chroma.T
 
 
 def cpam(picture: Picture) -> np.ndarray:

@@ -12,6 +12,7 @@ from indexer.stages.jobs import Describe, Description
 from indexer.stages.workers import Workers
 
 _BATCH = 4
+_STORE_EVERY = 24
 _MOST_ON_A_GPU = 4
 """Local workers. Each keeps its own copy of the model in the GPU's memory."""
 
@@ -37,17 +38,24 @@ def extract(library: Library, workers: Workers, progress: Progress) -> int:
 
     if model and model.device.startswith("GPU"):
         workers.limit(_MOST_ON_A_GPU)
-    device = f" ({model.device})" if model else ""
+    device = f" on {model.device}" if model else ""
     progress.start(f"Looking at photos{device}", len(ids))
     described = 0
     for needed, photos in work.items():
         job = Describe(needed, library.settings.model_directory, library.settings.fast)
-        for path, result in workers.map(job, list(photos), _BATCH, progress):
-            if isinstance(result, UnreadablePhoto):
-                library.files.skip(path, str(result))
-            else:
-                _store(library, *photos[path], result)
+        finished: list[tuple[int, int, Description]] = []
+        try:
+            for path, result in workers.map(job, list(photos), _BATCH, progress):
+                if isinstance(result, UnreadablePhoto):
+                    library.files.skip(path, str(result))
+                    continue
+                finished.append((*photos[path], result))
                 described += 1
+                if len(finished) == _STORE_EVERY:
+                    _store(library, finished)
+                    finished = []
+        finally:
+            _store(library, finished)
     return described
 
 
@@ -61,7 +69,12 @@ def prepare_store(library: Library) -> None:
             library.features.prepare(group, str(CLASSIC[group].version), CLASSIC[group].dimensions)
 
 
-def _store(library: Library, photo_id: int, fingerprint: int, result: Description) -> None:
-    library.thumbnails.put(fingerprint, result.thumbnail)
-    for group, vector in result.vectors.items():
-        library.features.write(group, np.array([photo_id]), np.array([fingerprint]), vector[None])
+def _store(library: Library, finished: list[tuple[int, int, Description]]) -> None:
+    if not finished:
+        return
+    ids, fingerprints, results = zip(*finished, strict=True)
+    for fingerprint, result in zip(fingerprints, results, strict=True):
+        library.thumbnails.put(fingerprint, result.thumbnail)
+    for group in results[0].vectors:
+        vectors = np.array([result.vectors[group] for result in results])
+        library.features.write(group, np.array(ids), np.array(fingerprints), vectors)

@@ -13,7 +13,7 @@ from indexer.library.search.whoosh_index import WhooshIndex
 from indexer.locking import sole_holder
 from indexer.progress import Progress
 
-_TIERS = (0, 100, 1000, MOST_ROWS // 2)
+_TIERS = (0, 100, 1000, MOST_ROWS // 4)
 _MOST_IN_A_TIER = 8
 
 

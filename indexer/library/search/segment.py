@@ -10,7 +10,7 @@ import numpy as np
 
 from indexer.library.search.documents import FIELDS, UNDATED, Document
 
-MOST_ROWS = 25_000
+MOST_ROWS = 50_000
 """Bounds a publisher's memory, and lets a row number fit 16 bits."""
 
 Inverted = Mapping[bytes, tuple[Sequence[int], Sequence[float]]]

@@ -80,15 +80,16 @@ class TagLists:
 
 def _turn(segment: Segment, least: float) -> _Lists:
     tags, kept = segment.fields["tag"], np.flatnonzero(segment.confidences >= least)
-    kept = kept[np.argsort(tags.rows[kept], kind="stable")]
-    entries = (tags.terms.astype(np.int32) + _WIDTH)[tags.term_numbers()[kept]]
-    lengths = np.bincount(tags.rows[kept], minlength=len(segment))
+    numbers = tags.terms.astype(np.int32) + _WIDTH
+    numbers = numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
+    rows, entries = tags.rows.take(kept), numbers.repeat(np.diff(tags.starts)).take(kept)
+    entries = entries.take(np.argsort(rows, kind="stable"))
+    lengths = np.bincount(rows, minlength=len(segment))
     heights = np.maximum(-(-lengths // _WIDTH), 1)
     tops = heights.cumsum() - heights
-    fillers = np.arange(_WIDTH, dtype=np.min_scalar_type(entries.max(initial=0)))
-    lines = np.tile(fillers, (heights.sum(), 1))
+    lines = np.tile(np.arange(_WIDTH, dtype=entries.dtype), (heights.sum(), 1))
     shifts = tops * _WIDTH - (lengths.cumsum() - lengths)
     lines.put(np.arange(len(entries)) + shifts.repeat(lengths), entries)
     owners = np.arange(len(segment)).repeat(heights - 1)
     totals = np.bincount(lines.ravel())
-    return _Lists(lines[tops], np.delete(lines, tops, axis=0), owners, totals)
+    return _Lists(lines.take(tops, axis=0), np.delete(lines, tops, axis=0), owners, totals)

@@ -1,5 +1,7 @@
 """`tagfill search`: print the photos that match a query."""
 
+import atexit
+import gc
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,6 +52,7 @@ def search(
     root: Path,
 ) -> None:
     """Print the photos that match QUERY, best first."""
+    _spare_the_collector()
     from searchapp.query.searcher import Searcher
 
     for word in words:
@@ -71,6 +74,13 @@ def search(
     if lines:
         click.echo("\n".join(lines))
     _explain(results, len(lines))
+
+
+def _spare_the_collector() -> None:
+    """Looking for garbage, during the imports and again on exit, would only delay one search."""
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
+    atexit.register(gc.freeze)
 
 
 def _pointer(text: str, error: QueryError) -> str:

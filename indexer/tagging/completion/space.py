@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.linalg import eigh
 
 from indexer.tagging.completion.lesson import spaced
 from indexer.tagging.metric import EMBEDDING, Features, Weights, equal_weights, project
@@ -41,15 +42,12 @@ class Reduction:
         classic = {group: values for group, values in features.items() if group != EMBEDDING}
         if not classic:
             return cls({}, np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
-        from sklearn.utils.extmath import randomized_svd  # Slow to load.
-
         sample = take(classic, spaced(rows, _CLASSIC_SAMPLE))
         groups = equal_weights(sample)
         points = project(sample, groups)
         mean = points.mean(axis=0)
         rank = _COMPONENTS_BESIDE_EMBEDDING if EMBEDDING in features else _COMPONENTS
-        axes = randomized_svd(points - mean, min(rank, *points.shape), n_iter=2, random_state=0)[2]
-        return cls(groups, mean, axes.T)
+        return cls(groups, mean, _principal_axes(points - mean, min(rank, *points.shape)))
 
     def apply(self, features: Features, rows: np.ndarray) -> np.ndarray:
         """(n, r) the components of those rows."""
@@ -114,6 +112,14 @@ class Space:
 
     def _scales(self, ridge: float) -> np.ndarray:
         return (self.variances + ridge * self.variances.mean()) ** -0.5
+
+
+def _principal_axes(centred: np.ndarray, rank: int) -> np.ndarray:
+    """(d, rank), largest first, from the smaller of the two Gram matrices."""
+    if len(centred) < centred.shape[1]:
+        return unit(_principal_axes(centred.T, rank).T @ centred).T
+    size = centred.shape[1]
+    return eigh(centred.T @ centred, subset_by_index=(size - rank, size - 1))[1][:, ::-1].copy()
 
 
 def take(features: Features, rows: np.ndarray | slice) -> dict[str, np.ndarray]:

@@ -110,7 +110,7 @@ def timed(name: str, encode: Callable[[list], np.ndarray], items: list) -> np.nd
 
 @click.command(help=__doc__)
 @click.option("--photos", default=200, show_default=True, type=click.IntRange(8))
-@click.option("--fast", is_flag=True, help="Check the 160 px tower, which has no target.")
+@click.option("--fast", is_flag=True, help="Check the 128 px tower, which has no target.")
 def main(photos: int, fast: bool) -> None:
     model, folder = prepare(fast=fast), source.download(Progress())
     vision, text = Weights(folder, "vision"), Weights(folder, "text")

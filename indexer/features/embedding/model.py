@@ -15,9 +15,9 @@ from indexer.progress import Progress
 
 __all__ = ["Model", "ModelUnavailable", "cached", "prepare"]
 
-SIZE, FAST_SIZE = 224, 160
+SIZE, FAST_SIZE = 224, 128
 # Raise this when the graphs change, so that they are built again.
-FORMAT = 2
+FORMAT = 1
 ADVICE = (
     f"Copy {', '.join(source.FILES)} from https://huggingface.co/{source.REPOSITORY} into a folder "
     "and pass `--model DIR`, or pass `--features classic`, which needs no model."

@@ -23,6 +23,8 @@ PER_TOKEN = {"encoder.layers.0.mlp.fc2"}
 # Other tokens get their own step where the largest channel is this many times the median one.
 SPIKE = 15
 GELU_MINIMUM = -0.17
+# After GELU, finer steps for the many small values gain more than clipping the rare peaks loses.
+GELU_CLIP = 0.7
 SMALLEST_PEAK = 2.0
 
 
@@ -68,7 +70,7 @@ class QuantisedGraph(Graph):
             peak = self.op("Max", self.op("ReduceMax", x, [-1]), SMALLEST_PEAK)
             x = self._round_inputs(self.op("Div", x, peak), GELU_MINIMUM / SMALLEST_PEAK, 1)
         else:
-            x = self._round_inputs(x, low.min(), high.max())
+            x = self._round_inputs(x, low.min(), high.max() * (GELU_CLIP if after_gelu else 1))
 
         results = []
         for _, weight, bias in layers:

@@ -27,7 +27,9 @@ def image_tower(graph: Graph, weights: Weights, size: int) -> str:
     x = graph.input(np.uint8, BATCH, side**2, kernel.shape[1])
     x = graph.linear(graph.op("Sub", x, 127.5), Layer(name, kernel / 127.5, bias + positions))
     blocks, log_sizes = range(weights.depth), None
-    if not graph.exact and MERGE_BLOCK + 1 in blocks:
+    # Merging costs some fidelity, so it is only for pictures that were shrunk for speed.
+    shrunk = side**2 < len(weights["embeddings.position_embedding.weight"])
+    if shrunk and not graph.exact and MERGE_BLOCK + 1 in blocks:
         x = transformer(graph, weights, x, blocks[:MERGE_BLOCK])
         x = _attention(graph, weights, x, MERGE_BLOCK, None)
         # Tokens that the next attention could hardly tell apart lose least by being merged.

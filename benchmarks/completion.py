@@ -1,6 +1,6 @@
 """The accuracy of the default completion, on Corel5k and on partly tagged Flickr photos.
 
-    python -m benchmarks.completion [corel] [flickr] [few] [ablation]
+    python -m benchmarks.completion [corel] [flickr] [few] [approximate] [ablation]
 
 Each figure comes from a real library: tagged from a CSV, learnt, and then exported or searched.
 Features are computed once (about six minutes of two cores) and kept in --library.
@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -28,6 +29,8 @@ from indexer.pipeline import relearn
 from indexer.progress import Progress
 from indexer.stages.cache import dataset_library, features_for
 from indexer.stages.reading import store_csv
+from indexer.tagging import neighbours
+from indexer.tagging.completion import neighbourhoods
 from indexer.tagging.completion.model import Scorer
 from indexer.tagging.completion.training import learn
 from indexer.tagging.validation import annotate, precision_recall
@@ -163,6 +166,15 @@ def few(photos: Photos) -> None:
         report(f"  {count} tagged photos", f"{figure:.1f}", "no lower; rising from 100")
 
 
+def approximate(photos: Photos) -> None:
+    """Large libraries find neighbours in a faiss index. Here a small one is made to."""
+    words = vocabulary(photos)
+    exact = searched_map(photos, photos.taught, words, photos.shows(words))
+    with patch.object(neighbourhoods, "EXACT_PAIRS", 0), patch.object(neighbours, "EXACT_PAIRS", 0):
+        indexed = searched_map(photos, photos.taught, words, photos.shows(words))
+    report("Corel5k mAP: exact, approximate", f"{exact:.2f}, {indexed:.2f}", "under 1 apart")
+
+
 def flickr(photos: Photos) -> None:
     truth = photos.shows(CONCEPTS)
     with photos.library(photos.taught) as library:
@@ -230,7 +242,9 @@ def ablation(corel5k: Photos, mirflickr: Photos) -> None:
 
 
 @click.command(help=__doc__)
-@click.argument("sections", nargs=-1, type=click.Choice(["corel", "flickr", "few", "ablation"]))
+@click.argument(
+    "sections", nargs=-1, type=click.Choice(["corel", "flickr", "few", "approximate", "ablation"])
+)
 @click.option("--data", type=click.Path(exists=True, path_type=Path), default=DATA)
 @click.option("--library", "root", type=Path, help="Keep the features here between runs.")
 @click.option("--every", default=1, help="Use only every Nth photo, for a quick trial.")
@@ -247,6 +261,7 @@ def main(sections: tuple[str, ...], data: Path, root: Path | None, every: int) -
             "corel": lambda: corel(corel5k),
             "few": lambda: few(corel5k),
             "flickr": lambda: flickr(mirflickr),
+            "approximate": lambda: approximate(corel5k),
             "ablation": lambda: ablation(corel5k, mirflickr),
         }.items():
             if name in sections or not sections:

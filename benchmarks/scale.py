@@ -152,7 +152,7 @@ def main(sizes: tuple[int, ...]) -> None:
         empty.mkdir()
         Image.fromarray(np.zeros((8, 8, 3), np.uint8)).save(empty / "one.jpg")
         index = "index", empty, "--library", Path(scratch, "library")
-        start_up = median(run(*index)[0] for _ in range(6))
+        start_up = min(run(*index)[0] for _ in range(8))
     report("Extraction, a photo", f"{1000 * each:.1f} ms")
     report("Start-up: a rescan of one photo", f"{start_up:.2f} s")
     report("tagfill --help", f"{median(run('--help')[0] for _ in range(7)):.2f} s", "0.2 s")

@@ -158,7 +158,7 @@ class _Index:
         reduced = self._reduce(queries)
         settings = faiss.SearchParametersIVF()
         settings.nprobe = _PROBED_CELLS
-        rows = self.cells.search(reduced, wanted, params=settings)[1]
+        rows = self.cells.search(reduced, int(wanted), params=settings)[1]
         rows[self.labels[rows] == labels[:, None]] = -1
         # A large shoot fills its own photos' lists, so those ask again without it.
         short = (rows >= 0).sum(axis=1) < needed

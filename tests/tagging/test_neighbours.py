@@ -48,3 +48,9 @@ def test_the_approximate_search_finds_nearly_the_same_neighbours_of_other_shoots
     same = exact.rows == rough.rows
     assert same.mean() > 0.95
     assert rough.distances[same] == pytest.approx(exact.distances[same], abs=1e-3)
+
+
+def test_the_approximate_search_takes_a_count_that_numpy_worked_out():
+    points = clustered(4_000)
+    found = Search(points, approximate=True).nearest(points[:5], np.int64(3))
+    assert found.rows[:, 0].tolist() == [0, 1, 2, 3, 4]

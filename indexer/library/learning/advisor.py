@@ -55,7 +55,7 @@ class Advisor:
             return self._ranking(self._library.tags.get(tag_id).id)
 
     def questions(self, tag_id: int, limit: int) -> list[tuple[int, float]]:
-        """The photos nearest the cut, no two of them near-duplicates, likeliest first."""
+        """The photos nearest the cut, no two of them near-duplicates, nearest first."""
         with self._lock:
             ids, confidences = self._ranking(self._library.tags.get(tag_id).id)
             if not (self._model and self._view and len(ids)):
@@ -68,7 +68,6 @@ class Advisor:
             burst = shoots(vectors[ids[best]], library=vectors[spaced(ids, 2_000)])
         firsts = np.isin(np.arange(len(best)), np.unique(burst, return_index=True)[1])
         best = best[np.argsort(~firsts, kind="stable")[:limit]]
-        best = best[np.argsort(-confidences[best])]
         return list(zip(ids[best].tolist(), confidences[best].tolist(), strict=True))
 
     def explain(self, photo_id: int, tag_id: int) -> Explanation:

@@ -38,13 +38,14 @@ def choose() -> Data:
 def review(tag_id: int) -> Data:
     """`asking` names the questions that are on show, so that `upcoming` leaves them out."""
     skipped, asking = parameters.ids("skip")[-_MOST_SKIPPED:], parameters.ids("asking")[:QUESTIONS]
-    questions = _questions(tag_id, skipped)
+    worth_asking = searcher.advisor.questions(tag_id, 2 * QUESTIONS + len(skipped))
+    questions = _questions(worth_asking, skipped)
     shown = asking or [question["id"] for question in questions]
     return {
         "tag": describe.tag_summary(tag_id),
         "skipped": skipped,
         "questions": questions,
-        "upcoming": _questions(tag_id, skipped + shown),
+        "upcoming": _questions(worth_asking, skipped + shown),
     }
 
 
@@ -62,7 +63,8 @@ def learn() -> Done:
     return Done(message, added.edit, f"/review/{added.data['tags'][0]}", added.data)
 
 
-def _questions(tag_id: int, left_out: list[int]) -> list[Plain]:
-    asked = dict(searcher.advisor.questions(tag_id, QUESTIONS + len(left_out)))
-    ids = [photo_id for photo_id in asked if photo_id not in left_out][:QUESTIONS]
+def _questions(worth_asking: list[tuple[int, float]], left_out: list[int]) -> list[Plain]:
+    """The first few that are not left out, likeliest first."""
+    asked = dict([each for each in worth_asking if each[0] not in left_out][:QUESTIONS])
+    ids = sorted(asked, key=asked.__getitem__, reverse=True)
     return describe.cards(ids, map(asked.__getitem__, ids))

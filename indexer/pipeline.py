@@ -55,7 +55,7 @@ def update(
                 report.notes.append(_unmatched_note(tags, unmatched))
             if len(library.photos.changed_since(before)) >= _PUBLISH_EARLY_FROM:
                 publish(library, progress)
-            if len(library.photos) and (model := library.model(progress)):
+            if changes and (model := library.model(progress)):
                 lexicon(model, progress)  # With it, search by appearance works during extraction.
             report.described = extract(library, pool, progress)
         report.notes += _learn_and_publish(library, progress)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -31,7 +32,9 @@ class Files:
     def stamps(self) -> dict[str, str]:
         """Each file's path, and the stamp that it had when it was last read."""
         rows = self._catalogue.execute("SELECT path, stamp FROM files")
-        return {os.fsdecode(path): stamp for path, stamp in rows}
+        # As `os.fsdecode` does, without a call in Python for each file of every rescan.
+        codec = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+        return {path.decode(*codec): stamp for path, stamp in rows}
 
     def photo_id(self, path: str) -> int | None:
         return self._catalogue.value("SELECT photo_id FROM files WHERE path = ?", os.fsencode(path))

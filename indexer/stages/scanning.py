@@ -35,12 +35,12 @@ def find_changes(library: Library, progress: Progress) -> list[list[Found]]:
     unreadable |= dict.fromkeys(_unmounted(library, mounted, known), _NOT_MOUNTED)
     library.files.set_scan_problems(problems | unreadable)
 
-    absent = known.keys() - files.keys()
+    absent = {path for path in known if path not in files}
     offline = {path for path in absent if any(is_within(path, each) for each in unreadable)}
     library.files.set_offline(offline)
     library.files.forget(absent - offline)
 
-    changed = [path for path, found in files.items() if known.get(path) != found.stamp]
+    changed = [path for path, _, stamp in files.values() if known.get(path) != stamp]
     groups: dict[str, list[Found]] = {_shot(path): [] for path in (*changed, *absent - offline)}
     folders = tuple({os.path.dirname(path) for path in (*changed, *absent)})
     for found in _in_folders(files, folders) if groups else ():

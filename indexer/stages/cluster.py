@@ -19,6 +19,7 @@ class Cluster(Workers):
     """The scheduler itself runs a lost worker's tasks again elsewhere."""
 
     crash = KilledWorker
+    batches_in_a_task = 3
 
     def __init__(self, address: str) -> None:
         try:
@@ -39,10 +40,20 @@ class Cluster(Workers):
                 raise TagfillError(f"The worker at {worker} {fault}.")
 
     def _start(self) -> Executor:
+        self._client.run(_keep_to_one_thread)
         return self._client.get_executor(pure=False)
 
     def _restart(self) -> None:
         pass
+
+
+def _keep_to_one_thread() -> None:
+    """Dask runs a task a core already; more threads under each would only spin."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
 
 
 def _fault(paths: Sequence[str], wanted: str) -> str | None:

@@ -32,6 +32,8 @@ class Workers:
 
     crash: type[BaseException] = BrokenExecutor
     """What a task raises when it has taken its worker down."""
+    batches_in_a_task = 1
+    """More, where sending a task costs more."""
 
     def __init__(self, count: int = 1) -> None:
         self.count = count
@@ -57,6 +59,7 @@ class Workers:
         progress: Progress,
     ) -> Iterator[tuple[Item, Result | UnreadablePhoto]]:
         """Each item with its result, in order. An item that crashes its worker is unreadable."""
+        batch_size *= self.batches_in_a_task
         waiting = deque(items[i : i + batch_size] for i in range(0, len(items), batch_size))
         running: deque[tuple[Sequence[Item], Future]] = deque()
         while waiting or running:

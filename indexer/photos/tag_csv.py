@@ -19,6 +19,8 @@ from indexer.photos.text import to_text
 _HEADER_WITHIN = 50
 """Lines. A title or notes may stand above the header."""
 _HEADER_LENGTH = 100_000
+_OTHER_ALPHABET = re.compile(rb"[\xc0-\xff]{5}")
+"""Never valid UTF-8, and no Western word: Cyrillic or Greek would be read as accented letters."""
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TAG_JOINERS = {";": ";", "\t": ";", "|": "|"}
 """The other delimiters, and what each means where an unquoted last `tags` cell runs over."""
@@ -38,6 +40,8 @@ def read_tag_csv(file: Path) -> list[Row]:
             raise BadTagCsv(f"it is larger than the limit of {MAX_CSV_BYTES >> 20} MiB")
         if (data := file.read_bytes()).startswith(_WORKBOOKS):
             raise BadTagCsv("it is a workbook; save it from the spreadsheet as CSV")
+        if b"\0" not in data[:100] and _OTHER_ALPHABET.search(data):
+            raise BadTagCsv('its letters are in an old regional encoding; save it as "CSV UTF-8"')
         lines = io.StringIO(to_text(data), newline=None).readlines()
         folder = os.path.dirname(os.path.abspath(file))
         return [row._replace(path=_locate(row.path, folder)) for row in _rows(lines)]

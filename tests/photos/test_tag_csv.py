@@ -86,3 +86,14 @@ def test_any_tags_survive_our_own_csv(tmp_path_factory, tags):
     (row,) = read(tmp_path_factory.getbasetemp(), stream.getvalue())
     assert row.tags == tuple(tags)
     assert row.path == str(tmp_path_factory.getbasetemp() / "=a.jpg")
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("собака", "cp1251"), ("θάλασσα", "cp1253")])
+def test_another_alphabet_is_read_from_unicode_and_refused_otherwise(tmp_path, word, encoding):
+    file, text = tmp_path / "tags.csv", f"path,tags\na.jpg,{word}\n"
+    for unicode in ("utf-8", "utf-16"):
+        file.write_bytes(text.encode(unicode))
+        assert read_tag_csv(file)[0].tags == ((word,),)
+    file.write_bytes(text.encode(encoding))
+    with pytest.raises(BadTagCsv, match="CSV UTF-8"):
+        read_tag_csv(file)

@@ -42,7 +42,7 @@ def find_changes(library: Library, progress: Progress) -> list[list[Found]]:
 
     changed = [path for path, _, stamp in files.values() if known.get(path) != stamp]
     groups: dict[str, list[Found]] = {_shot(path): [] for path in (*changed, *absent - offline)}
-    folders = tuple({os.path.dirname(path) for path in (*changed, *absent)})
+    folders = {os.path.dirname(path).rstrip(os.sep) for path in (*changed, *absent)}
     for found in _in_folders(files, folders) if groups else ():
         if (group := groups.get(_shot(found.path))) is not None:
             group.append(found)
@@ -80,9 +80,8 @@ def _unmounted(library: Library, mounted: set[str], known: Collection[str]) -> s
     return unmounted
 
 
-def _in_folders(files: dict[str, Found], folders: tuple[str, ...]) -> list[Found]:
-    wanted = {folder.rstrip(os.sep) for folder in folders}
-    return [found for path, found in files.items() if path.rpartition(os.sep)[0] in wanted]
+def _in_folders(files: dict[str, Found], folders: set[str]) -> list[Found]:
+    return [found for path, found in files.items() if path.rpartition(os.sep)[0] in folders]
 
 
 def _shot(path: str) -> str:

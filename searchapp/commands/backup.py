@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from searchapp.commands.display import count, printable
+from searchapp.commands.display import printable
 from searchapp.commands.options import library_option, open_library
+from searchapp.wording import counted
 
 
 @click.command()
@@ -20,4 +21,4 @@ def backup(file: Path, root: Path) -> None:
     library = open_library(root)
     with click.open_file(str(file), "w", encoding="utf-8", atomic=True) as stream:
         photos = back_up(library, stream)
-    click.echo(printable(f"Saved your decisions on {count(photos, 'photo')} to {file}."))
+    click.echo(printable(f"Saved your decisions on {counted(photos, 'photo')} to {file}."))

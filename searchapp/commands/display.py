@@ -24,10 +24,6 @@ def note(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def describe(stage: Stage) -> str:
     """How far the stage is, its rate, and the time left."""
     scale, unit = (1e6, "MB") if stage.unit == "bytes" else (1, stage.unit)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from searchapp.commands.display import count, note, printable, show_progress
+from searchapp.commands.display import note, printable, show_progress
 from searchapp.commands.options import (
     json_option,
     library_option,
@@ -15,6 +15,7 @@ from searchapp.commands.options import (
     open_library,
     workers_option,
 )
+from searchapp.wording import counted
 
 _CSV = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 _PERCENTAGES = {
@@ -101,8 +102,8 @@ def evaluate(as_json: bool, no_search: bool, model: str | None, root: Path, **ch
         _print_table(table["title"], table["rows"])
     if results:
         title = (
-            f"{count(dataset['test_photos'], 'test photo')}, {count(dataset['test_words'], 'word')}"
-            f", {run['features']} features"
+            f"{counted(dataset['test_photos'], 'test photo')}, "
+            f"{counted(dataset['test_words'], 'word')}, {run['features']} features"
         )
         _print_table(title, [_row(result) for result in results])
         note("Per cent, with 95% intervals. --json adds every word's figures.")

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from searchapp.commands.display import count, note, show_progress
+from searchapp.commands.display import note, show_progress
 from searchapp.commands.options import configure, indexing_options, library_option
+from searchapp.wording import counted
 
 
 @click.command()
@@ -42,8 +43,8 @@ def index(tags: Path | None, workers: int | None, scheduler: str | None, **optio
     for message in report.notes:
         note(message)
     click.echo(
-        f"{count(len(library.photos), 'photo')} in the library: "
-        f"read {count(report.read, 'new or changed file')}, looked at {report.described:,}, "
+        f"{counted(len(library.photos), 'photo')} in the library: "
+        f"read {counted(report.read, 'new or changed file')}, looked at {report.described:,}, "
         f"skipped {sum(problem.skipped for problem in problems):,}, "
         f"in {time.monotonic() - started:,.1f} s."
     )

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from searchapp.commands.display import count
 from searchapp.commands.options import library_option, open_library
+from searchapp.wording import counted
 
 
 @click.command()
@@ -18,4 +18,4 @@ def remove(folder: Path, root: Path) -> None:
     """
     library = open_library(root)
     removed = library.remove_folder(library.folders.find(folder).id)
-    click.echo(f"{count(removed, 'photo')} left the library.")
+    click.echo(f"{counted(removed, 'photo')} left the library.")

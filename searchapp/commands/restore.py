@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from searchapp.commands.display import count
 from searchapp.commands.options import library_option, open_library
+from searchapp.wording import counted
 
 
 @click.command()
@@ -16,6 +16,6 @@ def restore(file: Path, root: Path) -> None:
     from indexer.library import backup
 
     photos, waiting = backup.restore(open_library(root, create=True), file)
-    click.echo(f"Restored your decisions on {count(photos, 'photo')}.")
+    click.echo(f"Restored your decisions on {counted(photos, 'photo')}.")
     if waiting:
         click.echo(f"{waiting:,} of them are not in this library yet; index their folders.")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from searchapp.commands.display import count, printable
+from searchapp.commands.display import printable
 from searchapp.commands.options import json_option, library_option, open_library
+from searchapp.wording import counted
 
 
 @click.command()
@@ -30,7 +31,7 @@ def status(as_json: bool, root: Path) -> None:
         f"Tags      {summary.tags:,} of your own",
         f"Videos    {summary.videos:,} (not indexed)",
         *(
-            f"Folder    {each.path}: {count(each.photos, 'photo')}{', offline' * each.offline}"
+            f"Folder    {each.path}: {counted(each.photos, 'photo')}{', offline' * each.offline}"
             for each in summary.folders
         ),
         *(

@@ -7,6 +7,8 @@ from urllib.parse import urlencode
 
 from flask import Flask, request
 
+from searchapp.wording import counted
+
 _NARROWEST, _WIDEST = 0.3, 9.0
 
 
@@ -18,10 +20,6 @@ def add_filters(app: Flask) -> None:
 
 def number(value: float) -> str:
     return f"{value:,.0f}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(fraction: float) -> str:

@@ -12,9 +12,9 @@ from searchapp.query.tag_search import TagSearch
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation.tables import Column, Table, page_with_tables
-from searchapp.web.filters import counted
 from searchapp.web.services import indexing, library, searcher
 from searchapp.web.twins import Data, Done, action
+from searchapp.wording import counted
 
 blueprint = Blueprint("spot_checks", __name__)
 

@@ -12,10 +12,10 @@ from indexer.library.backup import back_up
 from indexer.library.status import status
 from searchapp.query.syntax import folder_query
 from searchapp.web import describe
-from searchapp.web.filters import counted
 from searchapp.web.paging import requested_page
 from searchapp.web.services import indexing, library, services
 from searchapp.web.twins import Data, Done, action, page
+from searchapp.wording import counted
 
 blueprint = Blueprint("upkeep", __name__)
 

@@ -52,7 +52,7 @@ class World:
     ) -> None:
         """Add photos, with their features unless only search is to be timed."""
         if features:
-            prepare_store(library)
+            prepare_store(library, library.model())
         first = len(library.photos)
         for start in range(first, first + photos, _BLOCK):
             numbers = range(start, min(start + _BLOCK, first + photos))

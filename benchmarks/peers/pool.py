@@ -3,7 +3,6 @@
 That spares them the waiting and the interpreter lock of the real programs' threads.
 """
 
-import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -12,14 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
+from indexer.cores import usable_cores
+
 Work = Callable[[Path, Path, list[Path]], np.ndarray]
 
 
 def main(work: Work) -> None:
     """Give each core a share of the photos. Arguments: PHOTOS MODEL OUTPUT."""
     photos, model, output = map(Path, sys.argv[1:])
-    files = sorted(photos.iterdir())
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    files, cores = sorted(photos.iterdir()), usable_cores()
     shares = [list(share) for share in np.array_split(np.array(files), cores) if len(share)]
     with ProcessPoolExecutor(cores) as pool:
         vectors = np.concatenate(list(pool.map(partial(work, model, output), shares)))

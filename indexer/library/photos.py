@@ -67,6 +67,9 @@ class Photos:
     def __len__(self) -> int:
         return int(self._catalogue.value("SELECT count(*) FROM photos WHERE state != 'gone'"))
 
+    def __bool__(self) -> bool:
+        return bool(self._catalogue.value("SELECT 1 FROM photos WHERE state != 'gone' LIMIT 1"))
+
     def __iter__(self) -> Iterator[Photo]:
         return self.each(self.fingerprints()[0])
 

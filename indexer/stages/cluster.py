@@ -19,6 +19,7 @@ class Cluster(Workers):
     """The scheduler itself runs a lost worker's tasks again elsewhere."""
 
     crash = KilledWorker
+    local = False
     batches_in_a_task = 3
 
     def __init__(self, address: str) -> None:

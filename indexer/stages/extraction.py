@@ -1,6 +1,7 @@
 """Extract: a thumbnail and feature vectors for each photo that lacks them."""
 
 from collections import defaultdict
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,57 +12,59 @@ from indexer.progress import Progress
 from indexer.stages.jobs import Describe, Description
 from indexer.stages.workers import Workers
 
+if TYPE_CHECKING:
+    from indexer.features.embedding.image import ImageEncoder
+    from indexer.features.embedding.model import Model
+
 _BATCH = 4
 _STORE_EVERY = 24
-_MOST_ON_A_GPU = 4
-"""Local workers. Each keeps its own copy of the model in the GPU's memory."""
+
+
+class _Row(NamedTuple):
+    photo_id: int
+    fingerprint: int
 
 
 def extract(library: Library, workers: Workers, progress: Progress) -> int:
     """Returns how many photos were described."""
-    if not len(library.photos):
+    if not library.photos:
         return 0
-    groups, store = library.groups(), library.features
     model = library.model(progress)
-    prepare_store(library)
-    ids, fingerprints = library.undescribed()
-    if not len(ids):
+    prepare_store(library, model)
+    work = _work(library)
+    if not work:
         return 0
-    paths = library.photos.paths(ids)
-    lacking = np.transpose([~store.has(group, ids, fingerprints) for group in groups]).tolist()
-    work: dict[tuple[str, ...], dict[str, tuple[int, int]]] = defaultdict(dict)
-    for photo_id, fingerprint, lacks in zip(
-        ids.tolist(), fingerprints.tolist(), lacking, strict=True
-    ):
-        needed = tuple(group for group, lack in zip(groups, lacks, strict=True) if lack)
-        work[needed][paths[photo_id]] = photo_id, fingerprint
-
-    if model and model.device.startswith("GPU"):
-        workers.limit(_MOST_ON_A_GPU)
     device = f" on {model.device}" if model else ""
-    progress.start(f"Looking at photos{device}", len(ids))
+    progress.start(f"Looking at photos{device}", sum(map(len, work.values())))
     described = 0
-    for needed, photos in work.items():
-        job = Describe(needed, library.settings.model_directory, library.settings.fast)
-        finished: list[tuple[int, int, Description]] = []
+    for groups, rows in work.items():
+        job, encoder = (
+            Describe(groups, library.settings.model_directory, library.settings.fast),
+            None,
+        )
+        if model and model.on_gpu and workers.local and EMBEDDING in groups:
+            # One copy of the model keeps up with every core, and a GPU's memory holds few.
+            from indexer.features.embedding.image import ImageEncoder
+
+            job, encoder = job.leaving_the_embedding(model.size), ImageEncoder(model)
+        finished: dict[_Row, Description] = {}
         try:
-            for path, result in workers.map(job, list(photos), _BATCH, progress):
+            for path, result in workers.map(job, list(rows), _BATCH, progress):
                 if isinstance(result, UnreadablePhoto):
                     library.files.skip(path, str(result))
                     continue
-                finished.append((*photos[path], result))
+                finished[rows[path]] = result
                 described += 1
                 if len(finished) == _STORE_EVERY:
-                    _store(library, finished)
-                    finished = []
+                    _store(library, finished, encoder)
+                    finished = {}
         finally:
-            _store(library, finished)
+            _store(library, finished, encoder)
     return described
 
 
-def prepare_store(library: Library) -> None:
+def prepare_store(library: Library, model: "Model | None") -> None:
     """Drop any vectors that were computed otherwise than they would be now."""
-    model = library.model()
     for group in library.groups():
         if model and group == EMBEDDING:
             library.features.prepare(group, model.signature, model.dimensions)
@@ -69,12 +72,30 @@ def prepare_store(library: Library) -> None:
             library.features.prepare(group, str(CLASSIC[group].version), CLASSIC[group].dimensions)
 
 
-def _store(library: Library, finished: list[tuple[int, int, Description]]) -> None:
+def _work(library: Library) -> dict[tuple[str, ...], dict[str, _Row]]:
+    """The photos by path, sorted by the feature groups that they lack."""
+    ids, fingerprints = library.undescribed()
+    groups, paths = library.groups(), library.photos.paths(ids)
+    stored = np.transpose([library.features.has(group, ids, fingerprints) for group in groups])
+    work: dict[tuple[str, ...], dict[str, _Row]] = defaultdict(dict)
+    rows = map(_Row, ids.tolist(), fingerprints.tolist())
+    for row, has in zip(rows, stored.tolist(), strict=True):
+        lacking = tuple(group for group, there in zip(groups, has, strict=True) if not there)
+        work[lacking][paths[row.photo_id]] = row
+    return work
+
+
+def _store(
+    library: Library, finished: dict[_Row, Description], encoder: "ImageEncoder | None"
+) -> None:
     if not finished:
         return
-    ids, fingerprints, results = zip(*finished, strict=True)
-    for fingerprint, result in zip(fingerprints, results, strict=True):
-        library.thumbnails.put(fingerprint, result.thumbnail)
-    for group in results[0].vectors:
-        vectors = np.array([result.vectors[group] for result in results])
-        library.features.write(group, np.array(ids), np.array(fingerprints), vectors)
+    results = list(finished.values())
+    vectors = {group: np.array([r.vectors[group] for r in results]) for group in results[0].vectors}
+    if encoder:
+        vectors[EMBEDDING] = encoder.encode([r.picture for r in results if r.picture])
+    for row, result in finished.items():
+        library.thumbnails.put(row.fingerprint, result.thumbnail)
+    ids, fingerprints = np.transpose(list(finished))
+    for group, values in vectors.items():
+        library.features.write(group, ids, fingerprints, values)

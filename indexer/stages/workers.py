@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ from typing import Self, TypeVar
 
 import psutil
 
+from indexer.cores import usable_cores
 from indexer.errors import TagfillError
 from indexer.photos.errors import UnreadablePhoto
 from indexer.progress import Progress
@@ -32,6 +32,7 @@ class Workers:
 
     crash: type[BaseException] = BrokenExecutor
     """What a task raises when it has taken its worker down."""
+    local = True
     batches_in_a_task = 1
     """More, where sending a task costs more."""
 
@@ -47,9 +48,6 @@ class Workers:
 
     def check(self, paths: Sequence[str]) -> None:
         """Raise unless every worker can work on these paths. Local ones always can."""
-
-    def limit(self, count: int) -> None:
-        """Use no more than this many workers of this machine from now on."""
 
     def map(
         self,
@@ -117,11 +115,6 @@ class Workers:
 class Processes(Workers):
     """One single-threaded process a core, so that a decoder's crash costs one photo."""
 
-    def limit(self, count: int) -> None:
-        if self.count > count:
-            self._stop()
-            self.count = count
-
     def _start(self) -> Executor:
         from concurrent.futures import ProcessPoolExecutor
 
@@ -141,9 +134,8 @@ def start_workers(count: int | None = None, scheduler: str | None = None) -> Wor
 
         return Cluster(scheduler)
     if count is None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         affordable = psutil.virtual_memory().total // 2 // _MEMORY_PER_WORKER
-        count = max(1, min(cores, affordable, _MAX_DEFAULT_WORKERS))
+        count = max(1, min(usable_cores(), affordable, _MAX_DEFAULT_WORKERS))
     return Processes(count) if count else Workers()
 
 

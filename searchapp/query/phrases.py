@@ -1,12 +1,12 @@
 """The direction in the embedding that a word or phrase stands for."""
 
-import os
 import threading
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from indexer.cores import usable_cores
 from indexer.library.learning.words import TextVectors
 from indexer.photos.tagnames import tidy
 from indexer.tagging.appearance import NONSENSE, vagueness
@@ -52,4 +52,4 @@ class Phrases:
     def _encoder(self) -> "TextEncoder":
         from indexer.features.embedding.text import TextEncoder
 
-        return TextEncoder(self.model, threads=min(os.cpu_count() or 1, 4))
+        return TextEncoder(self.model, threads=min(usable_cores(), 4))

@@ -12,9 +12,9 @@ from indexer.features.embedding.model import Model
 class ImageEncoder:
     """Thread-safe. A picture's vector does not depend on the others in its batch."""
 
-    def __init__(self, model: Model, threads: int = 1) -> None:
+    def __init__(self, model: Model) -> None:
         self._model = model
-        self._run = model.image.load(threads)
+        self._run = model.image.load(threads=1)
 
     def encode(self, images: Sequence[Image.Image]) -> np.ndarray:
         """Upright RGB images of any size to unit float32 vectors, (images, dimensions)."""

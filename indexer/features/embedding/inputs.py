@@ -13,10 +13,14 @@ PATCH = 16
 TOKENS = 64
 
 
+def squeezed(image: Image.Image, size: int) -> Image.Image:
+    return image.resize((size, size), Image.Resampling.BILINEAR)
+
+
 def patches(images: Sequence[Image.Image], size: int) -> np.ndarray:
     """RGB images squeezed to `size` × `size` and cut up, as uint8 (images, patches, 768)."""
     side = size // PATCH
-    pixels = np.array([image.resize((size, size), Image.Resampling.BILINEAR) for image in images])
+    pixels = np.array([squeezed(image, size) for image in images])
     rows = pixels.reshape(-1, side, PATCH, side, 3 * PATCH)
     return rows.swapaxes(2, 3).reshape(-1, side**2, 3 * PATCH**2)
 

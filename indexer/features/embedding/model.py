@@ -41,6 +41,10 @@ class Model:
     def device(self) -> str:
         return f"{self.image.runtime}, {self.image.precision}"
 
+    @property
+    def on_gpu(self) -> bool:
+        return self.image.runtime.startswith("GPU")
+
 
 def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None:
     """The model if it is ready to use. Nothing is downloaded or built."""

@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,10 @@ def _openvino(graph: Path, threads: int) -> Run:
 def _onnxruntime(graph: Path, threads: int, gpu: bool) -> Run:
     import onnxruntime
 
+    if gpu:
+        # Finds CUDA where pip has put it. It prints its complaints, which are not results.
+        with redirect_stdout(sys.stderr):
+            onnxruntime.preload_dlls()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     provider = "CUDAExecutionProvider" if gpu else "CPUExecutionProvider"

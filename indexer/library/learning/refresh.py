@@ -28,6 +28,6 @@ def refresh(library: Library, progress: Progress) -> list[str]:
         from indexer.library.learning.update import update  # Slow to load.
 
         update(library, starter, progress, finished=last is not None)
-    if starter or not len(library.photos) or any(t.owners for t in library.tags.tree().values()):
+    if starter or not library.photos or any(t.owners for t in library.tags.tree().values()):
         return []
     return [NO_WORDS if has_text else NOTHING_TO_LEARN]

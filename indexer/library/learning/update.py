@@ -18,7 +18,7 @@ _SLACK = 0.2
 
 def update(library: Library, starter: list[str], progress: Progress, *, finished: bool) -> None:
     """`finished` says that the saved model's suggestions were all written."""
-    if not len(library.photos):
+    if not library.photos:
         return
     reader = Reader(library, progress)
     starter_ids = library.tags.ensure([(word,) for word in starter], owners=False).values()

@@ -1,6 +1,5 @@
 """The starter vocabulary, and text vectors that are computed only once for each word."""
 
-import os
 import tomllib
 import zlib
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from indexer.cores import usable_cores
 from indexer.errors import TagfillError
 from indexer.library.learning import archive
 from indexer.photos.tagnames import tidy
@@ -108,7 +108,7 @@ class TextVectors:
     def _encoder(self) -> "TextEncoder":
         from indexer.features.embedding.text import TextEncoder
 
-        return TextEncoder(self._model, threads=os.cpu_count() or 1)
+        return TextEncoder(self._model, threads=usable_cores())
 
     def _read(self, path: Path) -> dict[str, np.ndarray]:
         table = archive.load(path, _Table)

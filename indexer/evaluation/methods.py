@@ -7,7 +7,6 @@ from typing import NamedTuple
 from indexer.errors import TagfillError
 from indexer.evaluation.dataset import Dataset
 from indexer.features.groups import EMBEDDING
-from indexer.progress import Progress
 from indexer.tagging.base import Tagger
 from indexer.tagging.coit import Coit
 from indexer.tagging.completion.tagger import Completion
@@ -66,10 +65,7 @@ def possible_with(chosen: Sequence[str]) -> list[str]:
     return [name for name, method in METHODS.items() if set(method.groups or ()) <= set(chosen)]
 
 
-def fit(method: str, data: Dataset, progress: Progress) -> tuple[Tagger, Dataset]:
+def fit(method: str, data: Dataset) -> tuple[Tagger, Dataset]:
     """The method trained on the training photos, and the data with only the groups it uses."""
     data = data.only(groups_of(method, tuple(data.photos.features)))
-    tagger = METHODS[method].make(data)
-    if isinstance(tagger, Completion):  # The slowest, so it must stop when it is cancelled.
-        tagger.tick = lambda _: progress.advance(0)
-    return tagger.fit(data.train, data.vocabulary), data
+    return METHODS[method].make(data).fit(data.train, data.vocabulary), data

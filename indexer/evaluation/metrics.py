@@ -9,7 +9,8 @@
 With several trials, each figure is its mean over them; F1 is taken from the mean P and R.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -25,6 +26,10 @@ class WordScores(NamedTuple):
     precision: np.ndarray
     recall: np.ndarray
     average_precision: np.ndarray
+
+    @classmethod
+    def stacked(cls, trials: Iterable["WordScores"]) -> Self:
+        return cls(*map(np.vstack, zip(*trials, strict=True)))
 
 
 def average_precision(scores: np.ndarray, truth: csr_array, given: csr_array) -> np.ndarray:

@@ -4,9 +4,9 @@ T of each test photo's tags are shown to the tagger, which adds 5 − T more. Th
 both the prediction and the truth.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,7 +24,8 @@ class NothingToMeasure(TagfillError):
     """The photos have too few tags for what was asked. The text says what is needed."""
 
 
-class Trial(NamedTuple):
+@dataclass(frozen=True)
+class Trial:
     """One draw of given tags for n test photos, and what a tagger made of it. All are (n, m)."""
 
     given: csr_array
@@ -32,15 +33,30 @@ class Trial(NamedTuple):
     scores: np.ndarray
     retrieval_scores: np.ndarray
 
+    def annotation(self, length: int) -> csr_array:
+        return annotate(self.scores, self.given, length)
 
-def measurable(test: PhotoSet, given: int) -> bool:
-    return bool((np.diff(test.tags.indptr) > given).any())
+    def judge(self, length: int) -> WordScores:
+        """Each word's figures when every photo gets `length` more tags."""
+        precision, recall = precision_recall(self.annotation(length), self.truth)
+        return WordScores(precision[None], recall[None], self._average_precision[None])
+
+    @cached_property
+    def _average_precision(self) -> np.ndarray:
+        return average_precision(self.retrieval_scores, self.truth, self.given)
+
+
+def measurable(tags: csr_array, protocols: Sequence[int] = GIVEN) -> list[int]:
+    """The protocols under which some test photo has a tag left to find."""
+    most = np.diff(tags.indptr).max(initial=0)
+    return [given for given in protocols if given < most]
 
 
 def trials(tagger: Tagger, test: PhotoSet, given: int) -> Iterator[Trial]:
     """Ten seeded trials of a fitted tagger; one where no tag is given, as all would be alike."""
-    if not measurable(test, given):
+    if not measurable(test.tags, [given]):
         raise NothingToMeasure(f"Given {given} needs test photos with {given + 1} or more tags.")
+    # Most taggers rank photos by their tag scores, which need not be computed again.
     ranks_alike = type(tagger).retrieval_score is Tagger.retrieval_score
     for seed in range(TRIALS if given else 1):
         shown = draw_given(test.tags, given, seed)
@@ -50,18 +66,7 @@ def trials(tagger: Tagger, test: PhotoSet, given: int) -> Iterator[Trial]:
         yield Trial(shown, test.tags - shown, scores, ranking)
 
 
-def judge(made: Iterable[Trial], length: int) -> WordScores:
-    """Each word's figures when every photo gets `length` more tags."""
-    rows = [
-        (
-            *precision_recall(annotate(trial.scores, trial.given, length), trial.truth),
-            average_precision(trial.retrieval_scores, trial.truth, trial.given),
-        )
-        for trial in made
-    ]
-    return WordScores(*map(np.array, zip(*rows, strict=True)))
-
-
 def measure(tagger: Tagger, test: PhotoSet, given: int = 0) -> WordScores:
     """Each word's figures under the protocol Given `given`."""
-    return judge(trials(tagger, test, given), ANNOTATION_LENGTH - given)
+    length = ANNOTATION_LENGTH - given
+    return WordScores.stacked(trial.judge(length) for trial in trials(tagger, test, given))

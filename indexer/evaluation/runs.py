@@ -5,7 +5,7 @@ import re
 import secrets
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from indexer.errors import NotFoundError
 
@@ -18,6 +18,8 @@ class Table(TypedDict):
     name: str
     title: str
     rows: list[dict[str, Any]]
+    note: NotRequired[str]
+    """What the rows cannot say, such as why some are missing and what they need."""
 
 
 class Run(TypedDict):
@@ -29,18 +31,14 @@ class Run(TypedDict):
     features: str
     study: str | None
     results: list[dict[str, Any]]
-    """One for each method and protocol: see `evaluate.result_of`."""
+    """One for each method and protocol: see `evaluate._result`."""
     tables: list[Table]
 
 
-class Stamp(NamedTuple):
-    id: str
-    created: str
-
-    @classmethod
-    def now(cls) -> "Stamp":
-        moment = datetime.now(UTC)
-        return cls(f"{moment:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", moment.isoformat())
+def stamp() -> tuple[str, str]:
+    """A new run's `id` and `created`."""
+    now = datetime.now(UTC)
+    return f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", now.isoformat()
 
 
 class Runs:

@@ -1,15 +1,16 @@
 """Reading a `Dataset` from a tag CSV, or from the library's own photos."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from indexer.evaluation.copies import without_copies
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.labels import MOST_WORDS, read_labels
-from indexer.evaluation.split import SHOOT_GROUPS, shoots_of, split_by_shoot
+from indexer.evaluation.split import SHOOT_GROUPS, split
 from indexer.features.groups import EMBEDDING
 from indexer.library.learning.reading import Reader, Taught
 from indexer.library.library import Library
@@ -28,6 +29,9 @@ def load(
     workers: int | None = None,
 ) -> Dataset:
     """The CSV's photos or else the library's, described by the groups.
+
+    A split that the CSV gives is taken as it is. One of our own keeps shoots whole, and copies of
+    the test photos out of training.
 
     Features that the library lacks are computed once, and kept apart from the owner's photos.
     """
@@ -53,16 +57,15 @@ def _from_csv(
         text, lexicon = _text(cache, names, progress)
 
     if labels.test is None:
-        progress.start("Finding shoots")
         plain = replace(photos, features={group: photos.features[group] for group in SHOOT_GROUPS})
-        tickets = np.random.default_rng(0).random(len(photos))
-        train, test = split_by_shoot(shoots_of(plain), _tagged(photos.tags), tickets)
+        progress.start("Finding shoots")
+        train, test = split(plain)
     else:
         train, test = np.flatnonzero(~labels.test), np.flatnonzero(labels.test)
     vocabulary = Vocabulary(names, text, labels.parents)
     shown = [format_tags([word]) for word in labels.words]
     dataset = Dataset(str(file), photos, labels.paths, vocabulary, shown, train, test, lexicon)
-    return dataset.only(groups)
+    return without_copies(dataset.only(groups)) if labels.test is None else dataset.only(groups)
 
 
 def _from_library(
@@ -78,11 +81,11 @@ def _from_library(
     tag_ids, uses = np.unique(taught.user[ids].indices, return_counts=True)
     tag_ids = np.sort(tag_ids[np.argsort(-uses, kind="stable")[:MOST_WORDS]])
     tags, rejected = (matrix[ids][:, tag_ids] for matrix in (taught.user, taught.rejected))
-    features = {group: store.array(group)[ids] for group in own}
+    features = {group: cast(np.ndarray, _StoredRows(store.array(group), ids)) for group in own}
     photos = PhotoSet(features, tags, rejected, taught.days[ids])
 
     progress.start("Finding shoots")
-    train, test = split_by_shoot(shoots_of(photos), _tagged(tags), fingerprints)
+    train, test = split(photos, fingerprints)
 
     paths = list(map(library.photos.paths(ids).__getitem__, ids.tolist()))
     words = [tree[tag_id] for tag_id in tag_ids.tolist()]
@@ -90,7 +93,8 @@ def _from_library(
     describer = library
     if lacking:
         cache = dataset_library(library, library.root / "catalogue.sqlite")
-        features |= features_for(cache, paths, lacking, progress, workers)
+        extra = features_for(cache, paths, lacking, progress, workers)
+        photos = replace(photos, features=features | extra)
         describer = cache if EMBEDDING in lacking else library
     text, lexicon = _text(describer, names, progress) if EMBEDDING in groups else (None, None)
     columns = {word.id: column for column, word in enumerate(words)}
@@ -98,11 +102,28 @@ def _from_library(
     vocabulary = Vocabulary(names, text, parents)
     shown = [format_tags([word.path]) for word in words]
     dataset = Dataset(None, photos, paths, vocabulary, shown, train, test, lexicon, ids, tag_ids)
-    return dataset.only(groups)
+    return without_copies(dataset.only(groups))
 
 
-def _tagged(tags: csr_array) -> np.ndarray:
-    return np.diff(tags.indptr) > 0
+@dataclass(frozen=True)
+class _StoredRows:
+    """Stands for `array[ids]`, but leaves the vectors on disk until some of them are asked for.
+
+    So the only copy in memory is the one in a data set's `train` and `test`.
+    """
+
+    array: np.ndarray
+    ids: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.ids), self.array.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
+        return self.array[self.ids[rows]]
 
 
 def _text(

@@ -14,10 +14,17 @@ MOST_TEST_PHOTOS = 5_000
 FEWEST_TAGGED = 10
 
 
-def shoots_of(photos: PhotoSet) -> np.ndarray:
+def split(photos: PhotoSet, tickets: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """`split_by_shoot` of the photos' own shoots. Without `tickets`, the draw is a seeded one."""
+    if tickets is None:
+        tickets = np.random.default_rng(0).random(len(photos))
+    return split_by_shoot(_shoots(photos), np.diff(photos.tags.indptr) > 0, tickets)
+
+
+def _shoots(photos: PhotoSet) -> np.ndarray:
     """(n,) labels: one for each capture day, with the near-duplicates of its photos."""
     if EMBEDDING in photos.features:
-        return shoots(photos.features[EMBEDDING], photos.days)
+        return shoots(photos.features[EMBEDDING][:], photos.days)
     groups = [group for group in SHOOT_GROUPS if group in photos.features] or photos.features
     features = {group: photos.features[group] for group in groups}
     return shoots(project(features, equal_weights(features)), photos.days)

@@ -61,8 +61,9 @@ def teach(library: Library, check: SpotCheck) -> int:
             tag = library.tags.get(question.tag_id)
             for photo in library.photos.many([question.photo_id]):
                 ruled = tag.id in photo.user_tags or set(tag.lineage) & set(photo.rejected)
-                if question.answer in ("yes", "no") and not ruled:
-                    ids = ([photo.id], []) if question.answer == "yes" else ([], [photo.id])
-                    library.edits.decide([tag.id], confirmed=ids[0], rejected=ids[1])
-                    taught += 1
+                if question.answer not in ("yes", "no") or ruled:
+                    continue
+                yes, no = ([photo.id], []) if question.answer == "yes" else ([], [photo.id])
+                library.edits.decide([tag.id], confirmed=yes, rejected=no)
+                taught += 1
     return taught

@@ -99,7 +99,10 @@ def evaluate(as_json: bool, no_search: bool, model: str | None, root: Path, **ch
         click.echo(json.dumps(run if len(results) != 1 else _flat(run, results[0])))
         return
     for table in run["tables"]:
-        _print_table(table["title"], table["rows"])
+        if table["rows"]:
+            _print_table(table["title"], table["rows"])
+        if remark := table.get("note"):
+            note(remark)
     if results:
         title = (
             f"{counted(dataset['test_photos'], 'test photo')}, "
@@ -134,7 +137,7 @@ def _print_table(title: str, rows: list[dict[str, Any]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    names = [name for name in rows[0] if name != "photo_ids"] if rows else []
+    names = [name for name in rows[0] if name != "photo_ids"]
     headings = {"n_plus": "N+", **_PERCENTAGES}
     table = Table(*(headings.get(name, name.replace("_", " ")) for name in names), box=None)
     for row in rows:

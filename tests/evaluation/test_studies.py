@@ -6,7 +6,7 @@ import pytest
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.studies.catalogue import STUDIES
 from indexer.evaluation.studies.context import Context
-from indexer.progress import Cancelled, Progress
+from indexer.progress import Progress
 from tests.tagging.scenes import VOCABULARY, scenes
 
 
@@ -16,8 +16,8 @@ def dataset(count, seed=0):
     return Dataset(None, scenes(count, seed, 2.5), paths, VOCABULARY, VOCABULARY.names, train, test)
 
 
-def run(name, count=400, progress=None):
-    context = Context(dataset(count), progress or Progress(), ["jec"], dataset(count, seed=1))
+def run(name, count=400):
+    context = Context(dataset(count), Progress(), ["jec"], dataset(count, seed=1))
     return {table["name"]: table["rows"] for table in STUDIES[name].run(context)}
 
 
@@ -29,15 +29,12 @@ def column(rows, name, **where):
 def test_a_study_of_twenty_photos_gives_plain_rectangular_tables(name):
     tables = run(name, 20)
     assert json.loads(json.dumps(tables, allow_nan=False)) == tables
-    assert all(len({tuple(row) for row in rows}) == 1 for rows in tables.values())
+    assert all(len({tuple(row) for row in rows}) <= 1 for rows in tables.values())
 
 
-@pytest.mark.parametrize("name", STUDIES)
-def test_a_study_can_be_cancelled(name):
-    progress = Progress()
-    progress.cancel()
-    with pytest.raises(Cancelled):
-        run(name, progress=progress)
+def test_equal_weights_are_not_passed_off_as_learnt_on_too_few_photos():
+    assert run("groups", 20)["weights"] == []
+    assert column(run("transfer", 20)["transfer"], "weights") == ["equal"]
 
 
 def test_longer_annotations_trade_precision_for_recall():

@@ -1,18 +1,17 @@
 """Each tag's hits, false alarms and misses among held-out photos with all their tags hidden."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.protocols import trials
 from indexer.evaluation.search.held_out import HeldOut
 from indexer.evaluation.search.ranking import Ranked
 from indexer.progress import Progress
 from indexer.tagging.base import Tagger
-from indexer.tagging.validation import ANNOTATION_LENGTH, annotate
+from indexer.tagging.validation import ANNOTATION_LENGTH
 
 MOST_LISTED = 100
 """Photos of each outcome that are saved for a tag."""
@@ -22,8 +21,8 @@ class _Tagged(NamedTuple):
     rows: np.ndarray
     """All the test photos, likeliest first."""
     scores: np.ndarray
-    given: np.ndarray
-    """The rows of those that were given the tag."""
+    found: np.ndarray
+    """The rows of those that the method gave the tag."""
 
 
 def of_search(search: HeldOut, data: Dataset, cut: float, progress: Progress) -> dict[str, Any]:
@@ -37,14 +36,12 @@ def of_search(search: HeldOut, data: Dataset, cut: float, progress: Progress) ->
 
 def of_annotation(tagger: Tagger, data: Dataset, progress: Progress) -> dict[str, Any]:
     """A method that has no cut gives each photo five tags, as in the papers."""
-    nothing = csr_array(data.test.tags.shape, dtype=np.float32)
-    photos = replace(data.test, tags=nothing, rejected=None)
-    given = annotate(tagger.score(photos), nothing, ANNOTATION_LENGTH).tocsc()
-    scores = tagger.retrieval_score(photos)
+    (trial,) = trials(tagger, data.test, given=0)
+    annotated, scores = trial.annotation(ANNOTATION_LENGTH).tocsc(), trial.retrieval_scores
 
     def tagged(column: int) -> _Tagged:
         rows = np.argsort(-scores[:, column], kind="stable")
-        return _Tagged(rows, scores[rows, column], given[:, [column]].indices)
+        return _Tagged(rows, scores[rows, column], annotated[:, [column]].indices)
 
     return {"cut": None, **_outcomes(tagged, data, progress)}
 
@@ -68,8 +65,8 @@ def _outcomes(
 
 def _sorted_out(tagged: _Tagged, true: np.ndarray) -> dict[str, Any]:
     """A listed photo is its place among the test photos, with its score."""
-    rows, scores, given = tagged
-    found, right = np.isin(rows, given), np.isin(rows, true)
+    rows, scores = tagged.rows, tagged.scores
+    found, right = np.isin(rows, tagged.found), np.isin(rows, true)
     masks = {"hits": found & right, "false_alarms": found & ~right, "misses": ~found & right}
     listed = {name: np.flatnonzero(mask)[:MOST_LISTED] for name, mask in masks.items()}
     return {

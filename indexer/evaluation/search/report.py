@@ -15,7 +15,7 @@ from indexer.evaluation.search import outcomes
 from indexer.evaluation.search.finder import OpenSearch
 from indexer.evaluation.search.held_out import HeldOut, held_out
 from indexer.evaluation.search.retrieval import choose_queries, keep_some, retrieval
-from indexer.evaluation.split import shoots_of, split_by_shoot
+from indexer.evaluation.split import split
 from indexer.library.learning.advisor import Advisor
 from indexer.library.library import Library
 from indexer.progress import Progress
@@ -48,66 +48,65 @@ class SearchReport:
                 for some in queries
                 for row in retrieval(search, test, data.vocabulary, some, self.progress)
             ]
-            found = self._results(untagged, data)
+            found = _machine_results(untagged, data)
             overview = cuts.at_cut(*found, test.tags.nnz, len(test), cut)
-            gain = self._in_library() if data.file is None else self._gain(half_tagged, data)
-            photos = outcomes.of_search(untagged, data, cut, self.progress)
-        search = {"overview": overview | gain, "retrieval": searches}
-        return {"search": search | {"validation": self._validate(data)}, "outcomes": photos}
+            overview |= _gain_on(half_tagged, data) if data.file else self._gain_in_library()
+            by_tag = outcomes.of_search(untagged, data, cut, self.progress)
+        search = {"overview": overview, "retrieval": searches, "validation": self._validate(data)}
+        return {"search": search, "outcomes": by_tag}
 
     def _held_out(
-        self, tagger: Tagger, data: Dataset, kept: float, cut: float
+        self, tagger: Completion, data: Dataset, kept: float, cut: float
     ) -> AbstractContextManager[HeldOut]:
-        assert isinstance(tagger, Completion)
         self.progress.start("Completing the held-out photos")
         given = keep_some(data.test.tags, data.vocabulary, kept)
         photos = replace(data.test, tags=given, rejected=None)
         return held_out(tagger, photos, cut, self.open_search)
 
-    def _results(self, search: HeldOut, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-        """The score of every machine tag at the cut, and whether its photo truly has it."""
-        truth = data.test.tags.tocsc()
-        scores, right = [], []
-        # For validation, this leaves out the words that only held-out photos have.
-        for column in np.union1d(data.train.tags.indices, data.test.tags.indices).tolist():
-            rows, found = search.find([column], source="machine")
-            scores.append(found)
-            right.append(np.isin(rows, truth[:, [column]].indices))
-            self.progress.advance(0)
-        return np.concatenate(scores), np.concatenate(right)
-
-    def _in_library(self) -> dict[str, int]:
+    def _gain_in_library(self) -> dict[str, int]:
         """What searching the whole library for each of the owner's tags finds, by source."""
         finder = self.open_search(self.library, Advisor(self.library))
         owners = [tag.id for tag in self.library.tags.tree().values() if tag.owners]
         counts = {"user": finder.count("user"), "machine": finder.count("machine")}
         return {source: sum(by.get(tag, 0) for tag in owners) for source, by in counts.items()}
 
-    def _gain(self, search: HeldOut, data: Dataset) -> dict[str, Any]:
-        """A benchmark has no library to search, so its half-tagged test photos stand in."""
-        _, right = self._results(search, data)
-        return {
-            "user": keep_some(data.test.tags, data.vocabulary, KEPT["half-tagged"]).nnz,
-            "machine": len(right),
-            "machine_right": int(right.sum()),
-        }
-
     def _validate(self, data: Dataset) -> dict[str, Any] | None:
         """From a tagger of its own, on shoots of the training photos. None if those are too few."""
         self.progress.start("Learning again, for the validation photos")
-        tagged = np.diff(data.train.tags.indptr) > 0
-        tickets = np.random.default_rng(0).random(len(tagged))
         try:
-            learnt, held = split_by_shoot(shoots_of(data.train), tagged, tickets)
+            learnt, held = split(data.train)
         except NothingToMeasure:
             return None
         inner = replace(data, train_rows=data.train_rows[learnt], test_rows=data.train_rows[held])
-        tagger, _ = fit("tagfill", without_copies(inner), self.progress)
+        tagger, _ = fit("tagfill", without_copies(inner))
+        assert isinstance(tagger, Completion)
         with self._held_out(tagger, inner, KEPT["untagged"], cuts.CUTS[0]) as search:
-            found = self._results(search, inner)
+            found = _machine_results(search, inner)
         true, photos = inner.test.tags.nnz, len(inner.test)
         return {
             "photos": photos,
             "cuts": [cuts.at_cut(*found, true, photos, cut) for cut in cuts.CUTS],
             "reliability": cuts.reliability(*found),
         }
+
+
+def _gain_on(search: HeldOut, data: Dataset) -> dict[str, Any]:
+    """A benchmark has no library to search, so its half-tagged test photos stand in."""
+    _, right = _machine_results(search, data)
+    return {
+        "user": keep_some(data.test.tags, data.vocabulary, KEPT["half-tagged"]).nnz,
+        "machine": len(right),
+        "machine_right": int(right.sum()),
+    }
+
+
+def _machine_results(search: HeldOut, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """The score of every machine tag at the cut, and whether its photo truly has it."""
+    truth = data.test.tags.tocsc()
+    scores, right = [], []
+    # For validation, this leaves out the words that only held-out photos have.
+    for column in np.union1d(data.train.tags.indices, data.test.tags.indices).tolist():
+        rows, found = search.find([column], source="machine")
+        scores.append(found)
+        right.append(np.isin(rows, truth[:, [column]].indices))
+    return np.concatenate(scores), np.concatenate(right)

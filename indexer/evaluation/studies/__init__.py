@@ -1,0 +1,1 @@
+"""The two papers' experiments, each of which gives one or more tables."""

@@ -7,39 +7,41 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.evaluation.methods import fit
-from indexer.evaluation.metrics import summarise
-from indexer.evaluation.protocols import GIVEN, NothingToMeasure, judge, measurable, measure, trials
+from indexer.evaluation.metrics import WordScores, summarise
+from indexer.evaluation.protocols import GIVEN, NothingToMeasure, measurable, measure, trials
 from indexer.evaluation.runs import Table
 from indexer.evaluation.studies.context import Context
+from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.hpm import Hpm
-from indexer.tagging.nmf import factorise
+from indexer.tagging.nmf import Factors, factorise
 from indexer.tagging.validation import draw_given
 
 LENGTHS = range(1, 16)
 RANKS = (20, 40, 80, 120, 160, 200, 240)
 PAPER_RANK = 160
 ITERATIONS = (1, 2, 3, 5, 10, 20, 50)
+_FAINT = 0.01
+"""Below this share of a topic's strongest tag or photo, another is noise and no member."""
 
 
 def annotation_length(context: Context) -> list[Table]:
     """The paper's figure 5, for each method asked for."""
     rows = []
     for method in context.steps("Varying the annotation length", context.methods):
-        tagger, data = fit(method, context.data, context.progress)
-        for given in (given for given in GIVEN if measurable(data.test, given)):
-            judged = [[judge([t], n) for n in LENGTHS] for t in trials(tagger, data.test, given)]
-            for length, parts in zip(LENGTHS, zip(*judged, strict=True), strict=True):
-                found = summarise(parts[0]._make(map(np.vstack, zip(*parts, strict=True))))
+        tagger, data = fit(method, context.data)
+        for given in measurable(data.test.tags):
+            judged = [list(map(trial.judge, LENGTHS)) for trial in trials(tagger, data.test, given)]
+            for length, by_trial in zip(LENGTHS, zip(*judged, strict=True), strict=True):
+                found = summarise(WordScores.stacked(by_trial))
                 del found["map"]  # A ranking does not depend on the length.
                 rows.append({"method": method, "given": given, "length": length, **found})
-            context.progress.advance(0)
     return [Table(name="annotation-length", title="By tags added to each photo", rows=rows)]
 
 
 def nmf_rank(context: Context) -> list[Table]:
     """The paper's figure 2."""
     data = context.data
-    protocols = [given for given in GIVEN[1:] if measurable(data.test, given)]
+    protocols = measurable(data.test.tags, GIVEN[1:])
     if not protocols:
         raise NothingToMeasure("NMF's rank matters only for photos with two or more tags.")
     rows = []
@@ -50,7 +52,14 @@ def nmf_rank(context: Context) -> list[Table]:
             rows.append(
                 {"given": given, "rank": rank, **summarise(measure(tagger, data.test, given))}
             )
-    return [Table(name="nmf-rank", title="HPM by NMF's rank", rows=rows)]
+    table = Table(name="nmf-rank", title="Accuracy at each rank", rows=rows)
+    if len(ranks) == 1:
+        table["note"] = (
+            f"Only rank {ranks[0]} could be tried. Comparing ranks needs more than {RANKS[0]} "
+            f"training photos and more than {RANKS[0]} different tags; there are "
+            f"{len(data.train):,} and {len(data.labels):,}."
+        )
+    return [table]
 
 
 def nmf_convergence(context: Context) -> list[Table]:
@@ -64,7 +73,7 @@ def nmf_convergence(context: Context) -> list[Table]:
         rows.append(
             {"iterations": iterations, "error": factors.error(tags), "cpu_seconds": seconds}
         )
-    return [Table(name="nmf-convergence", title="NMF's error, ½‖V − WH‖²", rows=rows)]
+    return [Table(name="nmf-convergence", title="Error and time by iteration", rows=rows)]
 
 
 def scaling(context: Context) -> list[Table]:
@@ -72,25 +81,34 @@ def scaling(context: Context) -> list[Table]:
     data, rows = context.data, []
     order = np.random.default_rng(0).permutation(len(data.train))
     sizes = sorted({max(len(order) // share, 1) for share in (8, 4, 2, 1)})
+    asked = {t: replace(data.test, tags=draw_given(data.test.tags, t, seed=0)) for t in GIVEN}
     for size in context.steps("Timing HPM", sizes):
         train = data.train.take(np.sort(order[:size]))
         tagger = Hpm().fit(train, data.vocabulary)
-        for given in GIVEN:
-            photos = replace(data.test, tags=draw_given(data.test.tags, given, seed=0))
+        # Tracing slows the work down, so memory is measured in a run of its own.
+        megabytes = _peak_bytes(train, asked[GIVEN[-1]], data.vocabulary) / 1e6
+        for given, photos in asked.items():
             started = time.process_time()
             tagger.score(photos)
             cost = 1000 * (time.process_time() - started) / len(photos)
-            rows.append({"train_photos": size, "given": given, "cpu_ms_per_photo": cost})
-        # Tracing slows the work down, so memory is measured in a run of its own.
-        tracemalloc.start()
-        try:
-            Hpm().fit(train, data.vocabulary).score(photos)
-            peak = tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-        for row in rows[-len(GIVEN) :]:
-            row["megabytes"] = peak / 1e6
-    return [Table(name="scaling", title="HPM's cost by training photos", rows=rows)]
+            rows.append(
+                {
+                    "train_photos": size,
+                    "given": given,
+                    "cpu_ms_per_photo": cost,
+                    "megabytes": megabytes,
+                }
+            )
+    return [Table(name="scaling", title="The cost of tagging", rows=rows)]
+
+
+def _peak_bytes(train: PhotoSet, asked: PhotoSet, vocabulary: Vocabulary) -> int:
+    tracemalloc.start()
+    try:
+        Hpm().fit(train, vocabulary).score(asked)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def topics(context: Context) -> list[Table]:
@@ -99,8 +117,10 @@ def topics(context: Context) -> list[Table]:
     context.progress.start("Factorising")
     # At a rank near the number of words, every word would be a topic of its own.
     rank = min(PAPER_RANK, max(len(data.labels) // 3, 1))
+    mixes, tags = factorise(data.train.tags, rank)
+    clear = Factors(_without_noise(mixes.T).T, _without_noise(tags))
     rows = []
-    for number, (words, photos) in enumerate(factorise(data.train.tags, rank).topics(6, 6), 1):
+    for number, (words, photos) in enumerate(clear.topics(6, 6), 1):
         members = data.train_rows[photos]
         rows.append(
             {
@@ -110,4 +130,8 @@ def topics(context: Context) -> list[Table]:
                 "photo_ids": [] if data.photo_ids is None else data.photo_ids[members].tolist(),
             }
         )
-    return [Table(name="topics", title="NMF's semantic groups", rows=rows)]
+    return [Table(name="topics", title="Topics, largest first", rows=rows)]
+
+
+def _without_noise(topics: np.ndarray) -> np.ndarray:
+    return topics * (topics >= _FAINT * topics.max(axis=1, keepdims=True))

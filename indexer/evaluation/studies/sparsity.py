@@ -6,10 +6,12 @@ from typing import get_args
 import numpy as np
 
 from indexer.evaluation.dataset import Dataset
-from indexer.evaluation.protocols import NothingToMeasure
+from indexer.evaluation.metrics import summarise
+from indexer.evaluation.protocols import NothingToMeasure, measure
 from indexer.evaluation.runs import Table
-from indexer.evaluation.studies.context import Context, figures
+from indexer.evaluation.studies.context import Context
 from indexer.features.groups import COLOUR, SALIENT_COLOUR, TEXTURE
+from indexer.tagging.base import Tagger
 from indexer.tagging.group_sparse import GroupSparse
 from indexer.tagging.jec import Jec
 from indexer.tagging.metric import Weights, equal_weights, project
@@ -25,6 +27,26 @@ FAMILIES = {
     "texture and appearance": TEXTURE,
 }
 _BINS = 30
+_TOO_FEW_PAIRS = (
+    "No weights could be learnt on {photos}, which give too few pairs. That needs some dozens of "
+    "tagged photos, each with look-alikes that share its tags and others that share none."
+)
+_PAIRS_NEED = {
+    "near": "half of their tags",
+    "farthest": "three quarters of their tags",
+    "keywords": "four tags",
+}
+
+
+def _figures(tagger: Tagger, data: Dataset) -> dict[str, float]:
+    """Train the tagger, and summarise it under Given 0."""
+    return summarise(measure(tagger.fit(data.train, data.vocabulary), data.test))
+
+
+def _learnt(data: Dataset) -> Weights | None:
+    """None where `learn_weights` had to fall back on equal ones."""
+    weights = learn_weights(data.train)
+    return weights if any(np.ptp(values) for values in weights.values()) else None
 
 
 def _with_weights(weights: Weights, data: Dataset) -> dict[str, float]:
@@ -33,7 +55,7 @@ def _with_weights(weights: Weights, data: Dataset) -> dict[str, float]:
     return {
         "nonzero": nonzero,
         "groups": len(weights),
-        **figures(GroupSparse(weights=weights), data),
+        **_figures(GroupSparse(weights=weights), data),
     }
 
 
@@ -75,24 +97,28 @@ def groups(context: Context) -> list[Table]:
         rest = [group for group in chosen if group not in parts[name]]
         for use, kept in (("alone", parts[name]), ("left out", rest)):
             if kept:
-                rows.append({"group": name, "use": use, **figures(Jec(), data.only(kept))})
+                rows.append({"group": name, "use": use, **_figures(Jec(), data.only(kept))})
 
     context.progress.start("Learning weights")
-    learnt = learn_weights(data.train)
+    return [Table(name="groups", title="Each group alone and left out", rows=rows), _shares(data)]
+
+
+def _shares(data: Dataset) -> Table:
+    table = Table(name="weights", title="Each group's share of the learnt distance", rows=[])
+    if (learnt := _learnt(data)) is None:
+        table["note"] = _TOO_FEW_PAIRS.format(photos="these photos")
+        return table
     sample = tagged_sample(data.train, SAMPLE).features
     spread = {g: float(project(sample, {g: learnt[g]}).var(axis=0).sum()) for g in learnt}
-    shares = [
+    table["rows"] = [
         {
             "group": group,
             "share": spread.get(group, 0) / (sum(spread.values()) or 1),
             "nonzero": float(np.mean(learnt.get(group, np.zeros(1)) > 0)),
         }
-        for group in chosen
+        for group in data.photos.features
     ]
-    return [
-        Table(name="groups", title="Each group alone and left out", rows=rows),
-        Table(name="weights", title="Each group's share of the learnt distance", rows=shares),
-    ]
+    return table
 
 
 def pair_distances(context: Context) -> list[Table]:
@@ -100,9 +126,14 @@ def pair_distances(context: Context) -> list[Table]:
     photos = tagged_sample(context.data.train, SAMPLE)
     points = project(photos.features, equal_weights(photos.features))
     edges = np.linspace(0, 3, _BINS + 1)
-    rows = []
+    rows, notes = [], []
     for rule in context.steps("Mining pairs", get_args(Rule)):
         pairs = mine_pairs(points, photos.tags, rule)
+        if not len(pairs.anchors):
+            notes.append(
+                f"The {rule} rule found no pairs. It needs photos that share {_PAIRS_NEED[rule]}, "
+                "and others that share none."
+            )
         squares = (points[pairs.anchors] - points[pairs.partners]) ** 2
         distances = np.minimum(squares.sum(axis=1) / len(photos.features), edges[-1])
         similar = np.histogram(distances[pairs.similar], edges)[0].tolist()
@@ -111,20 +142,21 @@ def pair_distances(context: Context) -> list[Table]:
             {"rule": rule, "distance": round(float(edge), 1), "similar": a, "dissimilar": b}
             for edge, a, b in zip(edges[:-1], similar, dissimilar, strict=True)
         ]
-    return [Table(name="pair-distances", title="Pairs by distance, in bins of 0.1", rows=rows)]
+    title = "Pairs by distance, in bins of 0.1"
+    return [Table(name="pair-distances", title=title, rows=rows, note=" ".join(notes))]
 
 
 def transfer(context: Context) -> list[Table]:
     """The third row of the paper's figure 4: weights learnt on other photos, tested on these."""
     data, other = context.data, context.other
     assert other is not None
-    sources = {
-        "equal": lambda: equal_weights(data.train.features),
-        "learnt on these photos": lambda: learn_weights(data.train),
-        "learnt on the other photos": lambda: learn_weights(other.train),
-    }
-    rows = [
-        {"weights": name, **_with_weights(sources[name](), data)}
-        for name in context.steps("Learning weights", list(sources))
-    ]
-    return [Table(name="transfer", title="By where the weights were learnt", rows=rows)]
+    rows = [{"weights": "equal", **_with_weights(equal_weights(data.train.features), data)}]
+    notes = [f"The other photos are the {len(other.train):,} training photos of {other.file}."]
+    sources = [("these photos", data), ("the other photos", other)]
+    for name, source in context.steps("Learning weights", sources):
+        if learnt := _learnt(source):
+            rows.append({"weights": f"learnt on {name}", **_with_weights(learnt, data)})
+        else:
+            notes.append(_TOO_FEW_PAIRS.format(photos=name))
+    title = "By where the weights were learnt"
+    return [Table(name="transfer", title=title, rows=rows, note=" ".join(notes))]

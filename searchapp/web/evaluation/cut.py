@@ -4,8 +4,10 @@ from flask import Blueprint
 from werkzeug.exceptions import BadRequest
 
 from searchapp.web import parameters
+from searchapp.web.evaluation.charts import Chart
+from searchapp.web.evaluation.columns import Column
 from searchapp.web.evaluation.saved import required_search, runs
-from searchapp.web.evaluation.tables import Chart, Column, Table, page_with_tables
+from searchapp.web.evaluation.tables import Table, page_with_tables
 from searchapp.web.services import library
 from searchapp.web.twins import Data, Done, action
 

@@ -5,15 +5,15 @@ from typing import cast
 from flask import Blueprint, current_app
 from werkzeug.local import LocalProxy
 
-from indexer.evaluation.evaluate import Request, evaluate
+from indexer.evaluation.evaluate import Request
 from indexer.evaluation.methods import METHODS, possible_with
 from indexer.evaluation.protocols import GIVEN
 from indexer.evaluation.studies.catalogue import STUDIES
 from indexer.progress import Progress
-from searchapp.query.tag_search import TagSearch
 from searchapp.web import parameters
+from searchapp.web.evaluation.process import evaluate_apart
 from searchapp.web.job import Job
-from searchapp.web.services import library, services
+from searchapp.web.services import library
 from searchapp.web.twins import Data, Done, action, page
 
 blueprint = Blueprint("jobs", __name__)
@@ -34,11 +34,10 @@ def start() -> Done:
     possible = choices()
     method = parameters.choice("method", [*possible["methods"], "all"])
     study = parameters.choice("study", ["", *possible["studies"]]) or None
-    request, measured = Request(methods=[method], given=GIVEN, study=study), services().library
+    root, request = library.root, Request(methods=[method], given=GIVEN, study=study)
 
     def work(progress: Progress) -> dict[str, str]:
-        run = evaluate(measured, request, progress, TagSearch.open)
-        return {"run": f"/evaluation/runs/{run['id']}"}
+        return {"run": f"/evaluation/runs/{evaluate_apart(root, request, progress)}"}
 
     job.start(work)
     return Done("", location="/evaluation/job")

@@ -7,9 +7,11 @@ from indexer.evaluation.published import COREL5K
 from indexer.evaluation.split import FEWEST_TAGGED
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation import spot_checks, studies
+from searchapp.web.evaluation.charts import Chart
+from searchapp.web.evaluation.columns import FIGURES, Column
 from searchapp.web.evaluation.jobs import job
-from searchapp.web.evaluation.saved import FIGURES, runs, search_of
-from searchapp.web.evaluation.tables import Chart, Column, Table, page_with_tables
+from searchapp.web.evaluation.saved import runs, search_of
+from searchapp.web.evaluation.tables import Table, page_with_tables
 from searchapp.web.evaluation.tags import needing_examples
 from searchapp.web.twins import Data
 
@@ -42,6 +44,7 @@ def overview(run_id: str) -> Data:
         "spot_check": spot_checks.latest(own["overview"]["cut"]) if own else None,
         "needing_examples": needing_examples(run) if own else [],
         "tables": tables,
+        **({"study": studies.about(run)} if run["study"] else {}),
     }
 
 
@@ -62,7 +65,8 @@ def _figures(summary: Plain) -> Table:
         for key, name in (("f1", "F1"), ("map", "mAP"))
         if len({row["method"] for row in rows}) > 1
     ]
-    return Table("The papers’ measures", columns, rows, charts)
+    note = "Each held-out photo is filled up to five tags, however unsure the method is."
+    return Table("The papers’ measures", columns, rows, charts, note)
 
 
 def _published(summary: Plain) -> Table:

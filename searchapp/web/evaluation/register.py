@@ -1,10 +1,13 @@
 """Adds the dashboard to an application."""
 
+import threading
+
 from flask import Flask
 
 from searchapp.web.evaluation import (
     compare,
     cut,
+    history,
     jobs,
     overview,
     pictures,
@@ -12,7 +15,8 @@ from searchapp.web.evaluation import (
     spot_checks,
     tags,
 )
-from searchapp.web.evaluation.saved import SavedRuns, when
+from searchapp.web.evaluation.columns import when
+from searchapp.web.evaluation.saved import SavedRuns
 from searchapp.web.job import Job
 
 
@@ -22,5 +26,15 @@ def add_dashboard(app: Flask) -> None:
     app.extensions["saved runs"] = runs = SavedRuns(library.root)
     app.add_template_global(runs.leading, "leading_run")
     app.add_template_filter(when)
-    for module in (overview, jobs, retrieval, tags, cut, compare, spot_checks, pictures):
+    for module in (overview, jobs, retrieval, tags, cut, history, compare, spot_checks, pictures):
         app.register_blueprint(module.blueprint, name=f"evaluation_{module.blueprint.name}")
+    if runs.ids():
+        threading.Thread(target=_warm_up, args=(app, runs), daemon=True).start()
+
+
+def _warm_up(app: Flask, runs: SavedRuns) -> None:
+    """Reading the runs and compiling the templates would make a first visit slow."""
+    runs.summaries()
+    for name in app.jinja_env.list_templates():
+        if name.startswith(("evaluation/", "parts/")):
+            app.jinja_env.get_template(name)

@@ -6,8 +6,10 @@ from indexer.evaluation.search.ranking import RECALLS
 from indexer.evaluation.search.report import KEPT
 from indexer.evaluation.search.retrieval import DEPTHS
 from searchapp.web import parameters
+from searchapp.web.evaluation.charts import Chart
+from searchapp.web.evaluation.columns import Column
 from searchapp.web.evaluation.saved import required_search, runs
-from searchapp.web.evaluation.tables import Chart, Column, Table, page_with_tables
+from searchapp.web.evaluation.tables import Table, page_with_tables
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("retrieval", __name__)

@@ -1,7 +1,6 @@
 """Saved runs as the pages need them. A run never changes, so each is read from disk once."""
 
 from contextlib import suppress
-from datetime import datetime
 from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import cast
@@ -12,31 +11,21 @@ from werkzeug.local import LocalProxy
 from indexer.errors import NotFoundError
 from indexer.evaluation.runs import Run, Runs
 from indexer.evaluation.studies.catalogue import STUDIES
-from searchapp.web import parameters
 from searchapp.web.describe import Plain
-from searchapp.web.evaluation.tables import Column
-from searchapp.web.filters import date
-
-FIGURES = (
-    Column("precision", "Precision"),
-    Column("recall", "Recall"),
-    Column("f1", "F1"),
-    Column("n_plus", "N+", "number"),
-    Column("rate_plus", "Rate+"),
-    Column("map", "mAP"),
-)
+from searchapp.web.evaluation.columns import FIGURES, when
 
 
 class SavedRuns:
     def __init__(self, library_root: Path) -> None:
-        self._runs = Runs(library_root)
-        self.get = lru_cache(4)(self._runs.get)
+        files = Runs(library_root)
+        self.ids = files.ids
+        self.get = lru_cache(4)(files.get)
         self.summary = lru_cache(None)(self._summary)
 
     def summaries(self) -> list[Plain]:
         """Newest first, without any that are damaged."""
         found = []
-        for run_id in self._runs.ids():
+        for run_id in self.ids():
             with suppress(NotFoundError):
                 found.append(self.summary(run_id))
         return found
@@ -62,14 +51,29 @@ class SavedRuns:
             "features": run["features"],
             "study": study.title if (study := STUDIES.get(run["study"] or "")) else run["study"],
             "searched": search_of(run) is not None,
-            "results": [figures(result) for result in run["results"]],
+            "results": [_figures(result) for result in run["results"]],
         }
 
 
 runs = cast(SavedRuns, LocalProxy(lambda: current_app.extensions["saved runs"]))
 
 
-def figures(result: Plain) -> Plain:
+def named_results(*summaries: Plain) -> list[Plain]:
+    """The runs' results, each with a `label` and the `key` by which a comparison names it."""
+    return [
+        {
+            **result,
+            "key": f"{run['id']}:{number}",
+            "label": f"{result['method']}, Given {result['given']} · "
+            f"{run['photos']}, {run['features']} · {when(run['created'])}",
+            "label_link": run["address"],
+        }
+        for run in summaries
+        for number, result in enumerate(run["results"])
+    ]
+
+
+def _figures(result: Plain) -> Plain:
     """A result as a table's row."""
     return {
         key: result[key] for key in ("method", "given", *(column.key for column in FIGURES))
@@ -84,17 +88,3 @@ def required_search(run_id: str) -> Plain:
     if (search := search_of(runs.get(run_id))) is None:
         raise NotFoundError("This run did not measure search. Run tagfill's own method for that.")
     return search
-
-
-def chosen_result(run: Run) -> int:
-    """The number in the `result` parameter; by default that of the result with most to show."""
-    if not (results := run["results"]):
-        raise NotFoundError("This run is a study, which has no figures for each tag.")
-    if (number := parameters.number("result", 0, len(results) - 1)) is not None:
-        return number
-    return max(range(len(results)), key=lambda n: ("search" in results[n], -results[n]["given"]))
-
-
-def when(created: str) -> str:
-    """A moment in this computer's time zone."""
-    return date(datetime.fromisoformat(created).astimezone().isoformat(), time=True)

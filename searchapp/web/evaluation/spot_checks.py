@@ -11,16 +11,18 @@ from indexer.library.spot_checks import Answer, SpotCheck
 from searchapp.query.tag_search import TagSearch
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
-from searchapp.web.evaluation.tables import Column, Table, page_with_tables
+from searchapp.web.evaluation.columns import Column
+from searchapp.web.evaluation.tables import Table, page_with_tables
 from searchapp.web.services import indexing, library, searcher
 from searchapp.web.twins import Data, Done, action
 from searchapp.wording import counted
 
 blueprint = Blueprint("spot_checks", __name__)
 
-USUAL_SIZE, LARGEST_SIZE = 50, 1000
+_USUAL_SIZE, _LARGEST_SIZE = 50, 1000
 
 _ADDRESS = "/evaluation/spot-checks"
+_CHECK = f"{_ADDRESS}/<int(max={parameters.LARGEST_ID}):check_id>"
 
 
 def latest(cut: float) -> Plain | None:
@@ -45,13 +47,13 @@ def checks() -> Data:
 
 @action(blueprint, _ADDRESS)
 def start() -> Done:
-    size = parameters.number("size", 1, LARGEST_SIZE) or USUAL_SIZE
+    size = parameters.number("size", 1, _LARGEST_SIZE) or _USUAL_SIZE
     rng, tag_ids = np.random.default_rng(), parameters.ids("tag_id")
     check = spot_check.draw(library, TagSearch(searcher), size, rng, tag_ids)
     return Done("", location=f"{_ADDRESS}/{check.id}")
 
 
-@page_with_tables(blueprint, f"{_ADDRESS}/<int(max=2147483647):check_id>", "spot_check.html")
+@page_with_tables(blueprint, _CHECK, "spot_check.html")
 def check(check_id: int) -> Data:
     found = library.spot_checks.get(check_id)
     if found.finished:
@@ -68,7 +70,7 @@ def check(check_id: int) -> Data:
     return {"check": _summary(found), "question": question, "tables": {}}
 
 
-@action(blueprint, f"{_ADDRESS}/<int(max=2147483647):check_id>/answer")
+@action(blueprint, f"{_CHECK}/answer")
 def answer(check_id: int) -> Done:
     parameters.required("answer")
     given = cast(Answer, parameters.choice("answer", get_args(Answer)))
@@ -76,14 +78,14 @@ def answer(check_id: int) -> Done:
     return Done("", location=f"{_ADDRESS}/{check_id}")
 
 
-@action(blueprint, f"{_ADDRESS}/<int(max=2147483647):check_id>/finish")
+@action(blueprint, f"{_CHECK}/finish")
 def finish(check_id: int) -> Done:
     answered = library.spot_checks.get(check_id).answers
     library.spot_checks.finish(check_id)
     return Done("", location=f"{_ADDRESS}/{check_id}" if answered else _ADDRESS)
 
 
-@action(blueprint, f"{_ADDRESS}/<int(max=2147483647):check_id>/teach")
+@action(blueprint, f"{_CHECK}/teach")
 def teach(check_id: int) -> Done:
     if not (found := library.spot_checks.get(check_id)).finished:
         raise TagfillError("Finish the spot check first.")

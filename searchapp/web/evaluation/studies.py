@@ -1,11 +1,13 @@
 """How the tables of the papers' studies are labelled and drawn."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from indexer.evaluation import runs
+from searchapp.web.evaluation.charts import Chart
+from searchapp.web.evaluation.columns import FIGURES, Column, Row
 from searchapp.web.evaluation.pictures import pictures_of
-from searchapp.web.evaluation.saved import FIGURES
-from searchapp.web.evaluation.tables import Chart, Column, Table
+from searchapp.web.evaluation.tables import Table
 
 _COLUMNS = {
     column.key: column
@@ -21,11 +23,11 @@ _COLUMNS = {
         Column("cpu_ms_per_photo", "CPU time a photo (ms)", "number"),
         Column("megabytes", "Peak memory (MB)", "number"),
         Column("topic", "Topic", "count"),
-        Column("penalty", "λ, as a share of the value that prunes all", "number"),
+        Column("penalty", "λ", "number"),
         Column("nonzero", "Weights above zero"),
         Column("groups", "Groups kept", "count"),
         Column("share", "Share of the distance"),
-        Column("distance", "Distance (two random photos: 1)", "number"),
+        Column("distance", "Distance", "number"),
         Column("similar", "Similar pairs", "count"),
         Column("dissimilar", "Dissimilar pairs", "count"),
     )
@@ -36,6 +38,16 @@ _RULES = {
     "farthest": "Farthest photos as dissimilar (the paper)",
     "keywords": "By keywords alone",
 }
+
+_SERIES = {
+    "group": "Group sparsity",
+    "l1": "L1",
+    "l2": "L2",
+    "alone": "The group alone",
+    "left out": "All but the group",
+}
+_EQUAL_WEIGHTS = ("Equal weights", ("regulariser", "equal"))
+_ALL_GROUPS = ("All groups", ("group", "all"))
 
 _CHARTS = {
     "annotation-length": [
@@ -52,16 +64,25 @@ _CHARTS = {
     ],
     "scaling": [
         Chart("Time", "train_photos", ["cpu_ms_per_photo"], "series"),
-        Chart("Memory", "train_photos", ["megabytes"]),
+        Chart("Memory", "train_photos", ["megabytes"], only=("given", 0)),
     ],
     "penalty": [
-        Chart("Accuracy", "penalty", ["f1"], "regulariser", log_x=True),
-        Chart("Sparsity", "penalty", ["nonzero"], "regulariser", log_x=True),
+        Chart("Accuracy", "penalty", ["f1"], "series", log_x=True, baseline=_EQUAL_WEIGHTS),
+        Chart("Features kept", "penalty", ["nonzero"], "series", log_x=True),
     ],
-    "groups": [Chart("F1 with equal weights", "group", ["f1"], "use", "bar")],
+    "groups": [
+        Chart("F1 with equal weights", "group", ["f1"], "series", "bar", baseline=_ALL_GROUPS)
+    ],
     "weights": [Chart("Learnt weight", "group", ["share"], kind="bar")],
     "pair-distances": [
-        Chart(title, "distance", ["similar", "dissimilar"], y_label="Pairs", only=("rule", rule))
+        Chart(
+            title,
+            "distance",
+            ["similar", "dissimilar"],
+            kind="histogram",
+            y_label="Pairs",
+            only=("rule", rule),
+        )
         for rule, title in _RULES.items()
     ],
     "transfer": [
@@ -70,35 +91,74 @@ _CHARTS = {
 }
 
 _NOTES = {
-    "annotation-length": "More tags on each photo find more of what is there, and get more wrong.",
+    "annotation-length": "More tags on each photo find more of what is there. Precision may rise "
+    "while rare tags get their first photos, but then falls.",
     "nmf-rank": "The rank is how many groups of related tags the model may form.",
-    "nmf-convergence": "How closely the groups of related tags rebuild the training tags.",
-    "scaling": "What tagging one photo costs as the training photos grow.",
+    "nmf-convergence": "The error is how far the groups of related tags are from rebuilding the "
+    "training tags. Once it levels off, more iterations only cost time.",
+    "scaling": "The time to tag one photo, and the most memory that training and tagging take.",
     "topics": "Tags that go together, each group with its most typical photos.",
-    "penalty": "As λ nears 1, the group regulariser prunes whole groups, and l1 single features.",
-    "groups": "What each kind of feature achieves by itself, and what is lost without it.",
+    "penalty": "λ is the penalty on the features’ weights, where 1 would prune them all. A strong "
+    "one makes group sparsity drop whole groups and L1 single features. L2 spreads weight out.",
+    "groups": "What each kind of feature achieves by itself, and what the rest achieve without it.",
     "weights": "How much each kind of feature counts once the weights are learnt.",
-    "pair-distances": "Weights are learnt from pairs of photos. The further apart the similar and "
-    "the dissimilar pairs already lie, the less they teach.",
-    "transfer": "Whether weights that were learnt on other photos work on these.",
+    "pair-distances": "Weights are learnt from pairs of photos with similar and dissimilar tags. "
+    "The further apart the two kinds already lie, the less they teach. Two random photos are "
+    "about 1 apart.",
+    "transfer": "Whether the features’ weights, learnt on other photos, work on these.",
 }
+
+_TERMS = {
+    "annotation-length": ("Given 0, 1, 2", "Precision", "Recall", "F1"),
+    "nmf-rank": ("HPM", "NMF", "Given 0, 1, 2", "Precision", "Recall"),
+    "nmf-convergence": ("NMF",),
+    "scaling": ("HPM", "Given 0, 1, 2"),
+    "topics": ("NMF",),
+    "penalty": ("Feature group", "F1"),
+    "groups": ("Feature group", "F1"),
+    "transfer": ("Precision", "Recall", "F1"),
+}
+_TRAINING_PHOTOS_ONLY = ("nmf-convergence", "topics", "pair-distances")
+
+
+def about(run: runs.Run) -> dict[str, Any]:
+    """What a study's page says around its tables."""
+    return {
+        "holds_out": run["study"] not in _TRAINING_PHOTOS_ONLY,
+        "terms": _TERMS.get(run["study"] or "", ()),
+    }
 
 
 def table(run_id: str, saved: runs.Table) -> Table:
     keys = [key for key in next(iter(saved["rows"]), {}) if key not in ("photos", "photo_ids")]
+    rows = [_topic(run_id, row) if "photos" in row else _row(row) for row in saved["rows"]]
     return Table(
         saved["title"],
         [_COLUMNS.get(key) or Column(key, key.capitalize(), "text") for key in keys],
-        [_row(run_id, row) for row in saved["rows"]],
-        _CHARTS.get(saved["name"], ()),
+        rows,
+        [chart for chart in _CHARTS.get(saved["name"], ()) if _shows_something(chart, rows)],
         _NOTES.get(saved["name"], ""),
+        saved.get("note", ""),
     )
 
 
-def _row(run_id: str, row: dict[str, Any]) -> dict[str, Any]:
-    if "photos" in row:
-        pictures = pictures_of(run_id, row["photos"], row["photo_ids"] or None)
-        return row | {"tags": ", ".join(row["tags"]), "pictures": pictures}
-    names = [row.get("method"), f"Given {row['given']}" if "given" in row else None]
+def _shows_something(chart: Chart, rows: Sequence[Row]) -> bool:
+    """A lone point is no trend, and a histogram of nothing is no histogram."""
+    drawn = chart.drawn(rows)
+    if chart.kind == "histogram":
+        return any(row[key] for row in drawn for key in chart.y)
+    return len({row[chart.x] for row in drawn}) >= (2 if chart.kind == "line" else 1)
+
+
+def _topic(run_id: str, row: dict[str, Any]) -> Row:
+    pictures = pictures_of(run_id, row["photos"], row["photo_ids"] or None)
+    return row | {"tags": ", ".join(row["tags"]), "pictures": pictures}
+
+
+def _row(row: dict[str, Any]) -> Row:
+    """With the names that its series and its point have on a chart."""
+    names = [row[key] for key in ("method", "regulariser", "use") if key in row]
+    names = [_SERIES.get(name, name) for name in names]
+    names += [f"Given {row['given']}"] if "given" in row else []
     point = f"Tags added: {row['length']}" if "length" in row else None
-    return row | {"series": ", ".join(filter(None, names)), "point": point}
+    return row | {"series": ", ".join(names), "point": point}

@@ -1,93 +1,46 @@
 """A table of figures, which a page shows, draws as charts, and offers as CSV and JSON."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from flask import Blueprint, jsonify
 from werkzeug import Response
 
 from indexer.errors import NotFoundError
 from indexer.photos.spreadsheet import write_csv
+from searchapp.web.evaluation.charts import Chart
+from searchapp.web.evaluation.columns import Column, Row
 from searchapp.web.twins import Data, page
-
-Kind = Literal["text", "count", "number", "percent", "points", "time"]
-"""`percent` and `points` (a signed difference) are stored as fractions."""
-
-
-@dataclass(frozen=True)
-class Column:
-    """Beside `key`, a row may hold `key_interval` (low and high) and `key_link` (an address)."""
-
-    key: str
-    label: str
-    kind: Kind = "percent"
-
-
-@dataclass(frozen=True)
-class Chart:
-    """One series for each of the `y` columns and each value of the `by` column."""
-
-    title: str
-    x: str
-    y: Sequence[str]
-    by: str | None = None
-    kind: Literal["line", "bar", "scatter"] = "line"
-    y_label: str | None = None
-    """Needed where there are several `y` columns."""
-    log_x: bool = False
-    diagonal: str | None = None
-    """What the line y = x means, if it is to be drawn."""
-    name: str | None = None
-    """The column that names each point."""
-    only: tuple[str, Any] | None = None
-    """A column and the value that a row must have there to be drawn."""
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
     columns: Sequence[Column]
-    rows: Sequence[Mapping[str, Any]]
+    rows: Sequence[Row]
     charts: Sequence[Chart] = ()
     note: str = ""
-
-    def plot(self, chart: Chart) -> dict[str, Any]:
-        """What `charts.js` draws."""
-        columns = {column.key: column for column in self.columns}
-        series: dict[str, list[dict[str, Any]]] = {}
-        rows = [row for row in self.rows if not chart.only or row[chart.only[0]] == chart.only[1]]
-        for key in chart.y:
-            for row in rows:
-                if row.get(chart.x) is None or row.get(key) is None:
-                    continue
-                names = [row[chart.by]] if chart.by else []
-                names += [columns[key].label] if len(chart.y) > 1 or not names else []
-                point = {"x": row[chart.x], "y": row[key], "interval": row.get(f"{key}_interval")}
-                point["name"] = chart.name and row[chart.name]
-                series.setdefault(", ".join(names), []).append(point)
-        x, y = columns[chart.x], columns[chart.y[0]]
-        return {
-            "kind": chart.kind,
-            "x": {"label": x.label, "kind": x.kind, "log": chart.log_x},
-            "y": {"label": chart.y_label or y.label, "kind": y.kind},
-            "names": list(dict.fromkeys(row[chart.x] for row in rows)) if x.kind == "text" else [],
-            "diagonal": chart.diagonal,
-            "series": [{"label": label, "points": points} for label, points in series.items()],
-        }
+    """How to read it."""
+    notice: str = ""
+    """What is missing from it, or particular to this run."""
 
     def records(self) -> list[dict[str, Any]]:
         """The rows as they are downloaded, with each interval as two columns."""
-        ranged = {c.key for c in self.columns if any(f"{c.key}_interval" in r for r in self.rows)}
+        ranged = [
+            column
+            for column in self.columns
+            if any(f"{column.key}_interval" in row for row in self.rows)
+        ]
         records = []
         for row in self.rows:
             record = {}
-            for key in (column.key for column in self.columns):
-                record[key] = row.get(key)
-                if key in ranged:
-                    low, high = row.get(f"{key}_interval") or (None, None)
-                    record |= {f"{key}_low": low, f"{key}_high": high}
+            for column in self.columns:
+                record[column.key] = row.get(column.key)
+                if column in ranged:
+                    low, high = column.interval(row) or (None, None)
+                    record |= {f"{column.key}_low": low, f"{column.key}_high": high}
             records.append(record)
         return records
 

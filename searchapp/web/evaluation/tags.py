@@ -7,22 +7,25 @@ from indexer.evaluation.runs import Run
 from indexer.library.tags import Tag
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
+from searchapp.web.evaluation.charts import Chart
+from searchapp.web.evaluation.columns import Column
 from searchapp.web.evaluation.pictures import pictures_of
-from searchapp.web.evaluation.saved import chosen_result, runs
-from searchapp.web.evaluation.tables import Chart, Column, Table, page_with_tables
+from searchapp.web.evaluation.saved import runs
+from searchapp.web.evaluation.tables import Table, page_with_tables
 from searchapp.web.paging import requested_page
 from searchapp.web.services import library
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("tags", __name__)
 
+_PRECISION, _RECALL = Column("precision", "Precision"), Column("recall", "Recall")
 _COLUMNS = (
     Column("word", "Tag", "text"),
     Column("train_photos", "Examples", "count"),
     Column("test_photos", "Held out", "count"),
     Column("average_precision", "Ranking (AP)"),
-    Column("precision", "Precision"),
-    Column("recall", "Recall"),
+    _PRECISION,
+    _RECALL,
 )
 _OUTCOMES = (
     Column("hits", "Hits", "count"),
@@ -36,12 +39,16 @@ _MOST_NEEDY = 8
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>/tags", "tags.html")
 def tags(run_id: str) -> Data:
     run = runs.get(run_id)
-    result = run["results"][chosen := chosen_result(run)]
+    result = run["results"][chosen := _chosen_result(run)]
     columns = (*_COLUMNS, *(_OUTCOMES if "outcomes" in result else ()))
     sort = parameters.choice("sort", ["test_photos", *(column.key for column in columns)])
     rising = parameters.flag("rising", default=sort == "word")
     wanted = parameters.text("q").strip()
-    rows = [row for row in _rows(run, chosen) if wanted.casefold() in row["word"].casefold()]
+    rows = [
+        _row(run, chosen, number)
+        for number, word in enumerate(result["words"])
+        if wanted.casefold() in word["word"].casefold()
+    ]
     rows.sort(key=lambda r: r[sort].casefold() if sort == "word" else r[sort], reverse=not rising)
     part, paging = requested_page(len(rows))
     return {
@@ -62,11 +69,11 @@ def tags(run_id: str) -> Data:
 def tag(run_id: str, number: int) -> Data:
     """The figures are the run's. What the owner has said of each photo is as it stands now."""
     run = runs.get(run_id)
-    result = run["results"][chosen := chosen_result(run)]
+    result = run["results"][chosen := _chosen_result(run)]
     if "outcomes" not in result or number >= len(result["words"]):
         raise NotFoundError("This run has no photos for such a tag.")
-    outcomes, row = result["outcomes"], _rows(run, chosen)[number]
-    found = next(each for each in outcomes["tags"] if each["word"] == row["word"])
+    outcomes, row = result["outcomes"], _row(run, chosen, number)
+    found = outcomes["tags"][number]
     kinds = sorted((column.key for column in _OUTCOMES), key=lambda kind: not found[kind])
     outcome = parameters.choice("show", kinds)
     places, scores = ([each[side] for each in found["photos"][outcome]] for side in (0, 1))
@@ -74,7 +81,7 @@ def tag(run_id: str, number: int) -> Data:
     paths = [outcomes["paths"][place] for place in places]
     # Only tagfill's own scores are confidences.
     photos = pictures_of(run_id, paths, ids, scores if "search" in result else ())
-    live = _live_tag(row)
+    live = library.tags.tree().get(row["tag_id"])
     if live:
         states = _states(live, ids)
         photos = [photo | {"state": states.get(photo["id"])} for photo in photos]
@@ -92,31 +99,40 @@ def tag(run_id: str, number: int) -> Data:
 
 def needing_examples(run: Run) -> list[Plain]:
     """The library's tags that have few examples and lose the most photos to a poor ranking."""
+    tree = library.tags.tree()
     needy = [
         (word, tag)
-        for word in run["results"][chosen_result(run)]["words"]
+        for word in run["results"][_fullest_result(run)]["words"]
         if word["train_photos"] < _FEW_EXAMPLES and word["average_precision"] < 0.5
-        if (tag := _live_tag(word)) and tag.spreads
+        if (tag := tree.get(word["tag_id"])) and tag.spreads
     ]
     needy.sort(key=lambda each: (each[0]["average_precision"] - 1) * each[0]["test_photos"])
     return [describe.tag_link(tag) | {"figures": word} for word, tag in needy[:_MOST_NEEDY]]
 
 
-def _rows(run: Run, chosen: int) -> list[Plain]:
-    if "outcomes" not in (result := run["results"][chosen]):
-        return list(result["words"])
-    found = {each["word"]: each for each in result["outcomes"]["tags"]}
-    return [
-        word
-        | {column.key: found[word["word"]][column.key] for column in _OUTCOMES}
-        | {"word_link": (address := f"/evaluation/runs/{run['id']}/tags/{number}?result={chosen}")}
-        | {f"{column.key}_link": f"{address}&show={column.key}" for column in _OUTCOMES}
-        for number, word in enumerate(result["words"])
-    ]
+def _chosen_result(run: Run) -> int:
+    if not run["results"]:
+        raise NotFoundError("This run is a study, which has no figures for each tag.")
+    number = parameters.number("result", 0, len(run["results"]) - 1)
+    return _fullest_result(run) if number is None else number
 
 
-def _live_tag(word: Plain) -> Tag | None:
-    return word["tag_id"] and library.tags.tree().get(word["tag_id"])
+def _fullest_result(run: Run) -> int:
+    """The number of the result with most to show."""
+    results = run["results"]
+    return max(range(len(results)), key=lambda n: ("search" in results[n], -results[n]["given"]))
+
+
+def _row(run: Run, chosen: int, number: int) -> Plain:
+    """A result lists its words and their outcomes in the same order."""
+    result = run["results"][chosen]
+    row = dict(result["words"][number])
+    if "outcomes" in result:
+        row["word_link"] = address = f"/evaluation/runs/{run['id']}/tags/{number}?result={chosen}"
+        for column in _OUTCOMES:
+            row[column.key] = result["outcomes"]["tags"][number][column.key]
+            row[f"{column.key}_link"] = f"{address}&show={column.key}"
+    return row
 
 
 def _states(tag: Tag, ids: list[int]) -> dict[int, str]:
@@ -133,7 +149,7 @@ def _curve(ranks: list[int], true: int) -> Table:
     ]
     return Table(
         "Precision against recall",
-        [Column("rank", "Rank", "count"), Column("recall", "Recall"), _COLUMNS[4]],
+        [Column("rank", "Rank", "count"), _RECALL, _PRECISION],
         rows,
         [Chart("Precision against recall", "recall", ["precision"], name="name")],
         "One point for each held-out photo with the tag, from the first result to the last.",

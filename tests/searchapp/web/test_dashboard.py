@@ -1,14 +1,15 @@
 import csv
 import io
 import json
+import multiprocessing
 import re
-import threading
 import time
 from itertools import cycle
 
 import lxml.html
 import pytest
 
+from indexer.evaluation.evaluate import Request, evaluate
 from indexer.evaluation.runs import Runs
 from indexer.evaluation.studies.catalogue import STUDIES
 from indexer.library.library import Library
@@ -118,12 +119,25 @@ def test_every_page_opens_and_every_table_downloads_alike_as_csv_and_json(dashbo
             assert row == {key: f"'{v}" if v == AWKWARD else v for key, v in text.items()}
 
 
-@pytest.mark.parametrize("study", sorted(set(STUDIES) - {"transfer", "scaling"}))
-def test_each_study_runs_from_the_page_and_is_drawn(dashboard, study):
-    page = html(dashboard, run_from_page(dashboard, study=study))
-    plots = [json.loads(data) for data in page.xpath("//canvas/@data-chart")]
-    assert all(plot["series"] for plot in plots)
-    assert plots or page.xpath("//main//img")
+def studied(library, study):
+    return f"/evaluation/runs/{evaluate(library, Request(study=study), Progress())['id']}"
+
+
+@pytest.mark.parametrize("study", sorted(set(STUDIES) - {"transfer"}))
+def test_each_study_is_drawn_or_says_what_it_needs(album, dashboard, study):
+    page = html(dashboard, studied(album, study))
+    assert all(json.loads(data)["series"] for data in page.xpath("//canvas/@data-chart"))
+    for card in page.xpath("//main//section"):
+        assert card.xpath(".//canvas | .//img") or "needs" in card.text_content()
+
+
+def test_a_study_with_one_point_says_what_it_needs_on_the_page_and_in_the_terminal(
+    album, dashboard
+):
+    page = html(dashboard, run_from_page(dashboard, study="nmf-rank"))
+    assert not page.xpath("//canvas")
+    printed = tagfill("evaluate", "--library", album.root, "--study", "nmf-rank").stderr
+    assert all("more than 20 different tags" in text for text in (page.text_content(), printed))
 
 
 def test_only_a_significant_gap_is_called_real(tmp_path, dashboard, run, album):
@@ -163,16 +177,33 @@ def test_a_benchmarks_run_shows_its_own_photos_and_changes_nothing(album, librar
     assert not html(client, f"{run}/cut").xpath("//main//button")
 
 
-def test_a_run_can_be_cancelled_and_only_one_runs_at_a_time(album, monkeypatch):
-    held, start = threading.Event(), Progress.start
-    monkeypatch.setattr(Progress, "start", lambda *stage: (held.wait(), start(*stage)))
-    client, before = client_of(album), sorted(album.root.glob("runs/*"))
-    client.post("/api/evaluation/runs")
+@pytest.fixture
+def under_way(album):
+    """A client whose run has begun to report its progress, and the process that it runs in."""
+    client, others = client_of(album), set(multiprocessing.active_children())
+    client.post("/api/evaluation/runs", data={"method": "all"})
+    while (
+        not (stage := client.get("/api/evaluation/job").json["job"]["stage"]) or not stage["total"]
+    ):
+        assert client.get("/api/evaluation/job").json["job"]["running"]
+        time.sleep(0.02)
+    (process,) = set(multiprocessing.active_children()) - others
+    return client, process
+
+
+def test_only_one_run_goes_at_a_time_and_cancelling_ends_its_process(album, under_way):
+    (client, process), before = under_way, Runs(album.root).ids()
     assert client.post("/api/evaluation/runs").status_code == 409
     client.post("/api/evaluation/job/cancel")
-    held.set()
     assert finished(client)["state"] == "cancelled"
-    assert sorted(album.root.glob("runs/*")) == before
+    assert not process.is_alive()
+    assert Runs(album.root).ids() == before
+
+
+def test_a_run_whose_process_is_killed_says_so(under_way):
+    client, process = under_way
+    process.kill()
+    assert "Memory may be short" in finished(client)["error"]
 
 
 def test_with_too_few_tags_the_pages_say_what_is_needed(tmp_path):

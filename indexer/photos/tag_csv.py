@@ -14,13 +14,11 @@ from indexer.photos.keywords import within_limits
 from indexer.photos.limits import MAX_CSV_BYTES, MAX_KEYWORDS, MAX_TAG_LENGTH, MAX_TAG_LEVELS
 from indexer.photos.spreadsheet import parse_tags, unguard
 from indexer.photos.tagnames import TagPath, name_key
-from indexer.photos.text import to_text
+from indexer.photos.text import file_text
 
 _HEADER_WITHIN = 50
 """Lines. A title or notes may stand above the header."""
 _HEADER_LENGTH = 100_000
-_OTHER_ALPHABET = re.compile(rb"[\xc0-\xff]{5}")
-"""Never valid UTF-8, and no Western word: Cyrillic or Greek would be read as accented letters."""
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TAG_JOINERS = {";": ";", "\t": ";", "|": "|"}
 """The other delimiters, and what each means where an unquoted last `tags` cell runs over."""
@@ -40,11 +38,13 @@ def read_tag_csv(file: Path) -> list[Row]:
             raise BadTagCsv(f"it is larger than the limit of {MAX_CSV_BYTES >> 20} MiB")
         if (data := file.read_bytes()).startswith(_WORKBOOKS):
             raise BadTagCsv("it is a workbook; save it from the spreadsheet as CSV")
-        if b"\0" not in data[:100] and _OTHER_ALPHABET.search(data):
-            raise BadTagCsv('its letters are in an old regional encoding; save it as "CSV UTF-8"')
-        lines = io.StringIO(to_text(data), newline=None).readlines()
+        lines = io.StringIO(file_text(data, file), newline=None).readlines()
         folder = os.path.dirname(os.path.abspath(file))
         return [row._replace(path=_locate(row.path, folder)) for row in _rows(lines)]
+    except UnicodeError as error:
+        raise BadTagCsv(
+            f'Cannot read {file}: its encoding is unknown or mixed; save it as "CSV UTF-8".'
+        ) from error
     except (OSError, BadTagCsv) as error:
         raise BadTagCsv(f"Cannot read {file}: {reason(error)}.") from error
 

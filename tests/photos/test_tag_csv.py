@@ -88,12 +88,32 @@ def test_any_tags_survive_our_own_csv(tmp_path_factory, tags):
     assert row.path == str(tmp_path_factory.getbasetemp() / "=a.jpg")
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("собака", "cp1251"), ("θάλασσα", "cp1253")])
-def test_another_alphabet_is_read_from_unicode_and_refused_otherwise(tmp_path, word, encoding):
-    file, text = tmp_path / "tags.csv", f"path,tags\na.jpg,{word}\n"
-    for unicode in ("utf-8", "utf-16"):
-        file.write_bytes(text.encode(unicode))
-        assert read_tag_csv(file)[0].tags == ((word,),)
-    file.write_bytes(text.encode(encoding))
-    with pytest.raises(BadTagCsv, match="CSV UTF-8"):
-        read_tag_csv(file)
+@pytest.mark.parametrize(
+    ("tags", "encoding"),
+    [
+        ("Łódź;plaża;żółw", "cp1250"),
+        ("kočka;řeka;Plzeň", "cp1250"),
+        ("erdő;Győr", "cp1250"),
+        ("собака", "cp1251"),
+        ("θάλασσα", "cp1253"),
+        ("さくら;東京", "cp932"),
+        ("café", "cp1252"),
+        ("niño;montaña;España", "cp1252"),
+        ("crème brûlée;forêt;cœur", "cp1252"),
+        ("Tromsø;blåbær", "cp1252"),
+        ("città;caffè", "cp1252"),
+        ("São João;Größe;John’s;£5", "cp1252"),
+    ],
+)
+def test_a_code_page_is_recognised_and_named(tmp_path, caplog, tags, encoding):
+    text, expected = f"path,tags\n2019/IMG_1.jpg,{tags}\n", tuple(zip(tags.split(";")))
+    for unicode in "utf-8", "utf-8-sig", "utf-16", "utf-16-le":
+        assert read(tmp_path, text.encode(unicode))[0].tags == expected
+    assert not caplog.text
+    assert read(tmp_path, text.encode(encoding))[0].tags == expected
+    assert f"read as Windows-{encoding[2:]}, which gives “{tags.split(';')[0][:3]}" in caplog.text
+
+
+def test_the_only_accent_may_come_late_in_a_long_file(tmp_path):
+    text = "path,tags\n" + "a.jpg,sky\n" * 25_000 + "b.jpg,plaża;Łódź\n"
+    assert read(tmp_path, text.encode("cp1250"))[-1].tags == (("plaża",), ("Łódź",))

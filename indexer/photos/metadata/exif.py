@@ -9,7 +9,7 @@ from PIL.ExifTags import Base as Tag
 
 from indexer.photos.metadata import fields
 from indexer.photos.metadata.fields import Fields
-from indexer.photos.text import to_text
+from indexer.photos.text import field_text
 
 
 def read(exif: Image.Exif) -> Fields:
@@ -40,9 +40,8 @@ def _text(directory: Mapping[int, Any], tag: int) -> str:
     value = directory.get(tag)
     if not isinstance(value, str):
         return ""
-    value = value.partition("\0")[0]
     # Pillow reads every string as Latin-1, though most programs now write UTF-8.
-    return value if value.isascii() else to_text(value.encode("latin-1"))
+    return field_text(value.partition("\0")[0].encode("latin-1"))
 
 
 def _windows(directory: Mapping[int, Any], tag: int) -> str:

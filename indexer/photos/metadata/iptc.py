@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from indexer.photos.metadata import fields
 from indexer.photos.metadata.fields import Fields
-from indexer.photos.text import to_text
+from indexer.photos.text import field_text
 
 PHOTOSHOP_RESOURCE = 0x0404
 TITLE, KEYWORDS, DATE, TIME, CAPTION = 5, 25, 55, 60, 120
@@ -18,7 +18,7 @@ def read(block: bytes) -> Fields:
     values = defaultdict(list)
     for record, number, data in datasets(block):
         if record == 2 and number in _WANTED:
-            values[number].append(data.decode() if data.isascii() else to_text(data))
+            values[number].append(field_text(data))
     first = {number: texts[0] for number, texts in values.items()}
     return Fields(
         title=fields.prose(first.get(TITLE)),

@@ -13,7 +13,7 @@ from indexer.photos.errors import MalformedMetadata
 from indexer.photos.facts import Details
 from indexer.photos.metadata import iptc
 from indexer.photos.metadata.packet import Packet
-from indexer.photos.text import to_text
+from indexer.photos.text import field_text
 from indexer.photos.writing import properties
 from indexer.photos.writing.retag import Retagging
 
@@ -91,7 +91,7 @@ def _without_iptc_keywords(payload: bytes, drops: Callable[[str], bool]) -> byte
     block = next((data for kind, _, data in resources if kind == iptc.PHOTOSHOP_RESOURCE), b"")
     kept = block
     for record, number, word in iptc.datasets(block):
-        if (record, number) == (2, iptc.KEYWORDS) and len(word) < 2**15 and drops(to_text(word)):
+        if (record, number) == (2, iptc.KEYWORDS) and len(word) < 2**15 and drops(field_text(word)):
             kept = kept.replace(struct.pack(">3BH", 0x1C, record, number, len(word)) + word, b"")
     if kept == block:
         return payload

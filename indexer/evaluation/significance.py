@@ -2,6 +2,8 @@
 
 Two results are compared word by word with Student's paired t-test, as is usual for queries in
 retrieval. A share of independent answers has the exact interval of Clopper and Pearson.
+
+The tests hold these to `scipy.stats`, which is too slow to import for a page.
 """
 
 from collections.abc import Mapping, Sequence

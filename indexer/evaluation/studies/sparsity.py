@@ -151,12 +151,14 @@ def transfer(context: Context) -> list[Table]:
     data, other = context.data, context.other
     assert other is not None
     rows = [{"weights": "equal", **_with_weights(equal_weights(data.train.features), data)}]
-    notes = [f"The other photos are the {len(other.train):,} training photos of {other.file}."]
-    sources = [("these photos", data), ("the other photos", other)]
+    sources, unlearnt = [("these photos", data), ("the other photos", other)], []
     for name, source in context.steps("Learning weights", sources):
         if learnt := _learnt(source):
             rows.append({"weights": f"learnt on {name}", **_with_weights(learnt, data)})
         else:
-            notes.append(_TOO_FEW_PAIRS.format(photos=name))
+            unlearnt.append(name)
+    note = f"The other photos are the {len(other.train):,} training photos of {other.file}."
+    if unlearnt:
+        note += " " + _TOO_FEW_PAIRS.format(photos=" or ".join(unlearnt))
     title = "By where the weights were learnt"
-    return [Table(name="transfer", title=title, rows=rows, note=" ".join(notes))]
+    return [Table(name="transfer", title=title, rows=rows, note=note)]

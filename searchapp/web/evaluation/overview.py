@@ -31,7 +31,7 @@ def latest() -> Data:
 def overview(run_id: str) -> Data:
     run, summary = runs.get(run_id), runs.summary(run_id)
     search = search_of(run)
-    tables = {table["name"]: studies.table(run_id, table) for table in run["tables"]}
+    tables = {table["name"]: studies.table(table) for table in run["tables"]}
     if summary["results"]:
         tables["figures"] = _figures(summary)
         if run["dataset"]["corel5k"]:
@@ -43,8 +43,8 @@ def overview(run_id: str) -> Data:
         "overview": search and search["overview"],
         "spot_check": spot_checks.latest(own["overview"]["cut"]) if own else None,
         "needing_examples": needing_examples(run) if own else [],
+        "study": run["study"] and studies.about(run),
         "tables": tables,
-        **({"study": studies.about(run)} if run["study"] else {}),
     }
 
 

@@ -8,6 +8,7 @@ from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import FIGURES, Column, Row
 from searchapp.web.evaluation.pictures import pictures_of
 from searchapp.web.evaluation.tables import Table
+from searchapp.web.paging import requested_page
 
 _COLUMNS = {
     column.key: column
@@ -119,19 +120,22 @@ _TERMS = {
     "transfer": ("Precision", "Recall", "F1"),
 }
 _TRAINING_PHOTOS_ONLY = ("nmf-convergence", "topics", "pair-distances")
+_TOPICS_A_PAGE = 6
 
 
 def about(run: runs.Run) -> dict[str, Any]:
-    """What a study's page says around its tables."""
+    """What a study's page shows beside its tables."""
+    study = run["study"] or ""
     return {
-        "holds_out": run["study"] not in _TRAINING_PHOTOS_ONLY,
-        "terms": _TERMS.get(run["study"] or "", ()),
+        "holds_out": study not in _TRAINING_PHOTOS_ONLY,
+        "terms": _TERMS.get(study, ()),
+        **(_page_of_topics(run) if study == "topics" else {}),
     }
 
 
-def table(run_id: str, saved: runs.Table) -> Table:
+def table(saved: runs.Table) -> Table:
     keys = [key for key in next(iter(saved["rows"]), {}) if key not in ("photos", "photo_ids")]
-    rows = [_topic(run_id, row) if "photos" in row else _row(row) for row in saved["rows"]]
+    rows = list(map(_row, saved["rows"]))
     return Table(
         saved["title"],
         [_COLUMNS.get(key) or Column(key, key.capitalize(), "text") for key in keys],
@@ -150,13 +154,23 @@ def _shows_something(chart: Chart, rows: Sequence[Row]) -> bool:
     return len({row[chart.x] for row in drawn}) >= (2 if chart.kind == "line" else 1)
 
 
-def _topic(run_id: str, row: dict[str, Any]) -> Row:
-    pictures = pictures_of(run_id, row["photos"], row["photo_ids"] or None)
-    return row | {"tags": ", ".join(row["tags"]), "pictures": pictures}
+def _page_of_topics(run: runs.Run) -> dict[str, Any]:
+    rows = run["tables"][0]["rows"]
+    part, paging = requested_page(len(rows), _TOPICS_A_PAGE)
+    topics = [
+        {
+            "tags": row["tags"],
+            "pictures": pictures_of(run["id"], row["photos"], row["photo_ids"] or None),
+        }
+        for row in rows[part]
+    ]
+    return {"topics": topics, "paging": paging}
 
 
 def _row(row: dict[str, Any]) -> Row:
     """With the names that its series and its point have on a chart."""
+    if "tags" in row:
+        return row | {"tags": ", ".join(row["tags"])}
     names = [row[key] for key in ("method", "regulariser", "use") if key in row]
     names = [_SERIES.get(name, name) for name in names]
     names += [f"Given {row['given']}"] if "given" in row else []

@@ -131,6 +131,14 @@ def test_each_study_is_drawn_or_says_what_it_needs(album, dashboard, study):
         assert card.xpath(".//canvas | .//img") or "needs" in card.text_content()
 
 
+def test_topics_come_a_page_at_a_time_but_download_whole(album, dashboard):
+    address = studied(album, "topics")
+    topics = dashboard.get(f"{address}/topics.json").json
+    assert html(dashboard, f"{address}?limit=1&page=2").xpath("//main//h3/text()") == [
+        topics[1]["tags"]
+    ]
+
+
 def test_a_study_with_one_point_says_what_it_needs_on_the_page_and_in_the_terminal(
     album, dashboard
 ):

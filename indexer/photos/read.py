@@ -11,7 +11,7 @@ from indexer.photos.errors import MalformedMetadata, as_unreadable, reason
 from indexer.photos.facts import Details, Facts
 from indexer.photos.formats import extension
 from indexer.photos.keywords import owners_keywords
-from indexer.photos.limits import MAX_METADATA_BYTES
+from indexer.photos.limits import check_metadata_size
 from indexer.photos.metadata import takeout, xmp
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.metadata.packet import Packet
@@ -58,8 +58,7 @@ def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
 
 def read_sidecar_bytes(path: str) -> bytes:
     with open(path, "rb") as stream:
-        if os.fstat(stream.fileno()).st_size > MAX_METADATA_BYTES:
-            raise MalformedMetadata(f"larger than the limit of {MAX_METADATA_BYTES >> 20} MiB")
+        check_metadata_size(os.fstat(stream.fileno()).st_size)
         return stream.read()
 
 

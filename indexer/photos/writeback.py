@@ -3,9 +3,10 @@
 import filecmp
 import os
 import shutil
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from indexer.errors import TagfillError
 from indexer.photos.errors import UnreadablePhoto, reason
@@ -19,12 +20,20 @@ from indexer.photos.writing import properties, tagged_jpeg
 from indexer.photos.writing.files import check_writable, replacing
 from indexer.photos.writing.retag import Retagging
 
+Status = Literal["created", "updated", "unchanged", "failed"]
+
 
 class Outcome(NamedTuple):
-    status: Literal["created", "updated", "unchanged", "failed"]
+    status: Status
     paths: tuple[str, ...] = ()
     """The files that were written, or would be in a dry run, or the one at fault."""
     reason: str | None = None
+
+
+def tally(outcomes: Iterable[Outcome]) -> dict[str, int]:
+    """How many had each status."""
+    counts = Counter(outcome.status for outcome in outcomes)
+    return {status: counts[status] for status in get_args(Status)}
 
 
 def write_sidecar(

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +39,8 @@ def export(form: str, min_confidence: float | None, root: Path, **xmp_options: A
 
     if form != "xmp" and any(xmp_options.values()):
         raise click.UsageError("--machine, --dry-run and --copies go with --format xmp.")
+    if form == "xmp" and min_confidence is not None and not xmp_options["machine"]:
+        note("--min-confidence changes nothing without --machine: only your tags are written.")
     library = open_library(root)
     cut = library.settings.cut if min_confidence is None else min_confidence
     if form == "xmp":
@@ -54,19 +55,20 @@ def export(form: str, min_confidence: float | None, root: Path, **xmp_options: A
 
 def _write_xmp(library: "Library", **options: Any) -> None:
     from indexer.library.write_back import write_back
+    from indexer.photos.writeback import tally
 
-    totals: Counter[str] = Counter()
+    outcomes = []
     beside_jpegs = False
     with show_progress() as progress:
         for photo, outcome in write_back(library, progress=progress, **options):
-            totals[outcome.status] += 1
+            outcomes.append(outcome)
             if outcome.status == "failed":
                 note(f"Left alone {outcome.paths[0]}: {outcome.reason}")
             elif outcome.status != "unchanged":
                 beside_jpegs |= photo.details.format != "RAW" and not options["copies"]
                 for path in outcome.paths:
                     click.echo(printable(f"{outcome.status} {path}"))
-    counts = ", ".join(f"{totals[s]:,} {s}" for s in ("created", "updated", "unchanged", "failed"))
+    counts = ", ".join(f"{count:,} {status}" for status, count in tally(outcomes).items())
     note(f"Dry run, nothing written: {counts}." if options["dry_run"] else f"{counts}.")
     if beside_jpegs:
         note(

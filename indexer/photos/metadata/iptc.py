@@ -1,5 +1,6 @@
 """IPTC-IIM, the older home of keywords and captions."""
 
+import struct
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -29,12 +30,21 @@ def read(block: bytes) -> Fields:
     )
 
 
+def resources(block: bytes, offset: int) -> Iterator[tuple[int, bytes, bytes]]:
+    """Each Photoshop resource's number, its heading up to the length, and its data."""
+    while offset + 12 <= len(block) and block.startswith(b"8BIM", offset):
+        kind, name_length = struct.unpack_from(">HB", block, offset + 4)
+        start = offset + 6 + (name_length + 2) // 2 * 2 + 4
+        length = int.from_bytes(block[start - 4 : start])
+        yield kind, block[offset : start - 4], block[start : start + length]
+        offset = start + length + length % 2
+
+
 def datasets(block: bytes) -> Iterator[tuple[int, int, bytes]]:
     """Record, dataset number and value, from bare IPTC or from Photoshop resources that hold it."""
-    offset = 0
     if not block.startswith(b"\x1c") and (start := block.find(b"8BIM\x04\x04")) >= 0:
-        name_length = int.from_bytes(block[start + 6 : start + 7])
-        offset = start + 6 + (name_length + 2) // 2 * 2 + 4
+        block = next((data for _, _, data in resources(block, start)), b"")
+    offset = 0
     while len(header := block[offset : offset + 5]) == 5 and header[0] == 0x1C:
         offset, length = offset + 5, int.from_bytes(header[3:])
         if length & 0x8000:  # An extended length: this many bytes hold the real one.

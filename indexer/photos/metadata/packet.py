@@ -6,7 +6,7 @@ from typing import Any
 from lxml import etree
 
 from indexer.photos.errors import MalformedMetadata
-from indexer.photos.limits import MAX_METADATA_BYTES, MAX_XML_DEPTH
+from indexer.photos.limits import MAX_XML_DEPTH, check_metadata_size
 
 Element = Any
 
@@ -37,8 +37,7 @@ LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
 def parse_xml(data: bytes) -> Element:
-    if len(data) > MAX_METADATA_BYTES:
-        raise MalformedMetadata(f"larger than the limit of {MAX_METADATA_BYTES >> 20} MiB")
+    check_metadata_size(len(data))
     parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
     try:
         root = etree.fromstring(data, parser)

@@ -2,7 +2,7 @@
 
 import io
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from PIL import Image
 from PIL.ExifTags import Base as Tag
@@ -87,7 +87,7 @@ def _without_xp_keywords(payload: bytes, drops: Callable[[str], bool]) -> bytes:
 
 
 def _without_iptc_keywords(payload: bytes, drops: Callable[[str], bool]) -> bytes:
-    resources = list(_resources(payload))
+    resources = list(iptc.resources(payload, len(_PHOTOSHOP)))
     block = next((data for kind, _, data in resources if kind == iptc.PHOTOSHOP_RESOURCE), b"")
     kept = block
     for record, number, word in iptc.datasets(block):
@@ -102,14 +102,3 @@ def _without_iptc_keywords(payload: bytes, drops: Callable[[str], bool]) -> byte
         if kind != _IPTC_DIGEST:
             rebuilt.append(heading + len(data).to_bytes(4) + data + bytes(len(data) % 2))
     return b"".join(rebuilt)
-
-
-def _resources(payload: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-    """Each Photoshop resource's number, its heading up to the length, and its data."""
-    offset = len(_PHOTOSHOP)
-    while offset + 12 <= len(payload) and payload.startswith(b"8BIM", offset):
-        kind, name_length = struct.unpack_from(">HB", payload, offset + 4)
-        start = offset + 6 + (name_length + 2) // 2 * 2 + 4
-        length = int.from_bytes(payload[start - 4 : start])
-        yield kind, payload[offset : start - 4], payload[start : start + length]
-        offset = start + length + length % 2

@@ -1,12 +1,12 @@
 """Writing tags back to sidecars, behind the request, since a large library takes minutes."""
 
-from collections import Counter
 from functools import partial
 
 from flask import Blueprint
 
 from indexer.library.library import Library
 from indexer.library.write_back import write_back
+from indexer.photos.writeback import tally
 from indexer.progress import Progress
 from searchapp.web import parameters
 from searchapp.web.describe import Plain
@@ -41,12 +41,11 @@ def cancel() -> Done:
 def _write(library: Library, machine: bool, dry_run: bool, progress: Progress) -> Plain:
     written = write_back(library, machine=machine, dry_run=dry_run, progress=progress)
     outcomes = [outcome for _, outcome in written]
-    counts = Counter(outcome.status for outcome in outcomes)
     changed = [outcome for outcome in outcomes if outcome.status != "unchanged"]
     changed.sort(key=lambda outcome: outcome.status != "failed")
     return {
         "machine": machine,
         "dry_run": dry_run,
-        "counts": {name: counts[name] for name in ("created", "updated", "unchanged", "failed")},
+        "counts": tally(outcomes),
         "files": [outcome._asdict() for outcome in changed[:_FILES_LISTED]],
     }

@@ -16,19 +16,22 @@ from searchapp.web.parameters import LosslessRequest
 from searchapp.web.security import protect
 from searchapp.web.services import Services
 from searchapp.web.views import (
+    downloads,
     edits,
+    help_page,
     images,
     photos,
     review,
     search,
-    selection,
     sidecars,
     tags,
     topics,
     upkeep,
 )
 
-_VIEWS = (search, photos, images, edits, selection, review, tags, topics, upkeep, sidecars)
+_VIEWS = (
+    search, photos, images, edits, downloads, review, tags, topics, upkeep, sidecars, help_page,
+)  # fmt: skip
 
 
 def create_app(library: Library, indexing: Indexing, *, token: str | None = None) -> Flask:

@@ -3,8 +3,10 @@
 
 import { on, onKeys } from "./events.js";
 import { focusedTile, focusTile } from "./navigation.js";
-import { fetchPage, swap } from "./server.js";
+import { call, fetchPage, refresh, swap } from "./server.js";
 import { complain } from "./toast.js";
+
+const LEARNING_PAUSE_MS = 3000; // Longer than the server waits for further edits.
 
 const lightbox = document.getElementById("lightbox");
 const questions = () => [...document.querySelectorAll(".questions .tile")];
@@ -35,6 +37,18 @@ function moveOnWhenDone() {
   if (saved && !lightbox.open) showNextQuestions().catch(complain);
 }
 
+let learning;
+
+/** Answers are learnt from behind the page, and only then change how many photos have the tag. */
+function refreshOnceLearnt() {
+  clearTimeout(learning);
+  learning = setTimeout(() => {
+    call("/api/progress")
+      .then(({ running }) => (running ? refreshOnceLearnt() : refresh()))
+      .catch(complain);
+  }, LEARNING_PAUSE_MS);
+}
+
 if (document.getElementById("review")) {
   // The tile is marked before the server answers, so that the next key never has to wait.
   on("click", ".questions [data-answer]", (button) => {
@@ -48,6 +62,7 @@ if (document.getElementById("review")) {
   document.addEventListener("edited", () => {
     updateRest();
     moveOnWhenDone();
+    refreshOnceLearnt();
   });
   lightbox.addEventListener("close", moveOnWhenDone);
 
@@ -62,6 +77,7 @@ if (document.getElementById("review")) {
     updateRest();
     if (reopened) focusTile(reopened);
     else showNextQuestions().catch(complain);
+    refreshOnceLearnt();
   });
 
   onKeys(() => !lightbox.open && questions().length, {
@@ -71,4 +87,5 @@ if (document.getElementById("review")) {
   });
 
   focusTile(unanswered()[0]);
+  refreshOnceLearnt();
 }

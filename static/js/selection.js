@@ -23,6 +23,7 @@ function showCount(form) {
     : ticked(form).reduce((sum, box) => sum + box.value.split(",").length, 0);
   form.querySelector("output").textContent = `${count.toLocaleString("en")} selected`;
   form.classList.toggle("selecting", count > 0);
+  for (const button of form.querySelectorAll("[data-needs-selection]")) button.disabled = !count;
 }
 
 function toggle(box, { shiftKey }) {
@@ -74,8 +75,9 @@ on("formdata", "form.selectable", (form, { formData }) => {
 });
 
 on("reset", "form.selectable", (form) => {
-  for (const box of ticked(form)) box.checked = false;
-  form.classList.remove("selecting");
+  for (const box of boxes(form)) box.checked = box.defaultChecked = false;
+  if (form.elements.all) form.elements.all.checked = false;
+  showCount(form);
 });
 
 on("click", "[data-copy]", async (button, event) => {

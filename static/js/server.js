@@ -41,9 +41,11 @@ const latest = new Map();
 /** Fetch again every part of the page that names its `data-source`. */
 export function refresh() {
   const parts = [...document.querySelectorAll("[data-source]")];
+  const sources = new Set(parts.map((part) => part.dataset.source));
+  const pages = new Map([...sources].map((source) => [source, fetchPage(source)]));
   return Promise.all(
     parts.map(async ({ id, dataset: { source } }) => {
-      const asked = fetchPage(source);
+      const asked = pages.get(source);
       latest.set(id, asked);
       const page = await asked;
       const part = document.getElementById(id);

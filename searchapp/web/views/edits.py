@@ -4,9 +4,9 @@ from flask import Blueprint
 
 from indexer.library.tags import Tag
 from searchapp.web import parameters, vocabulary
+from searchapp.web.selection import selected
 from searchapp.web.services import indexing, library
 from searchapp.web.twins import Done, action
-from searchapp.web.views.selection import selected
 from searchapp.wording import counted
 
 blueprint = Blueprint("edits", __name__)

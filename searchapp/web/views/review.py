@@ -4,7 +4,7 @@ from flask import Blueprint
 
 from searchapp.web import describe, parameters, vocabulary
 from searchapp.web.describe import Plain
-from searchapp.web.paging import requested_page
+from searchapp.web.paging import LONGEST_PAGE, requested_page
 from searchapp.web.services import searcher
 from searchapp.web.twins import Data, Done, action, page
 from searchapp.web.views import edits
@@ -51,8 +51,14 @@ def review(tag_id: int) -> Data:
 
 @page(blueprint, "/teach", "teach.html")
 def teach() -> Data:
+    """`photo` holds the examples picked so far, which outlast a change of query."""
     name, query = parameters.text("tag").strip(), parameters.text("q")
-    return {"tag": name, "query": query, **describe.listing(searcher.search(query))}
+    return {
+        "tag": name,
+        "query": query,
+        "picked": describe.cards(parameters.ids("photo")[:LONGEST_PAGE]),
+        **describe.listing(searcher.search(query)),
+    }
 
 
 @action(blueprint, "/teach")

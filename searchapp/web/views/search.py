@@ -1,53 +1,21 @@
-"""Home, results, completion as you type, search by image, and help with the syntax."""
-
-from typing import cast
+"""Home, results, completion as you type, and search by image."""
 
 from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest
 
 from indexer.photos.decode import decode_bytes
 from indexer.photos.errors import UnreadablePhoto
-from searchapp.query.results import Results, Sort
+from searchapp.description import as_description
 from searchapp.query.syntax import refine
 from searchapp.web import describe, parameters, vocabulary
-from searchapp.web.services import searcher
+from searchapp.web.selection import requested_results
+from searchapp.web.services import library, searcher
 from searchapp.web.twins import Data, page
 
 blueprint = Blueprint("search", __name__)
 
 _HOME_TAGS = 14
 _FACETS = 12
-
-EXAMPLES = {
-    "Words": {
-        "beach sunset": "Both",
-        "cat OR dog": "Either",
-        "dog -puppy": "One without the other; NOT works too",
-        "(cat OR dog) snow": "Brackets group",
-        '"golden retriever"': "Exactly this phrase",
-        "flow*": "Starts with",
-        'looks:"red car"': "By appearance alone",
-        "text:birthday": "In titles, captions, places and names alone",
-    },
-    "Filters": {
-        "tag:People|Rose": "This tag, and those under it",
-        "user:dog": "Tagged by you",
-        "machine:dog": "Tagged by tagfill",
-        "is:untagged": "With no tag of yours",
-        "date:2019-06..2020": "Taken in a year, month, day or range",
-        "rating:4.. label:red": "Stars and colour label",
-        "camera:nikon lens:50mm": "Camera and lens",
-        "folder:holidays": "In or under a folder",
-    },
-}
-
-
-def requested_results() -> Results:
-    return searcher.search(
-        parameters.text("q"),
-        min_confidence=parameters.number("min_confidence", 0.0, 1.0),
-        sort=cast(Sort, parameters.choice("sort", ("relevance", "date"))),
-    )
 
 
 @page(blueprint, "/", "home.html")
@@ -72,6 +40,7 @@ def search() -> Data:
         "by_appearance": results.by_appearance,
         "without_appearance": results.without_appearance,
         "did_you_mean": results.did_you_mean,
+        "as_description": as_description(query, results, library),
         "facets": {
             kind: [
                 {"label": facet.label, "count": facet.count, "query": refine(query, facet.query)}
@@ -106,8 +75,3 @@ def by_image() -> Data:
         raise BadRequest(f"{file.filename} cannot be read as an image: {error}.") from error
     listing = describe.listing(searcher.by_image(image))
     return {**listing, "paging": {"page": 1, "pages": 1}, "name": file.filename, "photo_id": None}
-
-
-@page(blueprint, "/help", "help.html")
-def syntax() -> Data:
-    return {"examples": EXAMPLES}

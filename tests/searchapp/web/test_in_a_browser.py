@@ -102,12 +102,25 @@ def test_a_new_tag_is_taught_from_a_few_examples(visit, site):
     page.get_by_label("Name of the tag").fill("Skua")
     button(page, "Pick examples").click()
     page.wait_for_url("**/teach?tag=Skua")
-    for number in range(4):
-        tile(page, site, f"blue-{number}").click()
+    expect(button(page, "Teach “Skua”")).to_be_disabled()
+    for year, numbers in (2019, (0, 2)), (2020, (1, 3)):
+        page.get_by_label("Narrow down the photos").fill(f"date:{year}")
+        page.keyboard.press("Enter")
+        page.wait_for_url(f"**{year}*")
+        for number in numbers:
+            tile(page, site, f"blue-{number}").click()
     button(page, "Teach “Skua”").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Is this “Skua”?")
     assert len(site.find("user:Skua")) == 4
     expect(page.locator(".questions .caption").first).to_contain_text("blue-")
+
+
+def test_the_review_tally_catches_up_with_learning(visit, site):
+    page = visit(site.app, f"/review/{site.tag('red')}")
+    expect(page.locator("#tally")).to_contain_text("4 by tagfill")
+    site.post(f"/tags/{site.tag('red')}/spread", spread="never")
+    site.index()
+    expect(page.locator("#tally")).to_contain_text("0 by tagfill · it does not spread")
 
 
 def test_a_selection_is_tagged_copied_and_downloaded(visit, site):

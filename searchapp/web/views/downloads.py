@@ -1,24 +1,14 @@
-"""The photos that a request selects, and taking them out: as paths, or as a zip."""
+"""Taking selected photos out: as paths, or as a zip."""
 
 from flask import Blueprint, jsonify
 from werkzeug import Response
-from werkzeug.exceptions import BadRequest
 
-from searchapp.web import parameters
 from searchapp.web.archive import zipped
+from searchapp.web.selection import selected
 from searchapp.web.services import library
 from searchapp.web.twins import wants_json
-from searchapp.web.views.search import requested_results
 
-blueprint = Blueprint("selection", __name__)
-
-
-def selected() -> list[int]:
-    """The ids in `photo`, or with `all` every result of the query `q`."""
-    ids = requested_results().ids.tolist() if parameters.flag("all") else parameters.ids("photo")
-    if not ids:
-        raise BadRequest("Select at least one photo.")
-    return ids
+blueprint = Blueprint("downloads", __name__)
 
 
 @blueprint.post("/selection/paths")

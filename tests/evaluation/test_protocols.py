@@ -33,6 +33,18 @@ def test_the_tagger_sees_only_the_given_tags_and_they_leave_the_truth(count, dra
         assert np.array_equal(trial.scores + trial.truth.toarray(), test.tags.toarray())
 
 
+def test_a_trial_scores_once_even_where_the_tagger_ranks_photos_its_own_way():
+    class Reversed(Answers):
+        def retrieval_score(self, photos):
+            return -self.score(photos)
+
+    calls = []
+    tagger = Reversed(lambda photos: calls.append(photos) or photos.tags.toarray())
+    made = list(trials(tagger, scenes(40), 1))
+    assert len(calls) == len(made)
+    assert all(np.array_equal(trial.retrieval_scores, -trial.given.toarray()) for trial in made)
+
+
 def test_repeating_the_given_tags_earns_nothing():
     parrot = Answers(lambda photos: photos.tags.toarray())
     assert summarise(measure(parrot, scenes(40), 2))["recall"] == 0

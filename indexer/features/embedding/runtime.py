@@ -62,7 +62,9 @@ def _onnxruntime(graph: Path, threads: int, gpu: bool) -> Run:
     provider = "CUDAExecutionProvider" if gpu else "CPUExecutionProvider"
     # Fused with its bias, a product is no longer recognised as integer, and runs in floats.
     unfused = [] if gpu else ["MatMulAddFusion"]
-    session = onnxruntime.InferenceSession(graph, options, [provider], disabled_optimizers=unfused)
+    session = onnxruntime.InferenceSession(
+        graph, options, [provider], disabled_optimizers=unfused, enable_fallback=False
+    )
     if provider not in session.get_providers():
         raise RuntimeError("onnxruntime found no usable GPU")
     return lambda batch: session.run(None, {"input": batch})[0]

@@ -72,12 +72,13 @@ def _attention(graph: Graph, weights: Weights, x: str, block: int, log_sizes: st
     )
     scale = (len(q.weight) / weights.heads) ** -0.5
     projections = graph.project(x, [Layer(q.name, q.weight * scale, q.bias * scale), k, v], norm)
-    orders = [0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3]
+    split = [0, 0, weights.heads, -1]
     query, key, value = (
-        graph.op("Transpose", graph.op("Reshape", part, [0, 0, weights.heads, -1]), perm=order)
-        for part, order in zip(projections, orders, strict=True)
+        graph.op("Transpose", graph.op("Reshape", part, split), perm=[0, 2, 1, 3])
+        for part in projections
     )
-    scores = graph.op("MatMul", query, key)
+    # As a step of its own, OpenVINO folds this transposition into the product.
+    scores = graph.op("MatMul", query, graph.op("Transpose", key, perm=[0, 1, 3, 2]))
     if log_sizes:
         scores = graph.op("Add", scores, graph.op("Unsqueeze", log_sizes, [1]))
     mixed = graph.op("MatMul", graph.op("Softmax", scores, axis=-1), value)

@@ -15,13 +15,15 @@ from indexer.library.search.publish import publish
 from indexer.locking import sole_holder
 from indexer.photos.tag_csv import Row, read_tag_csv
 from indexer.progress import Progress
-from indexer.stages.extraction import extract
+from indexer.stages.extraction import Interlude, extract
 from indexer.stages.reading import read_changes, store_csv
 from indexer.stages.scanning import find_changes
 from indexer.stages.workers import start_workers
 
 _PUBLISH_EARLY_FROM = 2000
 """Changed photos. Fewer are searchable at once, straight from the catalogue."""
+_LEARN_EARLY_FROM = 1000
+"""Photos extracted, and again at four times as many, which adds at most two thirds to learning."""
 
 
 @dataclass
@@ -40,8 +42,12 @@ def update(
     tags: Path | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    watched: bool = False,
 ) -> Report:
-    """Bring the library up to date with its folders, and with a CSV of tags if one is given."""
+    """Bring the library up to date with its folders, and with a CSV of tags if one is given.
+
+    While it is `watched`, as by a server, a long first run also completes tags along the way.
+    """
     report = Report()
     rows = read_tag_csv(tags) if tags else []
     with _sole_indexer(library, progress):
@@ -57,7 +63,8 @@ def update(
                 publish(library, progress)
             if changes and (model := library.model(progress)):
                 lexicon(model, progress)  # With it, search by appearance works during extraction.
-            report.described = extract(library, pool, progress)
+            interlude = _learning_early(library, progress) if watched else None
+            report.described = extract(library, pool, progress, interlude)
         report.notes += _learn_and_publish(library, progress)
     return report
 
@@ -72,6 +79,19 @@ def _learn_and_publish(library: Library, progress: Progress) -> list[str]:
     notes = refresh(library, progress)
     publish(library, progress)
     return notes
+
+
+def _learning_early(library: Library, progress: Progress) -> Interlude:
+    due = _LEARN_EARLY_FROM
+
+    def learn(done: int, left: int) -> None:
+        nonlocal due
+        if due <= done <= left:
+            extraction, due = progress.stage, 4 * due
+            _learn_and_publish(library, progress)
+            progress.stage = extraction
+
+    return learn
 
 
 def _sole_indexer(library: Library, progress: Progress) -> AbstractContextManager[None]:

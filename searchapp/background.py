@@ -84,8 +84,10 @@ class Indexing:
     def _run(self) -> None:
         if self._rescan.is_set():
             self._rescan.clear()
-            self.notes = pipeline.update(self._library, self.progress, workers=self._workers).notes
-            self.error = None
+            report = pipeline.update(
+                self._library, self.progress, workers=self._workers, watched=True
+            )
+            self.notes, self.error = report.notes, None
         else:
             pipeline.relearn(self._library, self.progress)
 

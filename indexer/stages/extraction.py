@@ -1,6 +1,7 @@
 """Extract: a thumbnail and feature vectors for each photo that lacks them."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -20,12 +21,18 @@ _BATCH = 4
 _STORE_EVERY = 24
 
 
+Interlude = Callable[[int, int], None]
+"""Called whenever photos have been stored, with how many are done and how many are left."""
+
+
 class _Row(NamedTuple):
     photo_id: int
     fingerprint: int
 
 
-def extract(library: Library, workers: Workers, progress: Progress) -> int:
+def extract(
+    library: Library, workers: Workers, progress: Progress, interlude: Interlude | None = None
+) -> int:
     """Returns how many photos were described."""
     if not library.photos:
         return 0
@@ -35,8 +42,8 @@ def extract(library: Library, workers: Workers, progress: Progress) -> int:
     if not work:
         return 0
     device = f" on {model.device}" if model else ""
-    progress.start(f"Looking at photos{device}", sum(map(len, work.values())))
-    described = 0
+    described, total = 0, sum(map(len, work.values()))
+    progress.start(f"Looking at photos{device}", total)
     for groups, rows in work.items():
         job, encoder = (
             Describe(groups, library.settings.model_directory, library.settings.fast),
@@ -58,6 +65,8 @@ def extract(library: Library, workers: Workers, progress: Progress) -> int:
                 if len(finished) == _STORE_EVERY:
                     _store(library, finished, encoder)
                     finished = {}
+                    if interlude:
+                        interlude(described, total - described)
         finally:
             _store(library, finished, encoder)
     return described

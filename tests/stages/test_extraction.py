@@ -1,9 +1,13 @@
+from itertools import cycle
+
 import numpy as np
 import pytest
 
+from indexer import pipeline
 from indexer.features.embedding.model import Model
 from indexer.library.library import Library
-from tests.builders import index, write_photo
+from indexer.library.search.publish import publish
+from tests.builders import COLOURS, index, write_photo
 from tests.features.tiny_siglip import write_model
 
 
@@ -27,3 +31,25 @@ def test_one_model_for_all_workers_as_on_a_gpu_gives_the_same_vectors(
     monkeypatch.setattr(Model, "on_gpu", True)
     monkeypatch.setattr("indexer.stages.jobs._encoder", None)
     np.testing.assert_equal(indexed("gpu"), in_the_workers)
+
+
+def test_a_watched_first_run_completes_tags_early_and_ends_with_the_same_ones(
+    library, tmp_path, monkeypatch
+):
+    for n, colour in zip(range(120), cycle(COLOURS)):
+        write_photo(tmp_path / f"photos/{n:03}.jpg", n, colour=colour, tags=[colour] * (n % 2))
+    unwatched = Library(tmp_path / "unwatched")
+    unwatched.settings.features = library.settings.features
+    index(unwatched, tmp_path / "photos")
+
+    completed = []
+
+    def publishing(library, progress):
+        completed.append(sum(bool(photo.machine) for photo in library.photos))
+        publish(library, progress)
+
+    monkeypatch.setattr(pipeline, "_LEARN_EARLY_FROM", 40)
+    monkeypatch.setattr(pipeline, "publish", publishing)
+    index(library, tmp_path / "photos", watched=True)
+    assert completed == [48, 120]
+    assert list(library.photos) == list(unwatched.photos)

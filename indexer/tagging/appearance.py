@@ -16,13 +16,16 @@ SLOPE = 80
 NONSENSE = ("qzxv", "fjkdls", "wrtplk", "mxnbvc", "ghjuyt", "plorfnax", "vrindlop", "xkcdqq")
 
 
-def vagueness(direction: np.ndarray, nonsense: np.ndarray, person: float) -> float:
+def vagueness(direction: np.ndarray, nonsense: np.ndarray | None, person: float) -> float:
     """How near a phrase's (d,) centred vector is to the mean of those of `NONSENSE`.
 
     `person` is the probability that it is someone's name, which says as little of a picture.
+    A word that is known to be real needs no `nonsense`.
     """
-    cosine = direction @ nonsense / (np.linalg.norm(direction) * np.linalg.norm(nonsense))
-    return max(float(cosine), 0.3 * person)
+    cosine = 0.0
+    if nonsense is not None:
+        cosine = float(direction @ nonsense / np.linalg.norm(direction) / np.linalg.norm(nonsense))
+    return max(cosine, 0.3 * person)
 
 
 def threshold(cosines: np.ndarray) -> np.ndarray:

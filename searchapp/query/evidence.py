@@ -15,6 +15,9 @@ from searchapp.query.lexicon import Lexicon
 from searchapp.query.likeness import Ranking
 from searchapp.query.results import CERTAIN
 
+_WELL_TAUGHT = 10
+"""Examples, from which a tag that spreads is a better guide than the looks of a sentence."""
+
 
 @dataclass
 class Evidence:
@@ -23,6 +26,7 @@ class Evidence:
     cut: float
     tail: Callable[[int], Ranking]
     looks: Callable[[str], Ranking | None]
+    is_name: Callable[[str], bool]
 
     def of_tags(self, tags: Sequence[int], least: float) -> Scores:
         """Under the cut, a photo that stores no confidence in a tag gets the model's."""
@@ -37,6 +41,16 @@ class Evidence:
         scores = Scores.from_dense(self.snapshot.by_row(*ranking, 0), least)
         named = [tag for name in {text, *text.split()} for tag in self.lexicon.twins(name)]
         return scores.without(self.rejecting(named))
+
+    def is_thin(self, tag_id: int) -> bool:
+        """Whether most of the photos that show the tag may well lack it."""
+        examples = self.snapshot.living(self.snapshot.confidences([tag_id], 1)).rows
+        return len(examples) < _WELL_TAUGHT or not self.lexicon.tree[tag_id].spreads
+
+    def can_be_seen(self, tag_id: int) -> bool:
+        """Whether a photo's looks may stand in for the tag, as for `white` but not for Anna."""
+        tag = self.lexicon.tree[tag_id]
+        return not (tag.person or tag.override is False or self.is_name(tag.name))
 
     def rejecting(self, tags: Sequence[int]) -> np.ndarray:
         """The rows on which one of the tags, or a parent of it, is rejected."""

@@ -48,12 +48,11 @@ def sources(results: Results, lexicon: Lexicon) -> list[Facet]:
     return [facet for facet in both if facet.count]
 
 
-def years(results: Results, limit: int) -> list[Facet]:
-    """The years with most results, latest first."""
+def years(results: Results) -> list[Facet]:
+    """Every year with results, latest first."""
     counts = np.bincount(results.snapshot.years.take(results.rows), minlength=1)
-    counts[0] = 0
-    found = sorted(_largest(counts, limit), reverse=True)
-    return [Facet(str(year), count, year_query(year)) for year, count in found]
+    found = (counts[1:].nonzero()[0][::-1] + 1).tolist()
+    return [Facet(str(year), counts.item(year), year_query(year)) for year in found]
 
 
 def folders(results: Results, limit: int) -> list[Facet]:

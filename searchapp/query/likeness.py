@@ -57,6 +57,10 @@ class Likeness:
         phrase = phrases.read(text)
         return ids, confidence((self._vectors(EMBEDDING) @ phrase.direction)[ids], phrase.vagueness)
 
+    def is_name(self, word: str) -> bool:
+        """Without the text model, any word may be one."""
+        return (phrases := self.phrases()) is None or phrases.read(word).is_name
+
     def to_photo(self, photo_id: int, ids: np.ndarray) -> Ranking:
         self._library.photos.get(photo_id)
         group = self._group()

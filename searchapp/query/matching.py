@@ -56,8 +56,12 @@ class Matcher:
         return self._all(node.subqueries if isinstance(node, query.And) else [node], least, wanted)
 
     def _all(self, parts: list[query.Query], least: float, wanted: bool) -> Scores:
-        meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
         included, excluded = [], []
+        words = [part for part in parts if isinstance(part, Clause) and part.plain]
+        if self.terms.is_sentence(words):
+            included.append(self._sentence(words, least, wanted))
+            parts = [part for part in parts if not (isinstance(part, Clause) and part.plain)]
+        meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
         for part in meant or parts:
             if isinstance(part, query.Not):
                 # Always at the cut, so that asking for less certain photos never takes any away.
@@ -66,6 +70,31 @@ class Matcher:
                 included.append(self.scores(part, least, wanted=wanted))
         scores = reduce(Scores.times, included or [self.snapshot.everything()])
         return reduce(Scores.without, excluded, scores)
+
+    def _sentence(self, words: list[Clause], least: float, wanted: bool) -> Scores:
+        """Photos that match each term, and perhaps those that look like the whole.
+
+        A thinly used tag, such as one photo's `white`, would hide every other white horse.
+        Then the looks of the sentence count too, though its names must still match.
+        """
+        noted, is_filler = len(self.notes.by_appearance), self.terms.is_filler
+        terms = {w.text: self._clause(w, least, wanted) for w in words if not is_filler(w)}
+        each = reduce(Scores.times, terms.values())
+        tags = [tag for text in terms for tag in self.terms.tags(text)]
+        if not any(map(self.evidence.can_be_seen, filter(self.evidence.is_thin, tags))):
+            return each
+        names = {text: scores for text, scores in terms.items() if not self._is_seen(text)}
+        scene = " ".join(word.text for word in words if word.text not in names)
+        if len(terms) - len(names) < 2 or (alike := self.evidence.of_looks(scene, least)) is None:
+            return each
+        self.notes.by_appearance[noted:] = [scene]
+        alike = reduce(Scores.times, names.values(), alike)
+        return each.best([alike.without(self.evidence.rejecting(tags))])
+
+    def _is_seen(self, text: str) -> bool:
+        if tags := self.terms.tags(text):
+            return all(map(self.evidence.can_be_seen, tags))
+        return self.terms.describes_looks(text)
 
     def _clause(self, clause: Clause, least: float, wanted: bool) -> Scores:
         self.terms.check(clause)

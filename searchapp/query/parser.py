@@ -34,6 +34,7 @@ class Clause(query.Term):
         super().__init__(node.fieldname, node.text)
         self.quoted, self.prefix = node.quoted, node.prefix
         self.startchar, self.endchar = node.startchar, node.endchar
+        self.plain = not (self.fieldname or self.quoted or self.prefix)
 
 
 class _Words(syntax.TextNode):

@@ -10,7 +10,7 @@ from indexer.cores import usable_cores
 from indexer.library.learning.words import TextVectors
 from indexer.photos.tagnames import tidy
 from indexer.tagging.appearance import NONSENSE, vagueness
-from indexer.tagging.completion.lexicon import Lexicon
+from indexer.tagging.completion.lexicon import AKIN, Lexicon
 
 if TYPE_CHECKING:
     from indexer.features.embedding.model import Model
@@ -21,6 +21,8 @@ class Phrase(NamedTuple):
     direction: np.ndarray
     """(d,) the text's unit vector, less the part that all words share."""
     vagueness: float
+    is_name: bool
+    """Of a person, pet, place or occasion, which no picture can be trusted to show."""
 
 
 class Phrases:
@@ -30,19 +32,21 @@ class Phrases:
         self.model = model
         self.read = lru_cache(256)(self._read)
         self._lexicon, self._centre = lexicon, lexicon.centre
-        self._everyday = TextVectors(model, model.cache / "words.npz")
+        self._stored = TextVectors(model, model.cache / "words.npz")
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
         self.read(NONSENSE[0])
 
     def _read(self, text: str) -> Phrase:
-        if (vector := self._everyday.get(text)) is not None:
-            return Phrase(vector - self._centre, 0.0)
-        with self._lock:
-            vector, nonsense = self._encoder.encode([tidy(text)])[0], self._nonsense
-        direction, person = vector - self._centre, self._lexicon.kinds(vector)["person"]
-        return Phrase(direction, vagueness(direction, nonsense, person))
+        vector, nonsense = self._stored.get(text), None
+        if vector is None:
+            with self._lock:
+                vector, nonsense = self._encoder.encode([tidy(text)])[0], self._nonsense
+        direction, kinds = vector - self._centre, self._lexicon.kinds(vector)
+        # The text model ignores capitals, which are all that tells Whiskers from whiskers.
+        is_name = kinds["thing"] < 0.5 or (text.istitle() and self._lexicon.likeness(vector) < AKIN)
+        return Phrase(direction, vagueness(direction, nonsense, kinds["person"]), is_name)
 
     @cached_property
     def _nonsense(self) -> np.ndarray:

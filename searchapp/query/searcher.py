@@ -82,6 +82,7 @@ class Searcher:
             cut,
             tail=lambda tag_id: self.advisor.ranking(tag_id),
             looks=lambda words: self._likeness.to_text(words, snapshot.ids[snapshot.alive]),
+            is_name=self._likeness.is_name,
         )
         matcher = Matcher(evidence, terms)
         scores, notes = matcher.scores(parse(text, terms.group), least), matcher.notes
@@ -111,7 +112,7 @@ class Searcher:
         least = max(self._library.settings.cut, results.min_confidence)
         return Facets(
             facets.related_tags(results, self._lexicon(), self._tag_lists(least), limit),
-            facets.years(results, limit),
+            facets.years(results),
             facets.folders(results, limit),
         )
 

@@ -9,7 +9,9 @@ from searchapp.query.lexicon import Lexicon
 from searchapp.query.parser import Clause
 from searchapp.query.syntax import FILTERS, QueryError
 
-FILLERS = frozenset({"a", "an", "and", "at", "by", "in", "of", "on", "or", "the", "to", "with"})
+_LINKS = frozenset({"a", "an", "at", "by", "in", "of", "on", "the", "to", "with"})
+"""With one of these, words are a sentence and not a list."""
+FILLERS = _LINKS | {"and", "or"}
 """Between terms these mean nothing, as in `dog on a beach`, unless they are tags."""
 
 _LONGEST_TAG = 12
@@ -50,8 +52,17 @@ class Terms:
         return lengths
 
     def is_filler(self, clause: Clause) -> bool:
-        plain = not (clause.fieldname or clause.quoted or clause.prefix)
-        return plain and clause.text.lower() in FILLERS and not self.tags(clause.text)
+        return clause.plain and clause.text.lower() in FILLERS and not self.tags(clause.text)
+
+    def is_sentence(self, clauses: Sequence[Clause]) -> bool:
+        """Whether plain terms describe one scene, as in `white horse in a field`."""
+        loose = (clause.text.lower().split() for clause in clauses if not self.tags(clause.text))
+        meant = [clause for clause in clauses if not self.is_filler(clause)]
+        return len(meant) > 1 and not all(map(_LINKS.isdisjoint, loose))
+
+    def describes_looks(self, text: str) -> bool:
+        """False for numbers and the names of folders or places."""
+        return is_visual(text) and not self._is_place(text)
 
     def check(self, clause: Clause) -> None:
         """Refuse a slip of syntax that would otherwise be searched for as a word."""
@@ -85,7 +96,7 @@ class Terms:
                     break
                 position += 1
                 continue
-            elif self._is_place(words[position]) or not is_visual(words[position]):
+            elif not self.describes_looks(words[position]):
                 break
             all_tags &= bool(step)
             position = length = position + (step or 1)

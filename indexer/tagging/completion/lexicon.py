@@ -9,6 +9,8 @@ import numpy as np
 
 KINDS = ("thing", "person", "place", "occasion")
 """What a word may name. All but the first are proper names."""
+SAME, AKIN = 0.98, 0.6
+"""The `likeness` of an everyday word, and of its plurals, synonyms and translations."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from indexer.tagging.appearance import threshold
 from indexer.tagging.completion.lesson import Lesson, spaced
+from indexer.tagging.completion.lexicon import AKIN, SAME
 from indexer.tagging.completion.logistic import sigmoid
 from indexer.tagging.completion.profiles import Profiles
 from indexer.tagging.completion.space import Space
@@ -15,7 +16,6 @@ _USUAL_DEVIATION = 0.018
 _ENOUGH = 20
 """A library's own statistics outweigh the usual ones from this many photos."""
 _SAMPLE = 6_000
-_SAME, _AKIN = 0.98, 0.6
 
 
 class Word(NamedTuple):
@@ -50,7 +50,7 @@ def classify(lesson: Lesson, column: int) -> Word:
     likeness = lesson.lexicon.likeness(word)
     above = (lesson.lexicon.kinds(lesson.vocabulary.text[c]) for c in lesson.ancestors(column))
     named_parent = any(max(kinds["place"], kinds["occasion"]) > 0.8 for kinds in above)
-    return Word(likeness > _SAME, likeness > _AKIN, lesson.lexicon.kinds(word), named_parent)
+    return Word(likeness > SAME, likeness > AKIN, lesson.lexicon.kinds(word), named_parent)
 
 
 def trust(examples: np.ndarray, others: np.ndarray, shoots: int, word: Word) -> float:

@@ -45,6 +45,22 @@ def test_a_word_that_is_no_tag_is_matched_by_appearance(seen, text, expected):
     assert seen.searcher.search(text).by_appearance
 
 
+def test_a_sentence_is_not_vetoed_by_a_thinly_used_tag_but_keeps_its_names(seen):
+    edits = [seen.confirm("b", tag) for tag in ("cup", "Anna", "Whiskers")]
+    assert seen.find("a cup of coffee") == ["c"]
+    assert seen.searcher.search("a cup of coffee").by_appearance == ("a cup of coffee",)
+    assert seen.find("a cup of coffee rating:..1") == seen.find("cup coffee") == []
+    assert "c" not in seen.find("NOT (a cup of coffee)")
+    assert seen.find("anna with a cup of coffee") == seen.find("whiskers of a cat") == []
+
+    edits.append(seen.confirm("c", "Anna"))
+    assert seen.find("anna with a cup of coffee") == ["c"]
+    edits.append(seen.reject("c", "cup"))
+    assert seen.find("a cup of coffee") == []
+    for edit in reversed(edits):
+        seen.library.edits.undo(edit)
+
+
 def test_less_certain_goes_on_to_every_photo(seen):
     results = seen.searcher.search("giraffe", min_confidence=0)
     assert len(set(results.scores.tolist())) == 4

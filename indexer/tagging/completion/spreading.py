@@ -54,14 +54,17 @@ def judge(tag: Findings) -> Verdict:
     if not _under(tag, _PET_BRANCHES) and (reason := _person(tag) or _occasion(tag)):
         return Verdict(False, reason)
 
-    if len(tag.ranks) == 1 and not tag.familiar and tag.cosine <= _CLEAR:
+    # The text model has seen enough photos labelled with a camera or a year to find those too.
+    named_by_text = tag.cosine > _CLEAR and not _has_digit(tag.path[-1])
+    if len(tag.ranks) == 1 and not (tag.familiar or named_by_text):
         return Verdict(False, "All its photos are from one shoot. It needs examples from another.")
 
     # Imagined shoots decide when there are few real ones. A broad word (animals) is true of many
     # photos that lack it, which keeps its examples from outranking them.
     prior, weight, bar = (0.9, 3, _BROAD) if tag.familiar else (0.65, 1, _VISIBLE)
     outranks = (tag.ranks.sum() + prior * weight) / (len(tag.ranks) + weight)
-    measured = f"Held out, its photos outrank {tag.ranks.mean():.0%} of the others"
+    method = "Held out" if len(tag.ranks) > 1 else "By what the word means"
+    measured = f"{method}, its photos outrank {tag.ranks.mean():.0%} of the others"
     if outranks >= bar:
         return Verdict(True, f"{measured}, so it can be seen.")
     if tag.everyday and tag.cosine > _CLEAR:
@@ -83,7 +86,7 @@ def _person(tag: Findings) -> str | None:
     name = tag.path[-1]
     # Rose and Hazel are words too, but then the text model does not find them in the photos.
     name_like = tag.kinds.get("person", 0) > 0.5 or (name.istitle() and tag.cosine <= _FAINT)
-    if name_like and tag.people >= 0.6 and not any(map(str.isdigit, name)):
+    if name_like and tag.people >= 0.6 and not _has_digit(name):
         return "It seems to name a person: it reads like a name, and its photos show people."
     return None
 
@@ -108,3 +111,7 @@ def _occasion(tag: Findings) -> str | None:
 
 def _under(tag: Findings, branches: set[str]) -> bool:
     return any(level.casefold() in branches for level in tag.path[:-1])
+
+
+def _has_digit(name: str) -> bool:
+    return any(map(str.isdigit, name))

@@ -101,8 +101,9 @@ class Intake:
     def _moved(self, entry: Entry) -> int | None:
         """A photo with this picture and no file. Among copies, the one whose path ends alike."""
         rows = self._catalogue.execute(
-            "SELECT id, path, state FROM photos WHERE fingerprint = ? ORDER BY taught DESC",
-            entry.main.facts.fingerprint,
+            "SELECT id, path, state FROM photos WHERE fingerprint = ?"
+            " AND (state != 'present' OR ?) ORDER BY taught DESC",
+            *(entry.main.facts.fingerprint, bool(self._displaced)),
         )
         parts = set(enumerate(reversed(PurePath(entry.main.found.path).parts)))
         likeness = {

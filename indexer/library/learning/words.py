@@ -15,6 +15,7 @@ from indexer.cores import usable_cores
 from indexer.errors import TagfillError
 from indexer.library.learning import archive
 from indexer.photos.tagnames import tidy
+from indexer.photos.text import file_text
 from indexer.progress import Progress
 from indexer.tagging.completion.lexicon import Lexicon
 
@@ -34,15 +35,13 @@ def starter_words(setting: str) -> list[str]:
         return []
     if setting == "default":
         return [word for words in _lists()["everyday"].values() for word in words]
-    from charset_normalizer import from_path
-
     try:
-        text = from_path(setting).best()
+        text = file_text(Path(setting).read_bytes(), Path(setting))
     except OSError as error:
         raise TagfillError(f"Cannot read the word list {setting}: {error.strerror}.") from error
-    if text is None:
-        raise TagfillError(f"The word list {setting} is not text. It takes one word a line.")
-    words = list(dict.fromkeys(filter(None, map(tidy, str(text).splitlines()))))
+    except UnicodeError as error:
+        raise TagfillError(f"The word list {setting} is not text, one word a line.") from error
+    words = list(dict.fromkeys(filter(None, map(tidy, text.splitlines()))))
     if len(words) > MAX_STARTER_WORDS:
         raise TagfillError(f"The word list {setting} has more than {MAX_STARTER_WORDS:,} words.")
     return words

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from indexer.errors import TagfillError
-from indexer.features.groups import resolve
+from indexer.features.groups import EMBEDDING, resolve
 from indexer.library.catalogue import Catalogue
 from indexer.library.curation import Curation
 from indexer.library.edits import Edits
@@ -74,7 +74,7 @@ class Library:
 
     def model(self, progress: Progress | None = None, *, download: bool = True) -> "Model | None":
         """The embedding model, or None if the library does without it or it may not be fetched."""
-        if "embedding" not in self.groups():
+        if EMBEDDING not in self.groups():
             return None
         from indexer.features.embedding.model import cached, prepare
 

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
-from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,8 @@ CONFIDENCE = np.dtype("<f4")
 
 # Turning a photo leaves its file's fingerprint alone, but outdates its thumbnail and features.
 _UPRIGHT = "fingerprint + orientation - 1"
+# As `date.toordinal` counts. A bare year is no day, though SQLite would read it as a number.
+_DAY = "iif(length(taken) >= 10, julianday(substr(taken, 1, 10)) - 1721424.5, -1)"
 
 _SELECT = f"""
 SELECT id, {_UPRIGHT}, state, path, raw_path, user_tags, rejected_tags, tag_ids, confidences,
@@ -118,13 +119,13 @@ class Photos:
         """Of the given photos that exist, or of all."""
         where, parameters = ("", ()) if ids is None else (f"AND id {IN_LIST}", (id_list(ids),))
         rows = self._catalogue.execute(
-            "SELECT id, substr(taken, 1, 10), user_tags, rejected_tags FROM photos"
+            f"SELECT id, {_DAY}, user_tags, rejected_tags FROM photos"
             f" WHERE state != 'gone' {where} ORDER BY id",
             *parameters,
         ).fetchall()
         return Labels(
             np.array([row[0] for row in rows], np.int64),
-            np.array([_day(row[1]) for row in rows], np.int64),
+            np.array([row[1] for row in rows], np.int64),
             _sparse([row[2] for row in rows]),
             _sparse([row[3] for row in rows]),
         )
@@ -181,10 +182,6 @@ def _photo(row: tuple, tree: TagTree) -> Photo:
         rejected,
         machine,
     )
-
-
-def _day(taken: str | None) -> int:
-    return date.fromisoformat(taken).toordinal() if taken and len(taken) == 10 else -1
 
 
 def _pack(tag_ids: set[int]) -> bytes:

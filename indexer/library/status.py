@@ -53,9 +53,8 @@ def status(library: Library) -> Status:
         " FROM photos WHERE state != 'gone'"
     ).fetchone()
     waiting = library.undescribed()[0]
-    if len(completed := library.suggestions.completed()):
-        present = library.photos.fingerprints(offline=False)[0]
-        waiting = np.union1d(waiting, np.setdiff1d(present, completed))
+    if library.suggestions:
+        waiting = np.union1d(waiting, library.suggestions.uncompleted(offline=False))
     return Status(
         library=str(library.root),
         features=library.settings.features,

@@ -25,9 +25,18 @@ class Suggestions:
             for photo_id, tag_ids, confidences in rows
         }
 
-    def completed(self) -> np.ndarray:
-        """Ids of the photos that completion has seen, even if it suggested nothing."""
-        return np.array(self._catalogue.column("SELECT photo_id FROM suggestions"), np.int64)
+    def __bool__(self) -> bool:
+        """Whether completion has ever run."""
+        return bool(self._catalogue.value("SELECT 1 FROM suggestions LIMIT 1"))
+
+    def uncompleted(self, *, offline: bool = True) -> np.ndarray:
+        """Ids of the photos that completion has not seen. One with no candidate has been seen."""
+        ids = self._catalogue.column(
+            "SELECT id FROM photos WHERE state IN ('present', ?)"
+            " AND id NOT IN (SELECT photo_id FROM suggestions)",
+            "offline" if offline else "present",
+        )
+        return np.array(ids, np.int64)
 
     def replace(self, candidates: Iterable[tuple[int, np.ndarray, np.ndarray]]) -> None:
         """Store (photo id, tag ids, confidences) in one transaction, which edits wait for.

@@ -35,12 +35,13 @@ def find_changes(library: Library, progress: Progress) -> list[list[Found]]:
     unreadable |= dict.fromkeys(_unmounted(library, mounted, known), _NOT_MOUNTED)
     library.files.set_scan_problems(problems | unreadable)
 
-    absent = {path for path in known if path not in files}
+    changed = [path for path, _, stamp in files.values() if known.get(path) != stamp]
+    met = len(files) - sum(path not in known for path in changed)
+    absent = known.keys() - files.keys() if met < len(known) else set()
     offline = {path for path in absent if any(is_within(path, each) for each in unreadable)}
     library.files.set_offline(offline)
     library.files.forget(absent - offline)
 
-    changed = [path for path, _, stamp in files.values() if known.get(path) != stamp]
     groups: dict[str, list[Found]] = {_shot(path): [] for path in (*changed, *absent - offline)}
     folders = {os.path.dirname(path).rstrip(os.sep) for path in (*changed, *absent)}
     for found in _in_folders(files, folders) if groups else ():

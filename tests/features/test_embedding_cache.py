@@ -105,7 +105,7 @@ def test_a_refused_download_names_the_ways_round_it(hub, weights):
 def test_a_built_model_is_found_with_no_heavy_import(weights):
     assert cached(weights) is None
     model = prepare(weights)
-    assert (model.dimensions, model.logit_scale) == (WIDTH, pytest.approx(10))
+    assert model.dimensions == WIDTH
     heavy = {"numpy", "onnxruntime", "openvino", "huggingface_hub"}
     code = f"model.prepare(model.Path({str(weights)!r})); print({heavy} & set(sys.modules))"
     assert python(code) == "set()\n"

@@ -14,7 +14,7 @@ WIDTH, VOCABULARY = 64, 80
 
 def write_model(folder, seed=0):
     rng = np.random.default_rng(seed)
-    tensors = {"logit_scale": np.log([10.0]), "logit_bias": np.array([-3.0])}
+    tensors = {}
 
     def layer(name, *shape):
         noise = rng.normal(size=shape)

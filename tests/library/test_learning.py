@@ -192,7 +192,7 @@ def test_tiny_libraries_work(library, tmp_path, count, tags):
     index(library, tmp_path / "photos")
     notes = refresh(library, Progress())
     assert any("nothing to learn from yet" in note for note in notes) == bool(count and not tags)
-    assert len(library.suggestions.completed()) == count
+    assert len(library.suggestions.get(library.photos.fingerprints()[0])) == count
     advisor = Advisor(library)
     assert len(advisor.topics()) <= len(tags) * count
     if count and tags:

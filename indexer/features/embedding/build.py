@@ -27,11 +27,7 @@ def build_text(source: Path, folder: Path, progress: Progress) -> None:
     weights = Weights(source, "text")
     shutil.copyfile(source / "tokenizer.model", _emptied(folder) / "tokenizer.model")
     np.save(folder / "tokens.npy", weights["embeddings.token_embedding.weight"].astype(np.float16))
-    constants = {
-        "dimensions": len(weights["head.bias"]),
-        "logit_scale": np.exp(weights.file.get_tensor("logit_scale")).item(),
-        "logit_bias": weights.file.get_tensor("logit_bias").item(),
-    }
+    constants = {"dimensions": len(weights["head.bias"])}
     (folder / "constants.json").write_text(json.dumps(constants), "utf-8")
     phrases = Tokens(folder).embed(samples.PHRASES)
     build_tower(folder, partial(text_tower, weights=weights), phrases, progress, gpu=False)

@@ -34,8 +34,6 @@ class Model:
     size: int
     signature: str
     dimensions: int
-    logit_scale: float
-    logit_bias: float
 
     @property
     def device(self) -> str:
@@ -54,11 +52,11 @@ def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None
     if image is None or text is None:
         return None
     try:
-        constants = json.loads((text.folder / "constants.json").read_bytes())
+        dimensions = json.loads((text.folder / "constants.json").read_bytes())["dimensions"]
     except ValueError as error:
         text.condemn(error)
         return None
-    return Model(cache, image, text, size, f"siglip2-{identity}-{size}", **constants)
+    return Model(cache, image, text, size, f"siglip2-{identity}-{size}", dimensions)
 
 
 def prepare(

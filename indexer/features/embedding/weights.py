@@ -16,11 +16,11 @@ class Weights:
         config = json.loads((directory / "config.json").read_bytes())[f"{tower}_config"]
         self.depth: int = config.get("num_hidden_layers", 12)
         self.heads: int = config.get("num_attention_heads", 12)
-        self.file = safe_open(directory / "model.safetensors", "numpy")
+        self._file = safe_open(directory / "model.safetensors", "numpy")
         self._prefix = f"{tower}_model."
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return self.file.get_tensor(self._prefix + name).astype(np.float32, copy=False)
+        return self._file.get_tensor(self._prefix + name).astype(np.float32, copy=False)
 
     def layer(self, name: str) -> Layer:
         return Layer(name, self[f"{name}.weight"], self[f"{name}.bias"])

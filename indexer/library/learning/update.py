@@ -45,7 +45,7 @@ def update(library: Library, starter: list[str], progress: Progress, *, finished
     archive.save(receipt.state_path(library), state)
 
     suggester = Suggester(library, lesson, state, progress)
-    rows = np.union1d(state.owed_rows, np.setdiff1d(lesson.rows, library.suggestions.completed()))
+    rows = np.union1d(state.owed_rows, library.suggestions.uncompleted())
     rows = np.intersect1d(rows, lesson.rows)
     affected = suggester.affected(np.setdiff1d(lesson.rows, rows), state.owed_tags)
     suggester.write(np.union1d(rows, affected))

@@ -8,13 +8,14 @@ Anchors are the photos that others learn from. With the weights stored, the evid
 one sparse product with its examples, so an edit counts at once and nothing is trained again.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from indexer.tagging.completion.lesson import spaced
 from indexer.tagging.completion.space import take
+from indexer.tagging.completion.table import Table
 from indexer.tagging.density import kernel_weights, typical_gap
 from indexer.tagging.metric import Features, Weights, project
 from indexer.tagging.neighbours import EXACT_PAIRS, Search, blocks, smallest
@@ -30,7 +31,7 @@ _NOISE = 0.15
 
 
 @dataclass(frozen=True)
-class Neighbourhoods:
+class Neighbourhoods(Table):
     rows: np.ndarray
     """(n, NEIGHBOURS) nearest first, -1 where there are too few."""
     density: np.ndarray
@@ -50,16 +51,6 @@ class Neighbourhoods:
             np.full((n, VOTERS), -1, np.int32),
             np.full(n, np.inf, np.float32),
         )
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def __setitem__(self, rows: np.ndarray | slice, other: Self) -> None:
-        for field in fields(self):
-            getattr(self, field.name)[rows] = getattr(other, field.name)
 
 
 class Anchors:

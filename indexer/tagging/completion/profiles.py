@@ -1,13 +1,15 @@
 """What is learnt of each tag by itself: its linear scores, and how far to trust them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from indexer.tagging.completion.table import Table
+
 
 @dataclass(frozen=True)
-class Profiles:
+class Profiles(Table):
     """Each array has one row a tag. A (d + 1) row is a direction, followed by its intercept."""
 
     text: np.ndarray
@@ -43,16 +45,6 @@ class Profiles:
         return cls(
             text, cosine, linear, correction, count, trust, rate, attended, lead, familiar, spreads
         )
-
-    def __len__(self) -> int:
-        return len(self.count)
-
-    def __getitem__(self, columns: np.ndarray | slice) -> Self:
-        return type(self)(*(getattr(self, field.name)[columns] for field in fields(self)))
-
-    def __setitem__(self, columns: np.ndarray | slice, other: Self) -> None:
-        for field in fields(self):
-            getattr(self, field.name)[columns] = getattr(other, field.name)
 
 
 def along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:

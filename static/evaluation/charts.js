@@ -118,7 +118,8 @@ function tooltip(plot) {
   const measure = (label) =>
     label === plot.y.label || plot.y.shared ? label : `${label} · ${plot.y.label}`;
   return {
-    filter: ({ dataset }, index) => !dataset.isGuide && index < 6,
+    // Where points coincide, one of each series is enough.
+    filter: ({ dataset }, index, items) => !dataset.isGuide && items[index - 1]?.dataset !== dataset,
     backgroundColor: colour("surface"),
     borderColor: colour("line-strong"),
     borderWidth: 1,
@@ -150,7 +151,8 @@ function draw(canvas) {
     datasets.push(guide(`${plot.baseline.label}: ${written(plot.baseline.y, plot.y)}`));
   }
   const highest = Math.max(plot.baseline?.y ?? 0, ...points.map((p) => p.interval?.[1] ?? 0));
-  const x = axis(plot.x);
+  // A whisker on the first point would be lost in the y axis.
+  const x = { ...axis(plot.x), ...(plot.x.kind === "count" && { offset: "interval" in points[0] }) };
   const y = { ...axis(plot.y), beginAtZero: true, suggestedMax: highest || undefined };
   Chart.getChart(canvas)?.destroy();
   new Chart(canvas, {
@@ -171,7 +173,12 @@ function draw(canvas) {
         legend: {
           display: datasets.length > 1,
           position: "bottom",
-          labels: { usePointStyle: true, boxWidth: 8, boxHeight: 8 },
+          labels: {
+            usePointStyle: true,
+            boxWidth: 8,
+            boxHeight: 8,
+            filter: ({ text }) => text !== plot.y.label,
+          },
         },
       },
     },

@@ -39,7 +39,7 @@ def compare() -> Data:
         "same_photos": a["dataset"] == b["dataset"] and a["given"] == b["given"],
         "tables": {
             "sides": Table("Side by side", _SIDES, [a, b]),
-            "test": Table("Is the difference real?", _TEST, _tests(pairs) if pairs else []),
+            "test": _tests(pairs),
             "words": _tag_by_tag(pairs),
         },
     }
@@ -58,8 +58,8 @@ def _side(name: str) -> tuple[Plain, Plain]:
     return row, results[int(number)]
 
 
-def _tests(pairs: list[tuple[Plain, Plain]]) -> list[Plain]:
-    return [
+def _tests(pairs: list[tuple[Plain, Plain]]) -> Table:
+    rows = [
         {
             **found._asdict(),
             "measure": _MEASURES[name],
@@ -67,8 +67,10 @@ def _tests(pairs: list[tuple[Plain, Plain]]) -> list[Plain]:
             "gap_interval": found.interval,
             "real": found.p is not None and found.p < ALPHA,
         }
-        for name, found in differences(pairs).items()
+        for name, found in (differences(pairs) if pairs else {}).items()
     ]
+    note = "Each tag that both have counts once, so the means can differ a little from those above."
+    return Table("Is the difference real?", _TEST, rows, note=note)
 
 
 def _tag_by_tag(pairs: list[tuple[Plain, Plain]]) -> Table:

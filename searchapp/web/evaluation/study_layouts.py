@@ -114,7 +114,8 @@ LAYOUTS = {
         ("Feature group", "F1"),
     ),
     "weights": Layout(
-        "How much each kind of feature counts once the weights are learnt.",
+        "How much each kind of feature counts once the weights are learnt. "
+        "One with no bar was pruned.",
         [Chart("Learnt weight", "group", ["share"], kind="bar")],
     ),
     "pair-distances": Layout(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from indexer.photos.containers.layouts import fingerprint, layout_of
@@ -20,6 +21,16 @@ from indexer.photos.sidecar_names import fold, stem
 from indexer.photos.tagnames import tidy
 
 
+@dataclass
+class _Sidecars:
+    xmp: list[Fields] = field(default_factory=list)
+    takeout: list[Fields] = field(default_factory=list)
+    ours: list[Fields] = field(default_factory=list)
+    """Saved by tagfill alone. Their captions and ratings are copies, and may have gone stale."""
+    by_source: dict[str, list[Fields]] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
 def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
     """Decodes no pixels. Raises `UnreadablePhoto`; a bad sidecar is only one of `problems`."""
     with as_unreadable(), open(path, "rb") as stream:
@@ -29,30 +40,16 @@ def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
         picture = fingerprint(source, layout)
         embedded = read_embedded(source, kind, layout)
 
-    problems = list(embedded.problems)
-    sources = {"file": embedded.blocks}
-    from_xmp: list[Fields] = []
-    from_takeout: list[Fields] = []
-    for sidecar in sidecars:
-        try:
-            data = read_sidecar_bytes(sidecar)
-            if extension(sidecar) == "json":
-                from_takeout.append(takeout.read(data))
-            else:
-                from_xmp.append(xmp.read(Packet(data)))
-                sources.setdefault(_source_name(path, sidecar), []).append(from_xmp[-1])
-        except (OSError, MalformedMetadata) as error:
-            problems.append(f"{os.path.basename(sidecar)} cannot be read: {reason(error)}")
-
-    blocks = from_xmp + from_takeout + embedded.blocks
+    beside = _read_sidecars(path, sidecars)
+    blocks = beside.xmp + beside.takeout + embedded.blocks + beside.ours
     people = (tidy(name) for block in blocks for name in block.people)
     return Facts(
         fingerprint=picture,
-        details=_details(embedded, from_xmp, from_takeout),
-        keywords=owners_keywords(sources),
+        details=_details(embedded, beside, blocks),
+        keywords=owners_keywords({"file": embedded.blocks} | beside.by_source),
         people=tuple(dict.fromkeys(filter(None, people))),
         from_lightroom=any(block.from_lightroom for block in blocks),
-        problems=tuple(problems),
+        problems=(*embedded.problems, *beside.problems),
     )
 
 
@@ -62,18 +59,32 @@ def read_sidecar_bytes(path: str) -> bytes:
         return stream.read()
 
 
+def _read_sidecars(path: str, sidecars: Sequence[str]) -> _Sidecars:
+    found = _Sidecars()
+    for sidecar in sidecars:
+        try:
+            data = read_sidecar_bytes(sidecar)
+            if extension(sidecar) == "json":
+                found.takeout.append(takeout.read(data))
+            else:
+                block = xmp.read(packet := Packet(data))
+                (found.ours if packet.is_ours else found.xmp).append(block)
+                found.by_source.setdefault(_source_name(path, sidecar), []).append(block)
+        except (OSError, MalformedMetadata) as error:
+            found.problems.append(f"{os.path.basename(sidecar)} cannot be read: {reason(error)}")
+    return found
+
+
 def _source_name(path: str, sidecar: str) -> str:
     """Different programs keep `a.jpg.xmp` and `a.xmp`, so either may be the stale one."""
     is_short = stem(fold(os.path.basename(sidecar))) != fold(os.path.basename(path))
     return "short sidecar" if is_short else "sidecar"
 
 
-def _details(embedded: Embedded, from_xmp: list[Fields], from_takeout: list[Fields]) -> Details:
-    """A sidecar overrides the file, except Takeout's time, which is UTC and so a last resort."""
-    blocks = from_xmp + from_takeout + embedded.blocks
-    taken = (
-        _taken(from_xmp[:1]) or _taken(from_xmp) or _taken(embedded.blocks) or _taken(from_takeout)
-    )
+def _details(embedded: Embedded, beside: _Sidecars, blocks: list[Fields]) -> Details:
+    """The first of `blocks` to say wins, but Takeout's time is UTC and so a last resort."""
+    clocks = beside.xmp[:1], beside.xmp, embedded.blocks, beside.ours, beside.takeout
+    taken = next(filter(None, map(_taken, clocks)), None)
     latitude, longitude = _first(blocks, "position") or (None, None)
     names = ("title", "caption", "rating", "label", "camera", "lens", "place")
     return Details(

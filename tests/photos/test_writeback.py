@@ -67,6 +67,23 @@ def test_a_new_sidecar_has_the_tags_caption_and_rating_where_programs_look(photo
     }
 
 
+def test_the_copies_in_our_sidecar_do_not_hide_a_later_rating_or_caption(photo):
+    save(photo, xmp=packet(dc_description="Old", xmp_Rating="2"))
+    write(photo, [DOG])
+    save(photo, xmp=packet(dc_description="New", xmp_Rating="5"))
+    details = facts_of(photo).details
+    assert (details.caption, details.rating) == ("New", 5)
+
+
+@needs_exiftool
+def test_our_sidecar_outranks_the_file_once_another_program_has_saved_it(photo, sidecar):
+    save(photo, xmp=packet(xmp_Rating="2"))
+    write(photo, [DOG])
+    exiftool("-XMP:Rating=4", sidecar)
+    write(photo, [DOG, SKY])
+    assert facts_of(photo).details.rating == 4
+
+
 def test_a_dry_run_a_repeat_and_a_photo_with_no_tags_write_nothing(photo):
     before = contents(photo.parent)
     assert write(photo).status == "unchanged"

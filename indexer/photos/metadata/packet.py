@@ -33,6 +33,8 @@ NAMESPACES = {
 # Programs disagree on the final slash of some namespaces.
 _PREFIXES = {"{" + uri.rstrip("/"): prefix for prefix, uri in NAMESPACES.items()}
 RDF = "{" + NAMESPACES["rdf"] + "}"
+OUR_TOOLKIT = "tagfill"
+"""Named in the packets that we create. Any program that saves one puts its own name there."""
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
@@ -67,6 +69,10 @@ class Packet:
                 self.attributes[_name(key)] = description, key
             for element in description.iterchildren(etree.Element):
                 self.elements[_name(element.tag)].append(element)
+
+    @property
+    def is_ours(self) -> bool:
+        return self.root.get("{adobe:ns:meta/}xmptk") == OUR_TOOLKIT
 
     def items(self, name: str) -> list[str]:
         """An array's items, the default language first, or a simple value as the only item."""

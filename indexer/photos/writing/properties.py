@@ -5,10 +5,18 @@ from collections.abc import Sequence
 from lxml import etree
 
 from indexer.photos.facts import Details
-from indexer.photos.metadata.packet import LANGUAGE, NAMESPACES, RDF, Element, Packet, text_of
+from indexer.photos.metadata.packet import (
+    LANGUAGE,
+    NAMESPACES,
+    OUR_TOOLKIT,
+    RDF,
+    Element,
+    Packet,
+    text_of,
+)
 
 _EMPTY = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
-<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="tagfill">
+<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="{OUR_TOOLKIT}">
  <rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}">
   <rdf:Description rdf:about="">
   </rdf:Description>

@@ -22,17 +22,21 @@ def typed_path(text: str) -> TagPath:
     return path
 
 
-def existing(path: TagPath) -> Tag:
-    """The tag with this path, or else the only one whose own name this is."""
+def in_full(path: TagPath) -> TagPath:
+    """`Pets|Rex` for `Rex`, if that is the owner's only tag of that name."""
     tree = library.tags.tree()
     if (exact := tree.find(path)) and exact.owners:
-        return exact
+        return path
     key = name_key("|".join(path))
-    named = [tag for tag in tree.values() if tag.owners and name_key(tag.name) == key]
+    named = [tag.path for tag in tree.values() if tag.owners and name_key(tag.name) == key]
     if len(named) > 1:
-        choices = " or ".join("|".join(tag.path) for tag in named[:4])
+        choices = " or ".join(map("|".join, named[:4]))
         raise TagfillError(f"Several tags have that name. Which one: {choices}?")
-    if found := named[0] if named else exact:
+    return named[0] if named else path
+
+
+def existing(path: TagPath) -> Tag:
+    if found := library.tags.tree().find(in_full(path)):
         return found
     raise NotFoundError(f"There is no tag called “{'|'.join(path)}”.")
 

@@ -3,7 +3,8 @@
 from flask import Blueprint
 
 from indexer.library.tags import Tag
-from searchapp.web import parameters, vocabulary
+from indexer.photos.tagnames import TagPath
+from searchapp.web import describe, parameters, vocabulary
 from searchapp.web.selection import selected
 from searchapp.web.services import indexing, library
 from searchapp.web.twins import Done, action
@@ -16,7 +17,7 @@ blueprint = Blueprint("edits", __name__)
 def add() -> Done:
     """Confirming a machine tag is adding it."""
     photos = selected()
-    paths = [tag.path for tag in _tags_by_id()] or vocabulary.typed_paths(parameters.text("tag"))
+    paths = [tag.path for tag in _tags_by_id()] or _typed_paths()
     edit = library.edits.add(photos, paths)
     tags = list(map(vocabulary.existing, paths))
     return _done("Added {} to {}.", "user", edit, tags, photos)
@@ -25,9 +26,7 @@ def add() -> Done:
 @action(blueprint, "/edits/reject")
 def reject() -> Done:
     photos = selected()
-    tags = _tags_by_id() or list(
-        map(vocabulary.existing, vocabulary.typed_paths(parameters.text("tag")))
-    )
+    tags = _tags_by_id() or list(map(vocabulary.existing, _typed_paths()))
     edit = library.edits.decide([tag.id for tag in tags], rejected=photos)
     return _done("Rejected {} on {}.", "rejected", edit, tags, photos)
 
@@ -43,9 +42,13 @@ def _tags_by_id() -> list[Tag]:
     return [library.tags.get(tag_id) for tag_id in parameters.ids("tag_id")]
 
 
+def _typed_paths() -> list[TagPath]:
+    return list(map(vocabulary.in_full, vocabulary.typed_paths(parameters.text("tag"))))
+
+
 def _done(wording: str, state: str, edit: int, tags: list[Tag], photos: list[int]) -> Done:
     indexing.edited()
-    names = ", ".join(f"“{tag.name}”" for tag in tags)
+    names = ", ".join(f"“{describe.label(tag)}”" for tag in tags)
     return Done(
         wording.format(names, counted(len(photos), "photo")),
         edit,

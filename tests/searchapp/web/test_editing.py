@@ -30,6 +30,12 @@ def test_all_results_of_a_query_can_be_tagged_at_once(site):
     assert set(site.find("user:early")) == {f"blue-{number}" for number in range(0, 14, 2)}
 
 
+def test_a_bare_name_adds_the_tag_that_has_it_and_makes_no_twin(site):
+    site.post("/edits/add", photo=site.photo("red-0"), tag="Pets|Rex")
+    assert "Pets › Rex" in site.post("/edits/add", photo=site.photo("red-1"), tag="rex")["message"]
+    assert site.user_tags("red-1") == {"red", "Pets", "Pets|Rex"}
+
+
 def test_a_tag_is_rejected_by_its_own_name_unless_that_is_ambiguous(bare):
     write_photo(bare.folder / "a.jpg", tags=["People|Rose", "Flowers|Rose", "People|Anna"])
     photo = bare.index().photo("a")

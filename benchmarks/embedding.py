@@ -20,7 +20,7 @@ from indexer.features.embedding import runtime, source
 from indexer.features.embedding.graph import Graph
 from indexer.features.embedding.image import ImageEncoder
 from indexer.features.embedding.inputs import BATCH, Tokens, patches
-from indexer.features.embedding.model import Model, prepare
+from indexer.features.embedding.model import prepare
 from indexer.features.embedding.text import TextEncoder
 from indexer.features.embedding.towers import image_tower, text_tower
 from indexer.features.embedding.weights import Weights
@@ -69,9 +69,7 @@ def unrounded(layout: Callable[[Graph], str], inputs: np.ndarray, dtype=np.float
     return np.concatenate([run(batch) for batch in batches])[: len(inputs)]
 
 
-def reference(
-    folder: Path, model: Model, images: list[Image.Image], words: list[str]
-) -> list[np.ndarray]:
+def reference(folder: Path, images: list[Image.Image], words: list[str]) -> list[np.ndarray]:
     """The unit vectors of `transformers`, with its own preprocessing and tokenizer."""
     import torch
     from transformers import AutoTokenizer, SiglipImageProcessorPil, SiglipModel
@@ -79,16 +77,11 @@ def reference(
     tokenizer = AutoTokenizer.from_pretrained(source.REPOSITORY, revision=source.REVISION)
     lower = [word.lower() for word in words]
     ids = tokenizer(lower, padding="max_length", max_length=64, truncation=True)["input_ids"]
-    processor = SiglipImageProcessorPil.from_pretrained(
-        source.REPOSITORY,
-        revision=source.REVISION,
-        size={"height": model.size, "width": model.size},
-    )
+    processor = SiglipImageProcessorPil.from_pretrained(source.REPOSITORY, revision=source.REVISION)
     with torch.no_grad():
         output = SiglipModel.from_pretrained(folder)(
             input_ids=torch.tensor(ids),
             pixel_values=processor(images, return_tensors="pt")["pixel_values"],
-            interpolate_pos_encoding=True,
         )
     return [output.image_embeds.numpy(), output.text_embeds.numpy()]
 
@@ -110,7 +103,7 @@ def timed(name: str, encode: Callable[[list], np.ndarray], items: list) -> np.nd
 
 @click.command(help=__doc__)
 @click.option("--photos", default=200, show_default=True, type=click.IntRange(8))
-@click.option("--fast", is_flag=True, help="Check the 128 px tower, which has no target.")
+@click.option("--fast", is_flag=True, help="Check the 144 px tower, which has no target.")
 def main(photos: int, fast: bool) -> None:
     model, folder = prepare(fast=fast), source.download(Progress())
     vision, text = Weights(folder, "vision"), Weights(folder, "text")
@@ -133,9 +126,10 @@ def main(photos: int, fast: bool) -> None:
     report("texts, to float32", read, exact_read, 0.99)
     half = unrounded(layout, pixels[:8], np.float16)
     report("the GPU's float16 graph on CPU, to float32", half, exact_seen, 0.99)
-    their_seen, their_read = reference(folder, model, pictures[:8], words[:8])
-    report("float32 photos, to transformers", exact_seen, their_seen, target and 0.9999)
-    report("float32 texts, to transformers", exact_read, their_read, 0.9999)
+    if not fast:  # `transformers` would interpolate the positions, which --fast thins.
+        their_seen, their_read = reference(folder, pictures[:8], words[:8])
+        report("float32 photos, to transformers", exact_seen, their_seen, 0.9999)
+        report("float32 texts, to transformers", exact_read, their_read, 0.9999)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from indexer.progress import Progress
 
 __all__ = ["Model", "ModelUnavailable", "cached", "prepare"]
 
-SIZE, FAST_SIZE = 224, 128
+SIZE, FAST_SIZE = 224, 144
 # Raise this when the graphs change, so that they are built again.
 FORMAT = 1
 ADVICE = (

@@ -7,7 +7,6 @@ one learnt probe, and the text tower takes its last token. Neither normalises it
 import math
 
 import numpy as np
-from PIL import Image
 
 from indexer.features.embedding.graph import Graph, Layer
 from indexer.features.embedding.inputs import BATCH, PATCH
@@ -23,7 +22,7 @@ def image_tower(graph: Graph, weights: Weights, size: int) -> str:
     side = size // PATCH
     name, kernel, bias = weights.layer("embeddings.patch_embedding")
     kernel = kernel.transpose(0, 2, 3, 1).reshape(len(kernel), 3 * PATCH**2)
-    positions = _resized(weights["embeddings.position_embedding.weight"], side)
+    positions = _thinned(weights["embeddings.position_embedding.weight"], side)
     x = graph.input(np.uint8, BATCH, side**2, kernel.shape[1])
     x = graph.linear(graph.op("Sub", x, 127.5), Layer(name, kernel / 127.5, bias + positions))
     blocks, log_sizes = range(weights.depth), None
@@ -36,8 +35,8 @@ def image_tower(graph: Graph, weights: Weights, size: int) -> str:
         following = f"encoder.layers.{MERGE_BLOCK + 1}"
         keys = graph.normalise(x, weights.layer(f"{following}.layer_norm1"))
         keys = graph.linear(keys, weights.layer(f"{following}.self_attn.k_proj"))
-        # Five sixths are kept, rounded down to whole vector registers of 16.
-        x, log_sizes = merge(graph, x, keys, side**2, side**2 * 5 // 6 // 16 * 16)
+        # Three fifths are kept, rounded down to whole vector registers of 16.
+        x, log_sizes = merge(graph, x, keys, side**2, side**2 * 3 // 5 // 16 * 16)
         x, blocks = _mlp(graph, weights, x, MERGE_BLOCK), blocks[MERGE_BLOCK + 1 :]
     x = transformer(graph, weights, x, blocks, log_sizes)
     x = _pool(graph, weights, graph.normalise(x, weights.layer("post_layernorm")), log_sizes)
@@ -121,11 +120,11 @@ def _pool(graph: Graph, weights: Weights, x: str, log_sizes: str | None) -> str:
     return graph.linear(x, weights.layer("head.attention.out_proj"))
 
 
-def _resized(positions: np.ndarray, side: int) -> np.ndarray:
-    """The square table of position embeddings, interpolated to `side` × `side`."""
+def _thinned(positions: np.ndarray, side: int) -> np.ndarray:
+    """`side` × `side` evenly spread entries of the square table of position embeddings.
+
+    The model has never seen a blend of two, and finds photos less well with an interpolated table.
+    """
     trained = math.isqrt(len(positions))
-    planes = [
-        np.asarray(Image.fromarray(plane).resize((side, side), Image.Resampling.BICUBIC))
-        for plane in positions.T.reshape(-1, trained, trained)
-    ]
-    return np.reshape(planes, (-1, side**2)).T
+    kept = np.linspace(0, trained - 1, side).round().astype(int)
+    return positions[(kept[:, None] * trained + kept).ravel()]

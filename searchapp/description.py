@@ -10,15 +10,20 @@ if TYPE_CHECKING:
     from indexer.library.library import Library
     from searchapp.query.results import Results
 
+FEW = 5
+
 _SYNTAX = re.compile(r'[():*"“”„]|(?:^|\s)-|\b(?:AND|OR|NOT)\b')
 
 
 def as_description(text: str, results: "Results", library: "Library") -> str | None:
-    """The query that matches plain words as one description, if tags cut them into terms."""
+    """The query that matches plain words by appearance alone, where tags may have hidden photos.
+
+    They may if they cut the words into several terms, or if few photos have them.
+    """
     words = " ".join(text.split())
-    whole = {name.casefold() for name in results.by_appearance}
-    whole |= {library.tags.get(tag_id).name.casefold() for tag_id in results.tags}
-    was_cut = results.tags and " " in words and words.casefold() not in whole
-    if was_cut and not _SYNTAX.search(words) and EMBEDDING in library.groups():
+    if not results.tags or _SYNTAX.search(words) or words in results.by_appearance:
+        return None
+    was_cut = len(words.split()) > len(library.tags.get(results.tags[0]).name.split())
+    if (was_cut or results.total < FEW) and EMBEDDING in library.groups():
         return f"looks:{quote(words)}"
     return None

@@ -15,14 +15,13 @@ from searchapp.commands.options import (
     min_confidence_option,
     open_library,
 )
-from searchapp.description import as_description
+from searchapp.description import FEW, as_description
 from searchapp.query.syntax import QueryError
 
 if TYPE_CHECKING:
     from searchapp.query.results import Results, Sort
 
 _SHOWN_AROUND_FAULT = 35
-_FEW = 5
 
 
 # A query may start with a dash, as in `-cat`, so an unknown option is read as a word.
@@ -76,8 +75,8 @@ def search(
     if lines:
         click.echo("\n".join(lines))
     _explain(results, len(lines))
-    if results.total < _FEW and (query := as_description(text, results, library)):
-        note(f"Each word had to match. To match them as one description, search for {query}")
+    if results.total < FEW and (query := as_description(text, results, library)):
+        note(f"To match by appearance in place of your tags, search for {query}")
 
 
 def _spare_the_collector() -> None:

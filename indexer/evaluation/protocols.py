@@ -5,7 +5,6 @@ both the prediction and the truth.
 """
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -59,18 +58,11 @@ def trials(tagger: Tagger, test: PhotoSet, given: int) -> Iterator[Trial]:
         raise NothingToMeasure(f"Given {given} needs test photos with {given + 1} or more tags.")
     for seed in range(TRIALS if given else 1):
         shown = draw_given(test.tags, given, seed)
-        scores = _both_scores(tagger, replace(test, tags=shown, rejected=None))
-        yield Trial(shown, test.tags - shown, *scores)
+        scores = tagger.score(replace(test, tags=shown, rejected=None))
+        yield Trial(shown, test.tags - shown, scores, tagger.for_retrieval(scores))
 
 
 def measure(tagger: Tagger, test: PhotoSet, given: int = 0) -> WordScores:
     """Each word's figures under the protocol Given `given`."""
     length = ANNOTATION_LENGTH - given
     return WordScores.stacked(trial.judge(length) for trial in trials(tagger, test, given))
-
-
-def _both_scores(tagger: Tagger, photos: PhotoSet) -> tuple[np.ndarray, np.ndarray]:
-    """`retrieval_score` begins by calling `score`, which is too slow to do twice."""
-    scores, scored = tagger.score(photos), copy(tagger)
-    scored.score = lambda photos: scores  # type: ignore[method-assign]
-    return scores, scored.retrieval_score(photos)

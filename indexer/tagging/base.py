@@ -56,6 +56,6 @@ class Tagger(ABC):
     def score(self, photos: PhotoSet) -> np.ndarray:
         """(n, m) finite scores that rank the tags within each photo, higher for likelier."""
 
-    def retrieval_score(self, photos: PhotoSet) -> np.ndarray:
-        """(n, m) finite scores that rank the photos for each tag."""
-        return self.score(photos)
+    def for_retrieval(self, scores: np.ndarray) -> np.ndarray:
+        """From those scores, (n, m) finite ones that rank the photos for each tag."""
+        return scores

@@ -118,9 +118,9 @@ class Hpm(Tagger):
         counts = np.diff(photos.tags.indptr)[:, None]
         return np.select([counts == 0, counts == 1, counts > 1], list(options))
 
-    def retrieval_score(self, photos: PhotoSet) -> np.ndarray:
+    def for_retrieval(self, scores: np.ndarray) -> np.ndarray:
         """The posterior, with the constants that a ranking within one photo can ignore."""
-        return log_softmax(self.score(photos), axis=1)
+        return log_softmax(scores, axis=1)
 
 
 def _posteriors(

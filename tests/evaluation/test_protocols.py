@@ -35,8 +35,8 @@ def test_the_tagger_sees_only_the_given_tags_and_they_leave_the_truth(count, dra
 
 def test_a_trial_scores_once_even_where_the_tagger_ranks_photos_its_own_way():
     class Reversed(Answers):
-        def retrieval_score(self, photos):
-            return -self.score(photos)
+        def for_retrieval(self, scores):
+            return -scores
 
     calls = []
     tagger = Reversed(lambda photos: calls.append(photos) or photos.tags.toarray())

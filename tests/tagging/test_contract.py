@@ -37,13 +37,13 @@ def test_it_finds_the_tags_that_were_not_given(tagger):
 
 
 def test_it_ranks_the_photos_of_a_tag_first(tagger):
-    scores = tagger.retrieval_score(ASKED)
+    scores = tagger.for_retrieval(tagger.score(ASKED))
     assert np.nanmean(average_precision(scores, TEST.tags - GIVEN, GIVEN)) > 0.8
 
 
 def test_scores_are_finite_with_and_without_given_tags(tagger):
     for photos in ASKED, replace(TEST, tags=csr_array(GIVEN.shape, dtype=np.float32)):
-        for scores in tagger.score(photos), tagger.retrieval_score(photos):
+        for scores in tagger.score(photos), tagger.for_retrieval(tagger.score(photos)):
             assert scores.shape == (len(TEST), WORDS)
             assert np.isfinite(scores).all()
 

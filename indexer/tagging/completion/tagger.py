@@ -11,7 +11,7 @@ from indexer.tagging.completion.lexicon import Lexicon
 from indexer.tagging.completion.model import Scorer
 from indexer.tagging.completion.neighbourhoods import Neighbourhoods
 from indexer.tagging.completion.space import take
-from indexer.tagging.completion.training import Tick, ignore, learn
+from indexer.tagging.completion.training import learn
 from indexer.tagging.metric import EMBEDDING
 from indexer.tagging.neighbours import blocks
 
@@ -25,9 +25,8 @@ class Completion(Tagger):
     Without a `lexicon`, names of people, places and occasions are not recognised.
     """
 
-    def __init__(self, lexicon: Lexicon | None = None, tick: Tick = ignore) -> None:
+    def __init__(self, lexicon: Lexicon | None = None) -> None:
         self.lexicon = lexicon
-        self.tick = tick
 
     def fit(self, photos: PhotoSet, vocabulary: Vocabulary) -> Self:
         # A word that no photo has yet is matched by its text, as a search for it would be.
@@ -35,7 +34,7 @@ class Completion(Tagger):
         self.lesson_ = Lesson(
             photos, np.arange(len(photos)), vocabulary, self.lexicon, starter=words
         )
-        self.model_, _ = learn(self.lesson_, self.tick)
+        self.model_, _ = learn(self.lesson_)
         return self
 
     def score(self, photos: PhotoSet) -> np.ndarray:
@@ -53,5 +52,4 @@ class Completion(Tagger):
                 points = model.space.points(vectors, reduced)
                 near = anchors.around(features, points, np.full(len(rows), -1))
             scores[block] = scorer.confidences(Subjects(vectors, near, photos.tags[block]))
-            self.tick(0)
         return scores * np.where(model.profiles.spreads, 1, _WITHHELD).astype(np.float32)

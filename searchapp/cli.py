@@ -1,5 +1,6 @@
 """The `tagfill` command, and the one place where its errors become messages."""
 
+import atexit
 import gc
 import importlib
 import sqlite3
@@ -53,3 +54,4 @@ def main() -> None:
     """Photo search that finishes your tagging."""
     # A scan makes several small objects a file. By default Python would walk them over and over.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # One more walk, on exit, would add a quarter of a second.

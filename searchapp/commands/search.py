@@ -1,6 +1,5 @@
 """`tagfill search`: print the photos that match a query."""
 
-import atexit
 import gc
 import json
 from pathlib import Path
@@ -80,10 +79,9 @@ def search(
 
 
 def _spare_the_collector() -> None:
-    """Looking for garbage, during the imports and again on exit, would only delay one search."""
+    """Looking for garbage during the imports would only delay one search."""
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
-    atexit.register(gc.freeze)
 
 
 def _pointer(text: str, error: QueryError) -> str:

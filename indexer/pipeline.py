@@ -23,7 +23,7 @@ from indexer.stages.workers import start_workers
 _PUBLISH_EARLY_FROM = 2000
 """Changed photos. Fewer are searchable at once, straight from the catalogue."""
 _LEARN_EARLY_FROM = 1000
-"""Photos extracted, and again at four times as many, which adds at most two thirds to learning."""
+"""Photos extracted. Learning runs again at each fourfold, while at least as many are left."""
 
 
 @dataclass

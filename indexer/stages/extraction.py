@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 _BATCH = 4
 _STORE_EVERY = 24
 
-
 Interlude = Callable[[int, int], None]
 """Called whenever photos have been stored, with how many are done and how many are left."""
 
@@ -45,10 +44,8 @@ def extract(
     described, total = 0, sum(map(len, work.values()))
     progress.start(f"Looking at photos{device}", total)
     for groups, rows in work.items():
-        job, encoder = (
-            Describe(groups, library.settings.model_directory, library.settings.fast),
-            None,
-        )
+        job = Describe(groups, library.settings.model_directory, library.settings.fast)
+        encoder = None
         if model and model.on_gpu and workers.local and EMBEDDING in groups:
             # One copy of the model keeps up with every core, and a GPU's memory holds few.
             from indexer.features.embedding.image import ImageEncoder
@@ -82,7 +79,7 @@ def prepare_store(library: Library, model: "Model | None") -> None:
 
 
 def _work(library: Library) -> dict[tuple[str, ...], dict[str, _Row]]:
-    """The photos by path, sorted by the feature groups that they lack."""
+    """The photos by path, under the feature groups that they lack."""
     ids, fingerprints = library.undescribed()
     groups, paths = library.groups(), library.photos.paths(ids)
     stored = np.transpose([library.features.has(group, ids, fingerprints) for group in groups])

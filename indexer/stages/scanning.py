@@ -36,6 +36,7 @@ def find_changes(library: Library, progress: Progress) -> list[list[Found]]:
     library.files.set_scan_problems(problems | unreadable)
 
     changed = [path for path, _, stamp in files.values() if known.get(path) != stamp]
+    # Counting spares most rescans a second pass over every path.
     met = len(files) - sum(path not in known for path in changed)
     absent = known.keys() - files.keys() if met < len(known) else set()
     offline = {path for path in absent if any(is_within(path, each) for each in unreadable)}

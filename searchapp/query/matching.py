@@ -7,6 +7,7 @@ AND multiplies them, OR takes the larger, and NOT gives 1 where its part does no
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import filterfalse
 
 from whoosh import query
 
@@ -57,10 +58,10 @@ class Matcher:
 
     def _all(self, parts: list[query.Query], least: float, wanted: bool) -> Scores:
         included, excluded = [], []
-        words = [part for part in parts if isinstance(part, Clause) and part.plain]
+        words = list(filter(_is_plain, parts))
         if self.terms.is_sentence(words):
             included.append(self._sentence(words, least, wanted))
-            parts = [part for part in parts if not (isinstance(part, Clause) and part.plain)]
+            parts = list(filterfalse(_is_plain, parts))
         meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
         for part in meant or parts:
             if isinstance(part, query.Not):
@@ -142,10 +143,8 @@ class Matcher:
 
     def _with_twins(self, scores: Scores, twins: list[int], clause: Clause, least: float) -> Scores:
         """The tag's own confidence ranks better than a twin's, so it is raised only to match."""
-        of_twins, named = (
-            self.snapshot.confidences(twins, self.cut),
-            self.lexicon.twins(clause.text),
-        )
+        of_twins = self.snapshot.confidences(twins, self.cut)
+        named = self.lexicon.twins(clause.text)
         scores = self.evidence.lift(scores, of_twins.rows, min(least, self.cut), unless=named)
         owners = of_twins.where(of_twins.values == 1)
         scores = self.evidence.lift(scores, owners.rows, OWNERS_TWIN)
@@ -187,3 +186,7 @@ class Matcher:
         self.notes.by_appearance.append(text)
         self.notes.has_tail = True
         return scores
+
+
+def _is_plain(part: query.Query) -> bool:
+    return isinstance(part, Clause) and part.plain

@@ -62,7 +62,7 @@ def learn(lesson: Lesson, tick: Tick = ignore) -> tuple[Model, dict[int, Verdict
     return model, verdicts
 
 
-def connect(model: Model, lesson: Lesson, rows: np.ndarray, tick: Tick = ignore) -> None:
+def connect(model: Model, lesson: Lesson, rows: np.ndarray, tick: Tick) -> None:
     """Find the neighbourhoods of those rows."""
     if not len(rows) or not len(model.anchors):
         return

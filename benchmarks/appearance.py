@@ -9,14 +9,14 @@ from pathlib import Path
 import click
 import numpy as np
 
+from indexer.completion.words import lexicon
 from indexer.features.groups import EMBEDDING
-from indexer.library.learning.words import lexicon
-from indexer.library.library import Library
 from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.pipeline.cache import dataset_library, features_for
 from indexer.progress import Progress
-from indexer.stages.cache import dataset_library, features_for
+from indexer.search.phrases import Phrases
+from indexer.storage.storage import Storage
 from indexer.tagging.appearance import confidence
-from searchapp.query.phrases import Phrases
 
 CONCEPTS = (
     "animals", "baby", "bird", "car", "clouds", "dog", "flower", "food", "lake", "night", "people",
@@ -58,16 +58,16 @@ def measure(phrases: Phrases, flickr: np.ndarray, truth: list[Row], corel: np.nd
 @click.option("--library", "root", type=Path, help="Keep the features here for the next run.")
 def main(data: Path, root: Path | None) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        library = Library(root or Path(folder))
+        storage = Storage(root or Path(folder))
 
         def embedded(file: Path, rows: list[Row]) -> np.ndarray:
-            cache, paths = dataset_library(library, file), [row.path for row in rows]
+            cache, paths = dataset_library(storage, file), [row.path for row in rows]
             return features_for(cache, paths, [EMBEDDING], Progress())[EMBEDDING]
 
         flickr, corel = data / "flickr" / "truth.csv", data / "corel5k" / "labels.csv"
         truth = read_tag_csv(flickr)[3000:]
         test = [row for row in read_tag_csv(corel) if row.split == "test"]
-        model = library.model()
+        model = storage.model()
         measure(
             Phrases(model, lexicon(model)), embedded(flickr, truth), truth, embedded(corel, test)
         )

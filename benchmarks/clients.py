@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from indexer.library.library import Library
+from indexer.storage.storage import Storage
 from tests.builders import COLOURS, index, write_photo
 
 _FIRST_PHOTOS = 60
@@ -73,13 +73,13 @@ class _Client:
 
 
 def run(root: Path, clients: int, seconds: float) -> Tally:
-    library = Library(root / "library")
+    storage = Storage(root / "library")
     _add_photos(root / "photos", range(_FIRST_PHOTOS))
-    library.settings.features = "cpam,hsv"
-    index(library, root / "photos")
-    photo_ids = [photo.id for photo in library.photos]
+    storage.settings.features = "cpam,hsv"
+    index(storage, root / "photos")
+    photo_ids = [photo.id for photo in storage.photos]
 
-    options = ["--library", str(library.root), "--port", "0", "--no-browser", "--workers", "1"]
+    options = ["--library", str(storage.root), "--port", "0", "--no-browser", "--workers", "1"]
     command = [sys.executable, "-m", "searchapp", "serve", *options]
     with (
         open(root / "server.log", "w") as log,
@@ -101,8 +101,8 @@ def run(root: Path, clients: int, seconds: float) -> Tally:
         finally:
             server.kill()
 
-    tree = library.tags.tree()
-    photos = {photo.id: photo for photo in library.photos}
+    tree = storage.tags.tree()
+    photos = {photo.id: photo for photo in storage.photos}
     logged = (root / "server.log").read_text()
     return Tally(
         requests=sum(client.sent.total() for client in team),

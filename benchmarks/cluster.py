@@ -17,7 +17,7 @@ import numpy as np
 from distributed import Client
 
 from benchmarks.indexing import CAMERA, TAGFILL, make_copies, timed
-from indexer.library.library import Library
+from indexer.storage.storage import Storage
 
 DASK = [sys.executable, "-m", "dask"]
 
@@ -41,7 +41,7 @@ def cluster(folder: Path) -> Iterator[tuple[str, subprocess.Popen]]:
             process.wait()
 
 
-def same(one: Library, other: Library) -> bool:
+def same(one: Storage, other: Storage) -> bool:
     return list(one.photos) == list(other.photos) and all(
         np.array_equal(one.features.array(group), other.features.array(group))
         for group in one.groups()
@@ -54,11 +54,11 @@ def main(photos: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         make_copies(CAMERA, work / "photos", photos)
-        local, remote, bereaved = (Library(work / name) for name in ("local", "remote", "bereaved"))
+        local, remote, bereaved = (Storage(work / name) for name in ("local", "remote", "bereaved"))
         local.model()
 
-        def index(name: str, library: Library, *options: str) -> float:
-            command = [*TAGFILL, "index", work / "photos", "--library", library.root, *options]
+        def index(name: str, storage: Storage, *options: str) -> float:
+            command = [*TAGFILL, "index", work / "photos", "--library", storage.root, *options]
             return timed(name, command, photos)[0]
 
         def kill_midway(worker: subprocess.Popen) -> None:

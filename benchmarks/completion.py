@@ -19,23 +19,23 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from benchmarks.appearance import CONCEPTS
+from indexer.completion.reading import Reader, Taught
 from indexer.evaluation.metrics import WordScores, average_precision, summarise
 from indexer.features.groups import EMBEDDING, resolve
-from indexer.library.learning.reading import Reader, Taught
-from indexer.library.library import Library
-from indexer.library.records import record
 from indexer.photos.tag_csv import Row, read_tag_csv
-from indexer.pipeline import relearn
+from indexer.pipeline.cache import dataset_library, features_for
+from indexer.pipeline.reading import store_csv
+from indexer.pipeline.run import relearn
 from indexer.progress import Progress
-from indexer.stages.cache import dataset_library, features_for
-from indexer.stages.reading import store_csv
+from indexer.search.searcher import Searcher
+from indexer.search.syntax import quote
+from indexer.storage.records import record
+from indexer.storage.storage import Storage
 from indexer.tagging import neighbours
 from indexer.tagging.completion import neighbourhoods
 from indexer.tagging.completion.model import Scorer
 from indexer.tagging.completion.training import learn
 from indexer.tagging.validation import annotate, precision_recall
-from searchapp.query.searcher import Searcher
-from searchapp.query.syntax import quote
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 UNSEEN = ("nikon", "canon", "explore", "2007", "2008", "abigfave")
@@ -56,45 +56,45 @@ ABLATIONS = {
 class Photos:
     """A data set's photos, the tags that may be taught, and the truth about some of them."""
 
-    def __init__(self, library: Library, file: Path, taught: list[Row], truth: list[Row]) -> None:
+    def __init__(self, storage: Storage, file: Path, taught: list[Row], truth: list[Row]) -> None:
         self.file, self.taught, self.truth = file, taught, truth
-        self.cache = dataset_library(library, file)
+        self.cache = dataset_library(storage, file)
         paths = list(dict.fromkeys(row.path for row in taught + truth))
         features_for(self.cache, paths, resolve("default"), Progress())
         self.ids = np.array(list(map(self.cache.files.photo_ids().get, (r.path for r in truth))))
 
     @contextmanager
-    def library(self, rows: Sequence[Row]) -> Iterator[Library]:
+    def storage(self, rows: Sequence[Row]) -> Iterator[Storage]:
         """A new library of all the photos, with those tags."""
         reader = Reader(self.cache)
         if reader.words:
             reader.words.encode([tag[-1] for row in rows for tag in row.tags])
         with tempfile.TemporaryDirectory() as folder:
             left_out = shutil.ignore_patterns("thumbnails")
-            library = Library(
+            storage = Storage(
                 shutil.copytree(self.cache.root, Path(folder, "library"), ignore=left_out)
             )
-            store_csv(library, self.file, rows)
-            yield library
+            store_csv(storage, self.file, rows)
+            yield storage
 
     def shows(self, words: Sequence[str]) -> np.ndarray:
         return np.array([[(word,) in row.tags for word in words] for row in self.truth], float)
 
-    def search(self, library: Library, words: Sequence[str], least: float | None) -> np.ndarray:
+    def search(self, storage: Storage, words: Sequence[str], least: float | None) -> np.ndarray:
         """(n, words) each photo's place from the end of the results, or 0 if it is not found."""
         searcher, places = (
-            Searcher(library),
-            np.zeros((max(library.files.photo_ids().values()) + 1, len(words))),
+            Searcher(storage),
+            np.zeros((max(storage.files.photo_ids().values()) + 1, len(words))),
         )
         for column, word in enumerate(words):
             found = searcher.search(quote(word), min_confidence=least).ids
             places[found, column] = np.arange(len(found), 0, -1)
         return places[self.ids]
 
-    def export(self, library: Library, words: Sequence[str]) -> np.ndarray:
+    def export(self, storage: Storage, words: Sequence[str]) -> np.ndarray:
         """(n, words) the machine tags' confidences, or 0 where none is stored."""
-        tree, rows = library.tags.tree(), []
-        for photo in library.photos.many(self.ids):
+        tree, rows = storage.tags.tree(), []
+        for photo in storage.photos.many(self.ids):
             tags = record(photo, tree, 0)["tags"]
             machine = {tag["name"]: tag["confidence"] for tag in tags if tag["source"] == "machine"}
             rows.append([machine.get(word, 0) for word in words])
@@ -132,18 +132,18 @@ def some(rows: list[Row], count: int) -> list[Row]:
 
 
 def searched_map(photos: Photos, rows: list[Row], words: list[str], truth: np.ndarray) -> float:
-    with photos.library(rows) as library:
-        relearn(library, Progress())
-        return mean_ap(photos.search(library, words, 0), truth)
+    with photos.storage(rows) as storage:
+        relearn(storage, Progress())
+        return mean_ap(photos.search(storage, words, 0), truth)
 
 
 def corel(photos: Photos) -> None:
     words = vocabulary(photos)
     truth = photos.shows(words)
-    with photos.library(photos.taught) as library:
-        relearn(library, Progress())
-        five = figures(photos.export(library, words), truth)
-        ranked = mean_ap(photos.search(library, words, 0), truth)
+    with photos.storage(photos.taught) as storage:
+        relearn(storage, Progress())
+        five = figures(photos.export(storage, words), truth)
+        ranked = mean_ap(photos.search(storage, words, 0), truth)
     report("Corel5k, five tags: P, R", f"{100 * five['precision']:.1f}, {100 * five['recall']:.1f}")
     report("  F1", f"{100 * five['f1']:.1f}", "58")
     report("  N+", f"{five['n_plus']:.0f}", "210")
@@ -177,12 +177,12 @@ def approximate(photos: Photos) -> None:
 
 def flickr(photos: Photos) -> None:
     truth = photos.shows(CONCEPTS)
-    with photos.library(photos.taught) as library:
-        relearn(library, Progress())
-        found, ranked = (photos.search(library, CONCEPTS, least) for least in (None, 0))
-        confidences, unseen = (photos.export(library, each) for each in (CONCEPTS, UNSEEN))
-        cut, tree = library.settings.cut, library.tags.tree()
-        added = [sum(c >= cut for c in photo.machine.values()) for photo in library.photos]
+    with photos.storage(photos.taught) as storage:
+        relearn(storage, Progress())
+        found, ranked = (photos.search(storage, CONCEPTS, least) for least in (None, 0))
+        confidences, unseen = (photos.export(storage, each) for each in (CONCEPTS, UNSEEN))
+        cut, tree = storage.settings.cut, storage.tags.tree()
+        added = [sum(c >= cut for c in photo.machine.values()) for photo in storage.photos]
         spreading = sum(tag.owners and tag.spreads for tag in tree.values())
     half = len(truth) // 2
     for name, part in ("Flickr", slice(None)), ("Flickr, second half", slice(half, None)):
@@ -202,11 +202,11 @@ def flickr(photos: Photos) -> None:
 
 def ablated(photos: Photos, rows: list[Row], words: Sequence[str]) -> Iterator[dict[str, float]]:
     """Figures with each of `ABLATIONS` left out: an input is learnt without, a term is zeroed."""
-    with photos.library(rows) as library:
-        columns = np.array(list(library.tags.ensure((word,) for word in words).values()))
-        reader, tree = Reader(library), library.tags.tree()
+    with photos.storage(rows) as storage:
+        columns = np.array(list(storage.tags.ensure((word,) for word in words).values()))
+        reader, tree = Reader(storage), storage.tags.tree()
         whole = reader.lesson(
-            Taught.read(library), tree, reader.vocabulary(tree), frozenset(columns)
+            Taught.read(storage), tree, reader.vocabulary(tree), frozenset(columns)
         )
         learnt = learn(whole)[0]
         for parts in ABLATIONS.values():
@@ -250,13 +250,13 @@ def ablation(corel5k: Photos, mirflickr: Photos) -> None:
 @click.option("--every", default=1, help="Use only every Nth photo, for a quick trial.")
 def main(sections: tuple[str, ...], data: Path, root: Path | None, every: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        library = Library(root or Path(scratch))
+        storage = Storage(root or Path(scratch))
         labels, owners = data / "corel5k" / "labels.csv", data / "flickr" / "user_tags.csv"
         rows = read_tag_csv(labels)
         train, test = ([r for r in rows if r.split == s][::every] for s in ("train", "test"))
-        corel5k = Photos(library, labels, train, test)
+        corel5k = Photos(storage, labels, train, test)
         typed, true = (read_tag_csv(f)[::every] for f in (owners, owners.with_name("truth.csv")))
-        mirflickr = Photos(library, owners, typed, true)
+        mirflickr = Photos(storage, owners, typed, true)
         for name, run in {
             "corel": lambda: corel(corel5k),
             "few": lambda: few(corel5k),

@@ -15,33 +15,33 @@ import click
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from indexer import pipeline
 from indexer.evaluation import spot_check
 from indexer.evaluation.evaluate import Request, evaluate
 from indexer.evaluation.runs import Runs
-from indexer.library.library import Library
 from indexer.photos.spreadsheet import format_tags, write_csv
 from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.pipeline import run as pipeline
 from indexer.progress import Progress
+from indexer.search.searcher import Searcher
+from indexer.search.tag_search import TagSearch
+from indexer.storage.storage import Storage
 from searchapp.background import Indexing
-from searchapp.query.searcher import Searcher
-from searchapp.query.tag_search import TagSearch
 from searchapp.web.app import create_app
 from tests.browser import launched, served
 
 REPEATS = 100
 
 
-def indexed(root: Path, folder: Path, tags: Path) -> Library:
-    library = Library(root)
-    library.folders.add(folder)
-    pipeline.update(library, Progress(), tags=tags)
-    return library
+def indexed(root: Path, folder: Path, tags: Path) -> Storage:
+    storage = Storage(root)
+    storage.folders.add(folder)
+    pipeline.update(storage, Progress(), tags=tags)
+    return storage
 
 
-def coverage(library: Library, truth: list[Row]) -> None:
+def coverage(storage: Storage, truth: list[Row]) -> None:
     """Over the concepts that owners also use as tags. The checks are not kept."""
-    finder, tree, ids = TagSearch(Searcher(library)), library.tags.tree(), library.files.photo_ids()
+    finder, tree, ids = TagSearch(Searcher(storage)), storage.tags.tree(), storage.files.photo_ids()
     named = {path: tree.find(path) for row in truth for path in row.tags}
     tags = {path: tag.id for path, tag in named.items() if tag and tag.owners}
     true = {(ids[row.path], tags[path]) for row in truth for path in row.tags if path in tags}
@@ -56,8 +56,8 @@ def coverage(library: Library, truth: list[Row]) -> None:
         estimates = []
         for seed in range(REPEATS):
             rng = np.random.default_rng(seed)
-            check = spot_check.draw(library, finder, size, rng, sorted(tags.values()))
-            library.spot_checks.finish(check.id)
+            check = spot_check.draw(storage, finder, size, rng, sorted(tags.values()))
+            storage.spot_checks.finish(check.id)
             estimates.append(
                 spot_check.estimate(["yes" if q[:2] in true else "no" for q in check.questions])
             )
@@ -82,8 +82,8 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
             listed.append((f"{number}{name}.jpg", format_tags(rows[other].tags)))
     with (file := folder / "tags.csv").open("w", encoding="utf-8") as stream:
         write_csv(stream, ["path", "tags"], listed)
-    library = indexed(scratch / "shuffled", folder, file)
-    (result,) = evaluate(library, Request(), Progress(), TagSearch.open)["results"]
+    storage = indexed(scratch / "shuffled", folder, file)
+    (result,) = evaluate(storage, Request(), Progress(), TagSearch.open)["results"]
     maps = {
         row["system"]: "{:.1%} ({:.1%} to {:.1%})".format(row["map"], *row["map_interval"])
         for row in result["search"]["retrieval"]
@@ -95,15 +95,15 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
     )
 
 
-def load_times(library: Library) -> None:
+def load_times(storage: Storage) -> None:
     """The server's first answer, and Chromium's median time to the load event, charts drawn."""
-    if not Runs(library.root).ids():
-        evaluate(library, Request(given=(0, 1, 2)), Progress(), TagSearch.open)
-    run = Runs(library.root).ids()[0]
+    if not Runs(storage.root).ids():
+        evaluate(storage, Request(given=(0, 1, 2)), Progress(), TagSearch.open)
+    run = Runs(storage.root).ids()[0]
     home = f"/evaluation/runs/{run}"
     addresses = [home + part for part in ("", "/search", "/tags", "/tags/0", "/cut")]
     addresses += ["/evaluation/runs", f"/evaluation/compare?a={run}:0&b={run}:1"]
-    app = create_app(library, Indexing(library))
+    app = create_app(storage, Indexing(storage))
     with served(app) as server, launched() as browser:
         page = browser.new_page(base_url=server)
         page.goto("/")
@@ -130,9 +130,9 @@ def main(data: Path, root: Path | None, twins: int) -> None:
     data = data.resolve()
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch:
-        library = indexed(root or Path(scratch, "flickr"), data / "images", data / "user_tags.csv")
-        coverage(library, read_tag_csv(data / "truth.csv"))
-        load_times(library)
+        storage = indexed(root or Path(scratch, "flickr"), data / "images", data / "user_tags.csv")
+        coverage(storage, read_tag_csv(data / "truth.csv"))
+        load_times(storage)
         if twins:
             shuffled(read_tag_csv(data / "user_tags.csv")[:twins], Path(scratch))
 

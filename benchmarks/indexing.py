@@ -20,7 +20,7 @@ import click
 
 from benchmarks.peers import clip, immich_style, rclip_style
 from indexer.features.embedding.model import prepare
-from indexer.library.library import Library
+from indexer.storage.storage import Storage
 
 ROOT = Path(__file__).parent.parent
 CAMERA = ROOT.parent / "shared" / "data" / "camera"
@@ -63,8 +63,8 @@ def time_peer(name: str, command: list[str | Path], size: int, work: Path, photo
 def time_tagfill(options: list[str], work: Path, photos: int) -> float:
     name, root = " ".join(["tagfill", *options]), Path(tempfile.mkdtemp(dir=work))
     rate, _ = timed(name, [*TAGFILL, "index", work / "photos", "--library", root, *options], photos)
-    library = Library(root)
-    known, lacking = len(library.photos.fingerprints(offline=False)[0]), library.undescribed()[0]
+    storage = Storage(root)
+    known, lacking = len(storage.photos.fingerprints(offline=False)[0]), storage.undescribed()[0]
     if known != photos or len(lacking):
         raise click.ClickException(f"{name} described {known - len(lacking)} of {photos} photos")
     return rate

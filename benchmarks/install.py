@@ -31,10 +31,10 @@ def run(*command: object, cwd: Path) -> subprocess.CompletedProcess[str]:
 def use(tagfill: Path, work: Path) -> None:
     for number in range(6):
         write_photo(work / f"photos/{number}.jpg", number, tags=["boat"] * (number < 2))
-    library = "--library", work / "library"
-    errors = run(tagfill, "index", "photos", *library, cwd=work).stderr
-    found = run(tagfill, "search", "user:boat", *library, cwd=work)
-    serve = [tagfill, "serve", "--no-browser", "--port=0", *library]
+    storage = "--library", work / "library"
+    errors = run(tagfill, "index", "photos", *storage, cwd=work).stderr
+    found = run(tagfill, "search", "user:boat", *storage, cwd=work)
+    serve = [tagfill, "serve", "--no-browser", "--port=0", *storage]
     pipe = subprocess.PIPE
     with subprocess.Popen(serve, cwd=work, stdout=pipe, stderr=pipe, text=True) as server:
         try:

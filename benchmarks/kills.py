@@ -11,13 +11,13 @@ from itertools import product
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from indexer.library.library import Library
-from indexer.library.write_back import write_back
-from searchapp.query.searcher import Searcher
+from indexer.search.searcher import Searcher
+from indexer.storage.storage import Storage
+from indexer.storage.write_back import write_back
 from tests.builders import COLOURS, index, reject, write_photo, xmp
 
 JOBS = ("index", "edit", "export")
-_IMPORTED_LATE = ("indexer.library.learning.update", "indexer.features.describe")
+_IMPORTED_LATE = ("indexer.completion.update", "indexer.features.describe")
 _EDITS = 100
 _NEW_PHOTOS = 8
 
@@ -41,9 +41,9 @@ def run(root: Path, kills: int, seed: int = 0) -> Tally:
     calm, victim, tally, rng = root / "calm", root / "victim", Tally(), random.Random(seed)
     for side in (calm, victim):
         (side / "photos").mkdir(parents=True)
-        library = Library(side / "library")
-        library.settings.features = "hsv"
-        library.folders.add(side / "photos")
+        storage = Storage(side / "library")
+        storage.settings.features = "hsv"
+        storage.folders.add(side / "photos")
 
     def work(
         side: Path, job: str, edits: list[Edit], kill_after: float | None
@@ -74,7 +74,7 @@ def run(root: Path, kills: int, seed: int = 0) -> Tally:
             pairs = rng.sample(list(product(sorted(state), "abcdefghijklmnop")), _EDITS)
             edits = [(name, tag, tag not in state[name][0]) for name, tag in pairs]
         for side in (calm, victim) if job == "export" else ():
-            _edit(Library(side / "library"), edits)
+            _edit(Storage(side / "library"), edits)
 
         seconds, _ = work(calm, job, edits, None)
         _, done = work(victim, job, edits, rng.uniform(0, seconds))
@@ -83,13 +83,13 @@ def run(root: Path, kills: int, seed: int = 0) -> Tally:
             state = _state(victim)
             tally.acknowledged += done
             tally.lost += sum(tag not in state[name][not yes] for name, tag, yes in edits[:done])
-            _edit(Library(victim / "library"), edits[done:])
+            _edit(Storage(victim / "library"), edits[done:])
         for side in (calm, victim):
-            index(Library(side / "library"))
+            index(Storage(side / "library"))
         if _state(calm) != _state(victim):
             tally.differences.append(f"round {number} ({job}): photos or tags")
         if job == "export":
-            list(write_back(Library(victim / "library")))
+            list(write_back(Storage(victim / "library")))
         if _files(calm) != _files(victim):
             tally.differences.append(f"round {number} ({job}): originals or sidecars")
         tally.differences += (f"round {number} ({job}): {fault}" for fault in _faults(victim))
@@ -98,22 +98,22 @@ def run(root: Path, kills: int, seed: int = 0) -> Tally:
 
 def _child(side: Path, job: str, edits: list[Edit], parent: Connection) -> None:
     parent.send("started")
-    library = Library(side / "library")
+    storage = Storage(side / "library")
     if job == "index":
-        index(library)
+        index(storage)
     elif job == "export":
-        list(write_back(library))
+        list(write_back(storage))
     else:
-        _edit(library, edits, parent)
+        _edit(storage, edits, parent)
 
 
-def _edit(library: Library, edits: list[Edit], parent: Connection | None = None) -> None:
-    ids = {Path(photo.path).name: photo.id for photo in library.photos}
+def _edit(storage: Storage, edits: list[Edit], parent: Connection | None = None) -> None:
+    ids = {Path(photo.path).name: photo.id for photo in storage.photos}
     for name, tag, confirmed in edits:
         if confirmed:
-            library.edits.add([ids[name]], [(tag,)])
+            storage.edits.add([ids[name]], [(tag,)])
         else:
-            reject(library, ids[name], tag)
+            reject(storage, ids[name], tag)
         if parent:
             parent.send(None)
 
@@ -148,13 +148,13 @@ def _change_photos(folder: Path, number: int) -> None:
 
 def _state(side: Path) -> dict[str, list[set[str]]]:
     """Each photo's user tags and rejections."""
-    library = Library(side / "library")
-    tree = library.tags.tree()
+    storage = Storage(side / "library")
+    tree = storage.tags.tree()
     return {
         Path(photo.path).name: [
             {"|".join(tree[tag].path) for tag in tags} for tags in (photo.user_tags, photo.rejected)
         ]
-        for photo in library.photos
+        for photo in storage.photos
     }
 
 
@@ -165,12 +165,12 @@ def _files(side: Path) -> dict[str, list[bytes]]:
 
 
 def _faults(side: Path) -> list[str]:
-    library = Library(side / "library")
-    searcher, tree = Searcher(library), library.tags.tree()
-    faults = [problem.reason for problem in library.files.problems()]
-    if library.catalogue.value("PRAGMA integrity_check") != "ok" or len(library.undescribed()[0]):
+    storage = Storage(side / "library")
+    searcher, tree = Searcher(storage), storage.tags.tree()
+    faults = [problem.reason for problem in storage.files.problems()]
+    if storage.catalogue.value("PRAGMA integrity_check") != "ok" or len(storage.undescribed()[0]):
         faults.append("the catalogue or the features are incomplete")
     counted = {tag: count.user for tag, count in searcher.tag_counts().items() if count.user}
-    if counted != Counter(tree[tag].id for photo in library.photos for tag in photo.user_tags):
+    if counted != Counter(tree[tag].id for photo in storage.photos for tag in photo.user_tags):
         faults.append("the search index disagrees with the catalogue")
     return faults

@@ -21,8 +21,8 @@ from PIL import Image
 
 from benchmarks.indexing import CAMERA, TAGFILL, make_copies
 from benchmarks.synthetic import World, tag_names
-from indexer.library.library import Library
 from indexer.photos.scan import scan
+from indexer.storage.storage import Storage
 from searchapp.background import Indexing
 from searchapp.web.app import create_app
 
@@ -61,21 +61,21 @@ def extraction_seconds(work: Path, photos: int = 240) -> float:
     return (times[2] - times[1]) / photos
 
 
-def build(folder: Path, photos: int) -> Library:
-    library, root = Library(folder / "library"), folder / "photos"
+def build(folder: Path, photos: int) -> Storage:
+    storage, root = Storage(folder / "library"), folder / "photos"
     World(tags=min(5000, photos // 5), scenes=min(4000, photos // 7)).add(
-        library, photos, root=str(root)
+        storage, photos, root=str(root)
     )
-    for path in map(Path, library.files.stamps()):
+    for path in map(Path, storage.files.stamps()):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-    library.folders.add(root)
-    with library.catalogue.transaction():
-        library.catalogue.execute_many(
+    storage.folders.add(root)
+    with storage.catalogue.transaction():
+        storage.catalogue.execute_many(
             "UPDATE files SET stamp = ? WHERE path = ?",
             [(found.stamp, os.fsencode(found.path)) for found in scan(str(root)).files],
         )
-    return library
+    return storage
 
 
 def bare_walk(folder: str) -> None:
@@ -84,8 +84,8 @@ def bare_walk(folder: str) -> None:
             bare_walk(entry.path) if entry.is_dir() else entry.stat()
 
 
-def time_indexing(library: Library, start_up: float) -> None:
-    index, root = ("index", "--library", library.root), library.folders.all()[0].path
+def time_indexing(storage: Storage, start_up: float) -> None:
+    index, root = ("index", "--library", storage.root), storage.folders.all()[0].path
     walk = median(seconds(lambda: bare_walk(root)) for _ in range(5))
     rescan = median(run(*index)[0] for _ in range(5))
     figure = f"{rescan:.2f} s; walk {walk:.2f} s: {(rescan - start_up) / walk:.1f}×"
@@ -94,7 +94,7 @@ def time_indexing(library: Library, start_up: float) -> None:
     report("Adding ten photos", f"{run(*index)[0]:.1f} s", "10 s at 100,000")
 
 
-def time_commands(library: Library, tag: str, folder: Path) -> None:
+def time_commands(storage: Storage, tag: str, folder: Path) -> None:
     for arguments in (
         ["search", tag],
         ["search", tag, "--min-confidence", 0],
@@ -104,13 +104,13 @@ def time_commands(library: Library, tag: str, folder: Path) -> None:
         ["backup", folder / "backup.json"],
     ):
         name = " ".join(str(each) for each in arguments if not isinstance(each, Path))
-        report(f"tagfill {name}", f"{run(*arguments, '--library', library.root)[0]:.2f} s")
+        report(f"tagfill {name}", f"{run(*arguments, '--storage', storage.root)[0]:.2f} s")
 
 
-def time_pages(library: Library, tag: str) -> None:
-    client = create_app(library, Indexing(library)).test_client()
-    tag_id = library.tags.tree().find((tag,)).id
-    photo = next(photo for photo in library.photos if photo.machine)
+def time_pages(storage: Storage, tag: str) -> None:
+    client = create_app(storage, Indexing(storage)).test_client()
+    tag_id = storage.tags.tree().find((tag,)).id
+    photo = next(photo for photo in storage.photos if photo.machine)
 
     def ask(address: str, **form: object) -> float:
         start = time.perf_counter()
@@ -159,18 +159,18 @@ def main(sizes: tuple[int, ...]) -> None:
     learning = {}
     for photos in sizes:
         with tempfile.TemporaryDirectory() as scratch:
-            library = build(Path(scratch), photos)
-            print(f"{photos:,} photos, {len(library.tags.tree()):,} tags", flush=True)
-            learning[photos], memory = run("index", "--library", library.root)
+            storage = build(Path(scratch), photos)
+            print(f"{photos:,} photos, {len(storage.tags.tree()):,} tags", flush=True)
+            learning[photos], memory = run("index", "--library", storage.root)
             share = learning[photos] / (each * photos)
             figure = f"{learning[photos]:.0f} s: {share:.1%}, {memory:.1f} GB"
             report("Learn, complete, publish; of extraction", figure, "10%, 4 GB at 270,000")
             if photos == 270_000 and 27_000 in learning:
                 report("  against 27,000", f"{learning[photos] / learning[27_000]:.1f}×", "13×")
-            time_indexing(library, start_up)
+            time_indexing(storage, start_up)
             tag = tag_names(1)[0]
-            time_commands(library, tag, Path(scratch))
-            time_pages(library, tag)
+            time_commands(storage, tag, Path(scratch))
+            time_pages(storage, tag)
 
 
 if __name__ == "__main__":

@@ -17,17 +17,17 @@ import numpy as np
 
 from benchmarks.search_peers import Tantivy, Whoosh
 from benchmarks.synthetic import World
-from indexer.library.learning.words import lexicon
-from indexer.library.library import Library
-from indexer.library.search.documents import documents
-from indexer.library.search.publish import publish
-from indexer.library.search.saved import SavedIndex
-from indexer.library.search.segment import MOST_ROWS, Segment
-from indexer.library.search.snapshot import Snapshot
+from indexer.completion.words import lexicon
 from indexer.locking import sole_holder
 from indexer.progress import Progress
+from indexer.search.documents import documents
+from indexer.search.publish import publish
+from indexer.search.saved import SavedIndex
+from indexer.search.searcher import Searcher
+from indexer.search.segment import MOST_ROWS, Segment
+from indexer.search.snapshot import Snapshot
+from indexer.storage.storage import Storage
 from searchapp.background import Indexing
-from searchapp.query.searcher import Searcher
 
 PAGE = 100
 TAGFILL = [sys.executable, "-m", "searchapp"]
@@ -63,9 +63,9 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def tag_queries(library: Library, count: int, among: int | None = None) -> list[str]:
+def tag_queries(storage: Storage, count: int, among: int | None = None) -> list[str]:
     """One or two tags, each drawn as often as photos have it, from the `among` commonest."""
-    counts, tree = Searcher(library).tag_counts(), library.tags.tree()
+    counts, tree = Searcher(storage).tag_counts(), storage.tags.tree()
     tags = sorted(counts, key=lambda tag: -sum(counts[tag]))[:among]
     weights = np.array([sum(counts[tag]) for tag in tags])
     rng, forms = np.random.default_rng(0), ["{}", "{}", "{} AND {}", "{} OR {}", "{} AND NOT {}"]
@@ -73,27 +73,27 @@ def tag_queries(library: Library, count: int, among: int | None = None) -> list[
     return [forms[n % 5].format(*(tree[tag].name for tag in pair)) for n, pair in enumerate(pairs)]
 
 
-def publishing(library: Library, world: World) -> None:
-    seconds, photos = cpu_seconds(lambda: publish(library, Progress())), len(library.photos)
+def publishing(storage: Storage, world: World) -> None:
+    seconds, photos = cpu_seconds(lambda: publish(storage, Progress())), len(storage.photos)
     figure = f"{seconds:.1f} s, {seconds / photos * 270_000:.0f} s per 270,000"
     report("Publishing everything, CPU", figure, "200 s per 270,000")
-    world.add(library, 10)
-    seconds = cpu_seconds(lambda: publish(library, Progress()))
+    world.add(storage, 10)
+    seconds = cpu_seconds(lambda: publish(storage, Progress()))
     report("Publishing ten added photos, CPU", f"{seconds:.2f} s", "1 s")
 
 
-def save_arrays(library: Library) -> None:
+def save_arrays(storage: Storage) -> None:
     """All of the index that searches read, without the slower trip through Whoosh."""
-    snapshot = Snapshot().expecting(library.photos.changed_since(0), library.revision())
+    snapshot = Snapshot().expecting(storage.photos.changed_since(0), storage.revision())
     while len(ids := snapshot.pending[:MOST_ROWS]):
-        segment = Segment.from_documents(documents(library, ids))
+        segment = Segment.from_documents(documents(storage, ids))
         snapshot = snapshot.removing(ids).adding(Segment(segment.record, f"from-{ids[0]}"))
-    SavedIndex(library).save(snapshot)
+    SavedIndex(storage).save(snapshot)
 
 
-def beside_peers(library: Library, folder: Path) -> None:
-    searcher = Searcher(library)
-    whoosh, tantivy = Whoosh(library, folder, PAGE), Tantivy(library, PAGE)
+def beside_peers(storage: Storage, folder: Path) -> None:
+    searcher = Searcher(storage)
+    whoosh, tantivy = Whoosh(storage, folder, PAGE), Tantivy(storage, PAGE)
 
     def counted(text: str) -> int:
         results = searcher.search(text)
@@ -106,7 +106,7 @@ def beside_peers(library: Library, folder: Path) -> None:
         return {facet.label: facet.count for facet in searcher.facets(results).years}
 
     for name, among in (("any tags", None), ("the 20 commonest tags", 20)):
-        texts = tag_queries(library, 101, among)
+        texts = tag_queries(storage, 101, among)
         totals = [counted(text) for text in texts]
         if totals != [tantivy.count(text) for text in texts]:
             raise click.ClickException("tagfill and tantivy disagree on how many photos match.")
@@ -121,10 +121,10 @@ def beside_peers(library: Library, folder: Path) -> None:
             report(f"  {what}", f"{mine:.2f} against {other:.2f} ms: {other / mine:.1f}×", target)
 
 
-def searching(library: Library, appearance: bool) -> None:
+def searching(storage: Storage, appearance: bool) -> None:
     from searchapp.web.app import create_app
 
-    texts, searcher = tag_queries(library, 201), Searcher(library)
+    texts, searcher = tag_queries(storage, 201), Searcher(storage)
     seconds = cpu_seconds(lambda: searcher.facets(searcher.search(texts[0])))
     report("Opening, and a first search with facets, CPU", f"{seconds:.2f} s", "1 s at a million")
 
@@ -134,12 +134,12 @@ def searching(library: Library, appearance: bool) -> None:
         searcher.facets(results)
 
     def after_an_edit(text: str) -> None:
-        library.edits.add(searcher.search(text).page(0, 1)[0], [("favourite",)])
+        storage.edits.add(searcher.search(text).page(0, 1)[0], [("favourite",)])
         whole(text)
 
     report("A tag search with facets", percentiles(milliseconds(whole, texts)))
     report("  with an edit before it", percentiles(milliseconds(after_an_edit, texts[:41])))
-    client = create_app(library, Indexing(library)).test_client()
+    client = create_app(storage, Indexing(storage)).test_client()
 
     def page(text: str) -> None:
         if (status := client.get("/search", query_string={"q": text}).status_code) != 200:
@@ -153,20 +153,20 @@ def searching(library: Library, appearance: bool) -> None:
         report("A new phrase, by appearance", percentiles(milliseconds(whole, PHRASES)), "150 ms")
 
     def command(text: str) -> None:
-        arguments = ["search", text, "--library", str(library.root)]
+        arguments = ["search", text, "--library", str(storage.root)]
         subprocess.run([*TAGFILL, *arguments], check=True, capture_output=True)
 
     report("tagfill search, cold", percentiles(milliseconds(command, texts[:40:5])), "500 ms")
 
 
-def server_start(library: Library) -> None:
+def server_start(storage: Storage) -> None:
     """From starting the process to the last byte of a page of results.
 
     A scan would find these photos gone, so the server's indexer is kept waiting for its lock.
     """
-    photos, tag = len(library.photos), tag_queries(library, 1, 2)[0]
-    command = [*TAGFILL, "serve", "--no-browser", "--port", "0", "--library", str(library.root)]
-    with sole_holder(library.root / "indexing.lock", Progress(), "indexing this library"):
+    photos, tag = len(storage.photos), tag_queries(storage, 1, 2)[0]
+    command = [*TAGFILL, "serve", "--no-browser", "--port", "0", "--library", str(storage.root)]
+    with sole_holder(storage.root / "indexing.lock", Progress(), "indexing this library"):
         start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
@@ -178,7 +178,7 @@ def server_start(library: Library) -> None:
                 seconds = time.perf_counter() - start
             finally:
                 server.terminate()
-    if "/thumbnail" not in page or len(library.photos) != photos:
+    if "/thumbnail" not in page or len(storage.photos) != photos:
         raise click.ClickException("The server showed no photos, or lost some.")
     report("tagfill serve, to its first page of results", f"{seconds:.2f} s", "5 s at a million")
 
@@ -188,20 +188,20 @@ def server_start(library: Library) -> None:
 @click.option("--tags-only", is_flag=True, help="Leave out the embedding, Whoosh and the peers.")
 def main(photos: int, tags_only: bool) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        library, world = Library(Path(folder, "library")), World()
-        library.settings.features = "hsv" if tags_only else "embedding"
-        if model := library.model():
+        storage, world = Storage(Path(folder, "library")), World()
+        storage.settings.features = "hsv" if tags_only else "embedding"
+        if model := storage.model():
             lexicon(model)
-        world.add(library, photos, features=not tags_only)
-        world.suggest(library, each=16)
+        world.add(storage, photos, features=not tags_only)
+        world.suggest(storage, each=16)
         click.echo(f"{photos:,} photos, {world.tags:,} tags")
         if tags_only:
-            save_arrays(library)
-            server_start(library)
+            save_arrays(storage)
+            server_start(storage)
         else:
-            publishing(library, world)
-            beside_peers(library, Path(folder))
-        searching(library, appearance=not tags_only)
+            publishing(storage, world)
+            beside_peers(storage, Path(folder))
+        searching(storage, appearance=not tags_only)
 
 
 if __name__ == "__main__":

@@ -11,13 +11,13 @@ from pathlib import Path
 import tantivy
 from whoosh import fields, index, qparser, scoring
 
-from indexer.library.library import Library
-from indexer.library.photos import Photo
+from indexer.storage.photos import Photo
+from indexer.storage.storage import Storage
 
 
-def _tagged(library: Library) -> Iterator[tuple[Photo, dict[str, float]]]:
-    tree, cut = library.tags.tree(), library.settings.cut
-    for photo in library.photos:
+def _tagged(storage: Storage) -> Iterator[tuple[Photo, dict[str, float]]]:
+    tree, cut = storage.tags.tree(), storage.settings.cut
+    for photo in storage.photos:
         tags = photo.machine | dict.fromkeys(photo.user_tags, 1.0)
         yield photo, {tree[tag].name: value for tag, value in tags.items() if value >= cut}
 
@@ -25,14 +25,14 @@ def _tagged(library: Library) -> Iterator[tuple[Photo, dict[str, float]]]:
 class Whoosh:
     """One segment, with the confidences as weights and the cheapest scorer."""
 
-    def __init__(self, library: Library, folder: Path, page: int) -> None:
+    def __init__(self, storage: Storage, folder: Path, page: int) -> None:
         from whoosh.analysis import DelimitedAttributeFilter, SpaceSeparatedTokenizer
 
         analyzer = SpaceSeparatedTokenizer() | DelimitedAttributeFilter()
         schema = fields.Schema(tag=fields.TEXT(analyzer, phrase=False))
         built = index.create_in(str(folder), schema)
         with built.writer(limitmb=1024) as writer:
-            for _, tags in _tagged(library):
+            for _, tags in _tagged(storage):
                 writer.add_document(tag=" ".join(f"{tag}^{value}" for tag, value in tags.items()))
         self._parser = qparser.QueryParser("tag", schema)
         self._searcher = built.searcher(weighting=scoring.Frequency())
@@ -45,13 +45,13 @@ class Whoosh:
 class Tantivy:
     """One segment in memory, with fast fields for the three facets that tagfill counts."""
 
-    def __init__(self, library: Library, page: int) -> None:
+    def __init__(self, storage: Storage, page: int) -> None:
         builder = tantivy.SchemaBuilder()
         for name in ("tag", "year", "folder"):
             builder.add_text_field(name, fast=True, tokenizer_name="raw", index_option="freq")
         self._index = tantivy.Index(builder.build())
         writer = self._index.writer(heap_size=1_000_000_000, num_threads=1)
-        for photo, tags in _tagged(library):
+        for photo, tags in _tagged(storage):
             year, folder = str(photo.details.taken)[:4], os.path.dirname(photo.path)
             writer.add_document(tantivy.Document(tag=list(tags), year=year, folder=folder))
         writer.commit()

@@ -11,12 +11,12 @@ from itertools import product
 import numpy as np
 
 from indexer.features.groups import CLASSIC, EMBEDDING
-from indexer.library.files import Reading
-from indexer.library.intake import Entry
-from indexer.library.library import Library
 from indexer.photos.facts import Details, Facts
 from indexer.photos.scan import Found
-from indexer.stages.extraction import prepare_store
+from indexer.pipeline.extraction import prepare_store
+from indexer.storage.files import Reading
+from indexer.storage.intake import Entry
+from indexer.storage.storage import Storage
 
 _SYLLABLES = [c + v for c in "bdfgklmnprtvz" for v in "aeiou"]
 _BLOCK = 2000
@@ -48,20 +48,20 @@ class World:
         self.palettes: dict[str, np.ndarray] = {}
 
     def add(
-        self, library: Library, photos: int, *, features: bool = True, root: str = "/photos"
+        self, storage: Storage, photos: int, *, features: bool = True, root: str = "/photos"
     ) -> None:
         """Add photos, with their features unless only search is to be timed."""
         if features:
-            prepare_store(library, library.model())
-        first = len(library.photos)
+            prepare_store(storage, storage.model())
+        first = len(storage.photos)
         for start in range(first, first + photos, _BLOCK):
             numbers = range(start, min(start + _BLOCK, first + photos))
             scenes = self.rng.integers(self.scenes, size=len(numbers))
             entries = [self.entry(n, s, root) for n, s in zip(numbers, scenes, strict=True)]
-            before = library.revision()
-            library.intake().store(entries)
+            before = storage.revision()
+            storage.intake().store(entries)
             if features:
-                self.describe(library, library.photos.changed_since(before), scenes)
+                self.describe(storage, storage.photos.changed_since(before), scenes)
 
     def entry(self, number: int, scene: int, root: str) -> Entry:
         taken = datetime(2005, 1, 1) + timedelta(days=number // 40 % 7600, minutes=number % 40 * 9)
@@ -80,9 +80,9 @@ class World:
             Reading(Found(path, (), "synthetic"), Facts(fingerprint, details, {"file": tags}))
         )
 
-    def describe(self, library: Library, ids: np.ndarray, scenes: np.ndarray) -> None:
-        fingerprints = np.array([photo.fingerprint for photo in library.photos.many(ids)])
-        for group in library.groups():
+    def describe(self, storage: Storage, ids: np.ndarray, scenes: np.ndarray) -> None:
+        fingerprints = np.array([photo.fingerprint for photo in storage.photos.many(ids)])
+        for group in storage.groups():
             if group == EMBEDDING:
                 noise = _unit(self.rng.standard_normal((len(ids), 768), np.float32))
                 vectors = _unit(self.centres[scenes] + 0.9 * noise)
@@ -92,17 +92,17 @@ class World:
                     self.palettes[group] = self.rng.random(shape, np.float32) ** 6
                 vectors = self.palettes[group][scenes] + self.rng.random((len(ids), shape[1])) ** 6
                 vectors *= (3000 if group == "cpam" else 1) / vectors.sum(1, keepdims=True)
-            library.features.write(group, ids, fingerprints, vectors)
+            storage.features.write(group, ids, fingerprints, vectors)
 
-    def suggest(self, library: Library, each: int = 12) -> None:
+    def suggest(self, storage: Storage, each: int = 12) -> None:
         """Store made-up candidates in place of learning, where only search is to be timed."""
-        by_path = library.tags.ensure((name,) for name in self.names)
+        by_path = storage.tags.ensure((name,) for name in self.names)
         tag_ids = np.array(list(by_path.values()))
-        ids = library.photos.fingerprints()[0]
+        ids = storage.photos.fingerprints()[0]
         for block in np.array_split(ids, max(1, len(ids) // _BLOCK)):
             scenes = self.rng.integers(self.scenes, size=(len(block), 2))
             tags = tag_ids[self.scene_tags[scenes].reshape(len(block), -1)[:, :each]]
-            library.suggestions.replace(
+            storage.suggestions.replace(
                 (photo_id, unique := np.unique(row), self.rng.random(len(unique)) ** 1.5)
                 for photo_id, row in zip(block, tags, strict=True)
             )

@@ -7,12 +7,12 @@ import threading
 
 import watchfiles
 
-from indexer import pipeline
 from indexer.errors import TagfillError
-from indexer.library.folders import is_within
-from indexer.library.library import Library
 from indexer.photos.scan import is_hidden
+from indexer.pipeline import run as pipeline
 from indexer.progress import Cancelled, Progress
+from indexer.storage.folders import is_within
+from indexer.storage.storage import Storage
 
 _SETTLE = 2.0
 """Seconds that learning waits after an edit, so that a run of edits is learnt from once."""
@@ -26,12 +26,12 @@ _logger = logging.getLogger(__name__)
 class Indexing:
     """Idle until `start`. Pages read `progress`, `running`, `error` and `notes`."""
 
-    def __init__(self, library: Library, workers: int | None = None) -> None:
+    def __init__(self, storage: Storage, workers: int | None = None) -> None:
         self.progress = Progress()
         self.running = False
         self.error: str | None = None
         self.notes: list[str] = []
-        self._library = library
+        self._storage = storage
         self._workers = workers
         self._wake = threading.Event()
         self._rescan = threading.Event()
@@ -85,11 +85,11 @@ class Indexing:
         if self._rescan.is_set():
             self._rescan.clear()
             report = pipeline.update(
-                self._library, self.progress, workers=self._workers, watched=True
+                self._storage, self.progress, workers=self._workers, watched=True
             )
             self.notes, self.error = report.notes, None
         else:
-            pipeline.relearn(self._library, self.progress)
+            pipeline.relearn(self._storage, self.progress)
 
     def _watch(self) -> None:
         """Rescan on any change in a folder, and when one is added, mounted or unmounted."""
@@ -124,9 +124,9 @@ class Indexing:
                 self.rescan()
 
     def _reachable(self) -> dict[str, int]:
-        paths = (folder.path for folder in self._library.folders.all())
+        paths = (folder.path for folder in self._storage.folders.all())
         return {path: os.stat(path).st_ino for path in paths if os.path.isdir(path)}
 
     def _matters(self, _: watchfiles.Change, path: str) -> bool:
-        library = os.path.realpath(self._library.root)
-        return not is_within(path, library) and not is_hidden(os.path.basename(path))
+        storage = os.path.realpath(self._storage.root)
+        return not is_within(path, storage) and not is_hidden(os.path.basename(path))

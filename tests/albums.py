@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from indexer.library.library import Library
+from indexer.storage.storage import Storage
 from tests.builders import COLOURS, index, write_photo
 
 WARMTH = {"red": "Fire|warm", "green": "Water|cool", "blue": "Water|cool"}
@@ -23,7 +23,7 @@ def colour_album(root, photos=120):
 
 def indexed(root):
     """A library, needing no model, of the folder `photos` in `root`."""
-    library = Library(root / "library")
-    library.settings.features = "hsv,lab"
-    index(library, root / "photos")
-    return library
+    storage = Storage(root / "library")
+    storage.settings.features = "hsv,lab"
+    index(storage, root / "photos")
+    return storage

@@ -7,7 +7,7 @@ import numpy as np
 from click.testing import CliRunner
 from PIL import Image
 
-from indexer import pipeline
+from indexer.pipeline import run as pipeline
 from indexer.progress import Progress
 from searchapp.cli import main
 
@@ -49,29 +49,29 @@ def write_photo(path, seed=0, *, colour=None, tags=(), taken=None, size=(96, 64)
     return path
 
 
-def index(library, *folders, **options):
+def index(storage, *folders, **options):
     """Run the whole pipeline in this process."""
     for folder in folders:
-        library.folders.add(folder)
-    return pipeline.update(library, Progress(), **{"workers": 0} | options)
+        storage.folders.add(folder)
+    return pipeline.update(storage, Progress(), **{"workers": 0} | options)
 
 
-def by_name(library):
-    return {photo.path.replace("\\", "/").rpartition("/")[2]: photo for photo in library.photos}
+def by_name(storage):
+    return {photo.path.replace("\\", "/").rpartition("/")[2]: photo for photo in storage.photos}
 
 
-def user_tags(library):
+def user_tags(storage):
     """Each photo's file name, and its user tags as `A|B` text."""
-    tree = library.tags.tree()
+    tree = storage.tags.tree()
     return {
         name: {"|".join(tree[tag_id].path) for tag_id in photo.user_tags}
-        for name, photo in by_name(library).items()
+        for name, photo in by_name(storage).items()
     }
 
 
-def reject(library, photo_id, name):
-    with library.catalogue.transaction():
-        library.edits.decide(library.tags.ensure([(name,)]).values(), rejected=[photo_id])
+def reject(storage, photo_id, name):
+    with storage.catalogue.transaction():
+        storage.edits.decide(storage.tags.ensure([(name,)]).values(), rejected=[photo_id])
 
 
 def tagfill(*arguments, code=0):

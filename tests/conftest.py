@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from indexer.library.library import Library
+from indexer.storage.storage import Storage
 
 _NO_PHOTOS = "the evaluation photos are not beside the checkout, in ../shared/data"
 
@@ -18,11 +18,11 @@ def _spare_the_real_library(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def library(tmp_path):
+def storage(tmp_path):
     """Empty, needing no model, and the one that commands use by default."""
-    library = Library(tmp_path / "library")
-    library.settings.features = "hsv"
-    return library
+    storage = Storage(tmp_path / "library")
+    storage.settings.features = "hsv"
+    return storage
 
 
 @pytest.fixture(scope="session")

@@ -5,13 +5,13 @@ import os
 
 import numpy as np
 
-from indexer.library.intake import Entry, Reading
-from indexer.library.library import Library
-from indexer.library.search.publish import publish
 from indexer.photos.facts import Details, Facts
 from indexer.photos.scan import Found
 from indexer.progress import Progress
-from searchapp.query.searcher import Searcher
+from indexer.search.publish import publish
+from indexer.search.searcher import Searcher
+from indexer.storage.intake import Entry, Reading
+from indexer.storage.storage import Storage
 
 
 def path_of(tag):
@@ -27,23 +27,23 @@ class Shelf:
     def __init__(self, root):
         self.folder = root.resolve() / "Album"
         self.folder.mkdir()
-        self.library = Library(root / "library")
-        self.library.settings.features = "classic"
-        self.library.folders.add(self.folder)
-        self.searcher = Searcher(self.library, self)
+        self.storage = Storage(root / "library")
+        self.storage.settings.features = "classic"
+        self.storage.folders.add(self.folder)
+        self.searcher = Searcher(self.storage, self)
         self.ids = {}
         self.doubts = {}
         self._fingerprints = itertools.count(1)
 
     def add(self, name, *tags, machine=None, **details):
-        library = self.library
+        storage = self.storage
         facts = Facts(
             next(self._fingerprints),
             Details("JPEG", 4, 3, **details),
             {"file": tuple(map(path_of, tags))},
         )
-        library.intake().store([Entry(Reading(Found(self.path(name), (), "stamp"), facts))])
-        self.ids[name] = library.files.photo_id(self.path(name))
+        storage.intake().store([Entry(Reading(Found(self.path(name), (), "stamp"), facts))])
+        self.ids[name] = storage.files.photo_id(self.path(name))
         if machine:
             self.suggest(name, machine)
         return self.ids[name]
@@ -52,35 +52,35 @@ class Shelf:
         return os.path.normpath(self.folder / f"{name}.jpg")
 
     def tag(self, tag):
-        path, tags = path_of(tag), self.library.tags
+        path, tags = path_of(tag), self.storage.tags
         return known.id if (known := tags.tree().find(path)) else tags.ensure([path])[path]
 
     def suggest(self, name, confidences):
         tag_ids = np.array([self.tag(tag) for tag in confidences], int)
         values = np.array(list(confidences.values()))
-        self.library.suggestions.replace([(self.ids[name], tag_ids, values)])
+        self.storage.suggestions.replace([(self.ids[name], tag_ids, values)])
 
     def confirm(self, name, tag):
-        return self.library.edits.decide([self.tag(tag)], confirmed=[self.ids[name]])
+        return self.storage.edits.decide([self.tag(tag)], confirmed=[self.ids[name]])
 
     def reject(self, name, tag):
-        return self.library.edits.decide([self.tag(tag)], rejected=[self.ids[name]])
+        return self.storage.edits.decide([self.tag(tag)], rejected=[self.ids[name]])
 
     def remove(self, name):
-        self.library.files.forget([self.path(name)])
+        self.storage.files.forget([self.path(name)])
 
     def describe(self, group, vectors):
         rows = np.array([self.ids[name] for name in vectors])
         values = np.array(list(vectors.values()), np.float32)
-        self.library.features.prepare(group, "test", values.shape[1])
-        self.library.features.write(group, rows, rows, values)
+        self.storage.features.prepare(group, "test", values.shape[1])
+        self.storage.features.write(group, rows, rows, values)
 
     def ranking(self, tag_id):
-        doubts = self.doubts.get("|".join(self.library.tags.get(tag_id).path), {})
+        doubts = self.doubts.get("|".join(self.storage.tags.get(tag_id).path), {})
         return np.array([self.ids[name] for name in doubts], int), np.array(list(doubts.values()))
 
     def publish(self):
-        publish(self.library, Progress())
+        publish(self.storage, Progress())
 
     def names(self, ids):
         by_id = {photo_id: name for name, photo_id in self.ids.items()}

@@ -9,9 +9,9 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from indexer.library.library import Library
-from indexer.library.write_back import write_back
-from searchapp.query.searcher import Searcher
+from indexer.search.searcher import Searcher
+from indexer.storage.storage import Storage
+from indexer.storage.write_back import write_back
 from tests.builders import index, reject, write_photo, xmp
 from tests.photos import samples
 
@@ -51,9 +51,9 @@ class OwnerAtWork(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.root = Path(tempfile.mkdtemp()).resolve()
-        self.library = Library(self.root / "library")
-        self.library.settings.features = "hsv"
-        self.searcher = Searcher(self.library)
+        self.storage = Storage(self.root / "library")
+        self.storage.settings.features = "hsv"
+        self.searcher = Searcher(self.storage)
         self.pictures = [Picture(seed) for seed in range(4)]
         self.mounted = True
 
@@ -75,7 +75,7 @@ class OwnerAtWork(RuleBasedStateMachine):
         for seed, place in enumerate(["disk/a.jpg", "drive/a.jpg"]):
             self.add_or_move(seed, place)
             self.edit(seed, "file", tags[seed])
-            self.library.folders.add((self.root / place).parent)
+            self.storage.folders.add((self.root / place).parent)
         self.reindex()
 
     @rule(seed=PICTURES, place=PLACES)
@@ -114,16 +114,16 @@ class OwnerAtWork(RuleBasedStateMachine):
     @rule(choice=PICTURES, name=st.sampled_from(NAMES), confirm=st.booleans())
     def confirm_or_reject(self, choice, name, confirm):
         place, picture = sorted(self.indexed().items())[choice % len(self.indexed())]
-        photo_id = self.library.files.photo_id(str(self.root / place))
+        photo_id = self.storage.files.photo_id(str(self.root / place))
         if confirm:
-            self.library.edits.add([photo_id], [(name,)])
+            self.storage.edits.add([photo_id], [(name,)])
         else:
-            reject(self.library, photo_id, name)
+            reject(self.storage, photo_id, name)
         picture.decisions[name] = confirm
 
     @rule()
     def reindex(self):
-        index(self.library)
+        index(self.storage)
         for picture in self.pictures:
             if self.reachable(picture.place):
                 picture.indexed_at, picture.offline = picture.place, False
@@ -136,7 +136,7 @@ class OwnerAtWork(RuleBasedStateMachine):
     @rule()
     def export(self):
         self.reindex()
-        list(write_back(self.library, machine=True, min_confidence=0))
+        list(write_back(self.storage, machine=True, min_confidence=0))
         for picture in self.pictures:
             if self.reachable(picture.place):
                 assert self.sidecar_tags(picture) == picture.user_tags
@@ -155,17 +155,17 @@ class OwnerAtWork(RuleBasedStateMachine):
 
     @invariant()
     def the_catalogue_agrees(self):
-        tree = self.library.tags.tree()
+        tree = self.storage.tags.tree()
         assert sorted(
             (self.place(photo), photo.offline, {tree[tag].name for tag in photo.user_tags})
-            for photo in self.library.photos
+            for photo in self.storage.photos
         ) == sorted((place, p.offline, p.user_tags) for place, p in self.indexed().items())
 
     @invariant()
     def searches_agree(self):
         def places(query, **options):
             ids = self.searcher.search(query, **options).ids
-            return sorted(self.place(self.library.photos.get(each)) for each in ids)
+            return sorted(self.place(self.storage.photos.get(each)) for each in ids)
 
         indexed = sorted(self.indexed().items())
         assert places("") == [place for place, _ in indexed]

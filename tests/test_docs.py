@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 import pytest
 
-from indexer.library.catalogue import FORMAT_VERSION
+from indexer.storage.catalogue import FORMAT_VERSION
 from searchapp.background import Indexing
 from searchapp.cli import COMMANDS, main
 from searchapp.web.app import create_app
@@ -30,7 +30,7 @@ def test_every_command_and_option_is_documented(name):
     assert options(name) - shared - set(re.findall(r"--[a-z-]+", section)) == set()
 
 
-def test_every_route_is_documented(library):
+def test_every_route_is_documented(storage):
     def general(route):
         """A JSON twin and a table's download are documented with their page."""
         route = re.sub(r"<[^>]*>|\{[^}]*\}|\b[A-Z_]+\b", "*", route)
@@ -38,7 +38,7 @@ def test_every_route_is_documented(library):
 
     text = read("docs/api.md") + read("docs/evaluation.md")
     documented = {general(route) for route in re.findall(r"[` ](/[^`\s?]*)", text)}
-    routes = create_app(library, Indexing(library)).url_map.iter_rules()
+    routes = create_app(storage, Indexing(storage)).url_map.iter_rules()
     assert {
         general(rule.rule) for rule in routes if rule.endpoint != "static"
     } - documented == set()

@@ -11,10 +11,10 @@ from contextlib import closing
 import pytest
 
 from benchmarks import clients, kills
-from indexer.library.library import Library
+from indexer.pipeline import extraction
+from indexer.pipeline.jobs import Describe
 from indexer.progress import Progress
-from indexer.stages import extraction
-from indexer.stages.jobs import Describe
+from indexer.storage.storage import Storage
 from tests.builders import COLOURS, by_name, index, json_lines, tagfill, user_tags, write_photo
 
 DAMAGES = {
@@ -42,19 +42,19 @@ def found(query):
     return sorted(os.path.basename(line["path"]) for line in lines)
 
 
-def assert_whole(library, count):
+def assert_whole(storage, count):
     assert len(found("user:red")) == count // 3
     assert found("user:mine") == ["0.jpg"]
-    assert (len(library.photos), len(library.undescribed()[0])) == (count, 0)
-    assert library.files.problems() == []
+    assert (len(storage.photos), len(storage.undescribed()[0])) == (count, 0)
+    assert storage.files.problems() == []
 
 
 @pytest.fixture
-def folder(library, tmp_path):
+def folder(storage, tmp_path):
     """Twelve indexed photos, with one decision."""
     add_photos(tmp_path / "photos", range(12))
-    index(library, tmp_path / "photos")
-    library.edits.add([by_name(library)["0.jpg"].id], [("mine",)])
+    index(storage, tmp_path / "photos")
+    storage.edits.add([by_name(storage)["0.jpg"].id], [("mine",)])
     return tmp_path / "photos"
 
 
@@ -72,7 +72,7 @@ def test_sixteen_clients_editing_during_a_reindex_see_no_error_and_lose_nothing(
 
 @pytest.mark.parametrize("stage", ["Scanning", "Reading", "Looking", "Learning", "Publishing"])
 def test_a_disk_that_fills_up_gives_a_message_and_the_next_run_finishes(
-    library, folder, monkeypatch, stage
+    storage, folder, monkeypatch, stage
 ):
     resource = pytest.importorskip("resource")
     limits, start = resource.getrlimit(resource.RLIMIT_FSIZE), Progress.start
@@ -91,49 +91,49 @@ def test_a_disk_that_fills_up_gives_a_message_and_the_next_run_finishes(
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert "File too large" in result.stderr or "disk I/O error" in result.stderr
     assert found("user:mine") == ["0.jpg"]
-    index(library)
-    assert_whole(library, 18)
+    index(storage)
+    assert_whole(storage, 18)
 
 
-def test_a_crashing_decoder_costs_only_its_own_photo(library, folder, monkeypatch):
+def test_a_crashing_decoder_costs_only_its_own_photo(storage, folder, monkeypatch):
     add_photos(folder, range(12, 15))
     write_photo(folder / "13 bad.jpg", 99)
     monkeypatch.setattr(extraction, "Describe", CrashingOnBad)
     result = tagfill("index", "--workers", 1)
     assert "13 bad.jpg: it crashed the decoder" in result.stderr
-    assert (len(library.photos), len(library.undescribed()[0])) == (15, 0)
-    assert index(library).read == 0
+    assert (len(storage.photos), len(storage.undescribed()[0])) == (15, 0)
+    assert index(storage).read == 0
 
 
 @pytest.mark.parametrize("damage", DAMAGES)
-def test_any_damaged_derived_file_is_made_again(library, folder, tmp_path, monkeypatch, damage):
-    index(library)
-    library.catalogue.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    vectors = library.features.array("hsv")[1:].tolist()
-    derived = [p.relative_to(library.root) for p in library.root.glob("*/**/*") if p.is_file()]
+def test_any_damaged_derived_file_is_made_again(storage, folder, tmp_path, monkeypatch, damage):
+    index(storage)
+    storage.catalogue.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    vectors = storage.features.array("hsv")[1:].tolist()
+    derived = [p.relative_to(storage.root) for p in storage.root.glob("*/**/*") if p.is_file()]
     for number, name in enumerate(p for p in sorted(derived) if p.parts[0] != "thumbnails"):
-        copy = shutil.copytree(library.root, tmp_path / f"copy {number}")
+        copy = shutil.copytree(storage.root, tmp_path / f"copy {number}")
         (copy / name).write_bytes(DAMAGES[damage]((copy / name).read_bytes()))
         monkeypatch.setenv("TAGFILL_LIBRARY", str(copy))
         assert found("user:mine") == ["0.jpg"], name
-        index(repaired := Library(copy))
+        index(repaired := Storage(copy))
         assert_whole(repaired, 12)
         assert repaired.features.array("hsv")[1:].tolist() == vectors, name
 
 
-def test_everything_but_the_catalogue_can_be_deleted(library, folder):
-    for derived in filter(os.path.isdir, library.root.iterdir()):
+def test_everything_but_the_catalogue_can_be_deleted(storage, folder):
+    for derived in filter(os.path.isdir, storage.root.iterdir()):
         shutil.rmtree(derived)
-    assert index(library).described == 12
-    assert_whole(library, 12)
+    assert index(storage).described == 12
+    assert_whole(storage, 12)
 
 
 @pytest.mark.parametrize("damage", ["cut", "garbled"])
-def test_a_damaged_catalogue_is_reported_and_left_as_it_is(library, folder, tmp_path, damage):
-    library.catalogue.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+def test_a_damaged_catalogue_is_reported_and_left_as_it_is(storage, folder, tmp_path, damage):
+    storage.catalogue.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     (tmp_path / "copy").mkdir()
-    catalogue = tmp_path / "copy" / library.catalogue.path.name
-    catalogue.write_bytes(data := DAMAGES[damage](library.catalogue.path.read_bytes()))
+    catalogue = tmp_path / "copy" / storage.catalogue.path.name
+    catalogue.write_bytes(data := DAMAGES[damage](storage.catalogue.path.read_bytes()))
     assert "catalogue" in tagfill("index", "--library", catalogue.parent, code=1).stderr
     assert catalogue.read_bytes() == data
 
@@ -146,7 +146,7 @@ def test_two_indexers_at_once_both_finish_and_share_the_work(tmp_path):
     reports = sorted(indexer.communicate()[0] for indexer in indexers)
     assert [indexer.returncode for indexer in indexers] == [0, 0]
     assert ["looked at 30" in report for report in reports] == [False, True]
-    assert len(user_tags(Library(tmp_path / "library"))) == 30
+    assert len(user_tags(Storage(tmp_path / "library"))) == 30
 
 
 def test_a_library_from_a_newer_version_is_refused_untouched(tmp_path):

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from searchapp.query.syntax import quote
+from indexer.search.syntax import quote
 from tests.builders import index, json_lines, tagfill, write_photo
 from tests.photos import samples
 
@@ -15,10 +15,10 @@ def exported_names(*options):
     return {tag["name"] for tag in photo["tags"] if tag["source"] == "user"}
 
 
-def test_awkward_tags_survive_search_and_every_export(library, tmp_path):
+def test_awkward_tags_survive_search_and_every_export(storage, tmp_path):
     photo = tmp_path / "photos" / "a.jpg"
     samples.save(photo, xmp=samples.packet(dc_subject=sorted(AWKWARD)))
-    index(library, photo.parent)
+    index(storage, photo.parent)
     assert exported_names() == AWKWARD
     for name in AWKWARD:
         (hit,) = json_lines(tagfill("search", "--json", "--", f"user:{quote(name)}"))

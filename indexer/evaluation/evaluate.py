@@ -20,8 +20,8 @@ from indexer.evaluation.sources import load
 from indexer.evaluation.studies.catalogue import study_named
 from indexer.evaluation.studies.context import Context
 from indexer.features.groups import resolve
-from indexer.library.library import Library
 from indexer.progress import Progress
+from indexer.storage.storage import Storage
 
 
 @dataclass(frozen=True)
@@ -41,17 +41,17 @@ class Request:
 
 
 def evaluate(
-    library: Library, request: Request, progress: Progress, open_search: OpenSearch | None = None
+    storage: Storage, request: Request, progress: Progress, open_search: OpenSearch | None = None
 ) -> Run:
     """Run the request, save it in the library, and return it.
 
     With `open_search`, each result under Given 0 also has what `SearchReport` measures.
     """
-    features = request.features or library.settings.features
+    features = request.features or storage.settings.features
     groups = resolve(features)
     methods = possible_with(groups) if "all" in request.methods else request.methods
     used = {group for method in methods for group in groups_of(method, groups)}
-    read = partial(load, library, progress=progress, workers=request.workers)
+    read = partial(load, storage, progress=progress, workers=request.workers)
 
     results, tables = [], []
     if request.study:
@@ -61,7 +61,7 @@ def evaluate(
         tables = study.run(Context(data, progress, methods, other))
     else:
         data = read(request.dataset, [group for group in groups if group in used])
-        search = open_search and SearchReport(library, open_search, progress)
+        search = open_search and SearchReport(storage, open_search, progress)
         protocols = measurable(data.photos.tags[data.test_rows], request.given) or request.given
         for method in methods:
             results += _results(method, data, protocols, progress, search)
@@ -76,7 +76,7 @@ def evaluate(
         results=results,
         tables=tables,
     )
-    Runs(library.root).save(run)
+    Runs(storage.root).save(run)
     return run
 
 

@@ -7,22 +7,22 @@ from typing import cast
 
 import numpy as np
 
+from indexer.completion.reading import Reader, Taught
 from indexer.evaluation.copies import without_copies
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.labels import MOST_WORDS, read_labels
 from indexer.evaluation.split import SHOOT_GROUPS, split
 from indexer.features.groups import EMBEDDING
-from indexer.library.learning.reading import Reader, Taught
-from indexer.library.library import Library
 from indexer.photos.spreadsheet import format_tags
+from indexer.pipeline.cache import dataset_library, features_for
 from indexer.progress import Progress
-from indexer.stages.cache import dataset_library, features_for
+from indexer.storage.storage import Storage
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion.lexicon import Lexicon
 
 
 def load(
-    library: Library,
+    storage: Storage,
     file: Path | None,
     groups: Sequence[str],
     progress: Progress,
@@ -36,15 +36,15 @@ def load(
     Features that the library lacks are computed once, and kept apart from the owner's photos.
     """
     if file is None:
-        return _from_library(library, groups, progress, workers)
-    return _from_csv(library, file, groups, progress, workers)
+        return _from_library(storage, groups, progress, workers)
+    return _from_csv(storage, file, groups, progress, workers)
 
 
 def _from_csv(
-    library: Library, file: Path, groups: Sequence[str], progress: Progress, workers: int | None
+    storage: Storage, file: Path, groups: Sequence[str], progress: Progress, workers: int | None
 ) -> Dataset:
     labels = read_labels(file)
-    cache = dataset_library(library, file)
+    cache = dataset_library(storage, file)
     # A split of our own rests on fixed groups, so that every method meets the same test photos.
     needed = list(dict.fromkeys([*groups, *(SHOOT_GROUPS if labels.test is None else ())]))
     photos, text, lexicon = PhotoSet({}, labels.tags), None, None
@@ -69,12 +69,12 @@ def _from_csv(
 
 
 def _from_library(
-    library: Library, groups: Sequence[str], progress: Progress, workers: int | None
+    storage: Storage, groups: Sequence[str], progress: Progress, workers: int | None
 ) -> Dataset:
-    store, own = library.features, library.groups()
+    store, own = storage.features, storage.groups()
     lacking = [group for group in groups if group not in own]
-    taught, tree = Taught.read(library), library.tags.tree()
-    ids, fingerprints = library.photos.fingerprints(offline=not lacking)
+    taught, tree = Taught.read(storage), storage.tags.tree()
+    ids, fingerprints = storage.photos.fingerprints(offline=not lacking)
     ready = np.all([store.has(group, ids, fingerprints) for group in own], axis=0)
     ready &= np.isin(ids, np.flatnonzero(taught.present))  # Indexing may be adding photos.
     ids, fingerprints = ids[ready], fingerprints[ready]
@@ -87,15 +87,15 @@ def _from_library(
     progress.start("Finding shoots")
     train, test = split(photos, fingerprints)
 
-    paths = list(map(library.photos.paths(ids).__getitem__, ids.tolist()))
+    paths = list(map(storage.photos.paths(ids).__getitem__, ids.tolist()))
     words = [tree[tag_id] for tag_id in tag_ids.tolist()]
     names = [word.name for word in words]
-    describer = library
+    describer = storage
     if lacking:
-        cache = dataset_library(library, library.root / "catalogue.sqlite")
+        cache = dataset_library(storage, storage.root / "catalogue.sqlite")
         extra = features_for(cache, paths, lacking, progress, workers)
         photos = replace(photos, features=features | extra)
-        describer = cache if EMBEDDING in lacking else library
+        describer = cache if EMBEDDING in lacking else storage
     text, lexicon = _text(describer, names, progress) if EMBEDDING in groups else (None, None)
     columns = {word.id: column for column, word in enumerate(words)}
     parents = np.array([columns.get(word.parent_id or 0, -1) for word in words])
@@ -127,8 +127,8 @@ class _StoredRows:
 
 
 def _text(
-    library: Library, names: Sequence[str], progress: Progress
+    storage: Storage, names: Sequence[str], progress: Progress
 ) -> tuple[np.ndarray | None, Lexicon | None]:
     """The names' text vectors and the lexicon, if the library uses the embedding."""
-    reader = Reader(library, progress)
+    reader = Reader(storage, progress)
     return reader.words.encode(names, progress) if reader.words else None, reader.lexicon

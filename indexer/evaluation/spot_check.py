@@ -12,8 +12,8 @@ import numpy as np
 from indexer.evaluation.protocols import NothingToMeasure
 from indexer.evaluation.search.finder import Finder
 from indexer.evaluation.significance import share_interval
-from indexer.library.library import Library
-from indexer.library.spot_checks import Answer, SpotCheck
+from indexer.storage.spot_checks import Answer, SpotCheck
+from indexer.storage.storage import Storage
 
 
 class Estimate(NamedTuple):
@@ -24,12 +24,12 @@ class Estimate(NamedTuple):
 
 
 def draw(
-    library: Library, finder: Finder, size: int, rng: np.random.Generator, tag_ids: Sequence[int]
+    storage: Storage, finder: Finder, size: int, rng: np.random.Generator, tag_ids: Sequence[int]
 ) -> SpotCheck:
     """Start a spot check of those tags; of the owner's if none are named, or else of all."""
-    tree = library.tags.tree()
+    tree = storage.tags.tree()
     owners = [tag for tag in tree.values() if tag.owners]
-    tags = [library.tags.get(each) for each in tag_ids] or owners or list(tree.values())
+    tags = [storage.tags.get(each) for each in tag_ids] or owners or list(tree.values())
     by_tag = finder.count("machine")
     counts = np.array([by_tag.get(tag.id, 0) for tag in tags], np.int64)
     if not (results := int(counts.sum())):
@@ -43,7 +43,7 @@ def draw(
     # In a random order, any first part of the questions is a fair sample too.
     questions = [sample[each] for each in rng.permutation(len(sample))]
     about = ", ".join(tag.name for tag in tags) if tag_ids else None
-    return library.spot_checks.add(questions, results, library.settings.cut, about)
+    return storage.spot_checks.add(questions, results, storage.settings.cut, about)
 
 
 def estimate(answers: Sequence[Answer]) -> Estimate:
@@ -53,17 +53,17 @@ def estimate(answers: Sequence[Answer]) -> Estimate:
     return Estimate(yes / (yes + no) if yes + no else None, (low, high))
 
 
-def teach(library: Library, check: SpotCheck) -> int:
+def teach(storage: Storage, check: SpotCheck) -> int:
     """Turn the answers into decisions, where the owner has made none since. Returns how many."""
     taught = 0
-    with library.catalogue.transaction():
+    with storage.catalogue.transaction():
         for question in check.questions:
-            tag = library.tags.get(question.tag_id)
-            for photo in library.photos.many([question.photo_id]):
+            tag = storage.tags.get(question.tag_id)
+            for photo in storage.photos.many([question.photo_id]):
                 ruled = tag.id in photo.user_tags or set(tag.lineage) & set(photo.rejected)
                 if question.answer not in ("yes", "no") or ruled:
                     continue
                 yes, no = ([photo.id], []) if question.answer == "yes" else ([], [photo.id])
-                library.edits.decide([tag.id], confirmed=yes, rejected=no)
+                storage.edits.decide([tag.id], confirmed=yes, rejected=no)
                 taught += 1
     return taught

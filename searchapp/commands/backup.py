@@ -14,11 +14,11 @@ from searchapp.wording import counted
 @library_option
 def backup(file: Path, root: Path) -> None:
     """Save your decisions to FILE, for `tagfill restore`."""
-    from indexer.library.backup import back_up, is_backup
+    from indexer.storage.backup import back_up, is_backup
 
     if file.exists() and file.stat().st_size and not is_backup(file):
         raise click.ClickException(printable(f"{file} exists and is not a backup."))
-    library = open_library(root)
+    storage = open_library(root)
     with click.open_file(str(file), "w", encoding="utf-8", atomic=True) as stream:
-        photos = back_up(library, stream)
+        photos = back_up(storage, stream)
     click.echo(printable(f"Saved your decisions on {counted(photos, 'photo')} to {file}."))

@@ -85,14 +85,14 @@ def evaluate(as_json: bool, no_search: bool, model: str | None, root: Path, **ch
     The run is saved in the library, for the dashboard at /evaluation.
     """
     from indexer.evaluation import evaluate as evaluation
-    from searchapp.query.tag_search import TagSearch
+    from indexer.search.tag_search import TagSearch
 
     request = evaluation.Request(**choices)
-    library = open_library(root, create=request.dataset is not None)
+    storage = open_library(root, create=request.dataset is not None)
     if model:
-        library.settings.model = model
+        storage.settings.model = model
     with show_progress() as progress:
-        run = evaluation.evaluate(library, request, progress, None if no_search else TagSearch.open)
+        run = evaluation.evaluate(storage, request, progress, None if no_search else TagSearch.open)
 
     dataset, results = run["dataset"], run["results"]
     if as_json:

@@ -11,7 +11,7 @@ from searchapp.commands.display import note, printable, show_progress
 from searchapp.commands.options import library_option, min_confidence_option, open_library
 
 if TYPE_CHECKING:
-    from indexer.library.library import Library
+    from indexer.storage.storage import Storage
 
 
 @click.command()
@@ -35,32 +35,32 @@ if TYPE_CHECKING:
 @library_option
 def export(form: str, min_confidence: float | None, root: Path, **xmp_options: Any) -> None:
     """Print every photo's tags, or write them to XMP sidecars."""
-    from indexer.library import records
+    from indexer.storage import records
 
     if form != "xmp" and any(xmp_options.values()):
         raise click.UsageError("--machine, --dry-run and --copies go with --format xmp.")
     if form == "xmp" and min_confidence is not None and not xmp_options["machine"]:
         note("--min-confidence changes nothing without --machine: only your tags are written.")
-    library = open_library(root)
-    cut = library.settings.cut if min_confidence is None else min_confidence
+    storage = open_library(root)
+    cut = storage.settings.cut if min_confidence is None else min_confidence
     if form == "xmp":
-        _write_xmp(library, min_confidence=cut, **xmp_options)
+        _write_xmp(storage, min_confidence=cut, **xmp_options)
     elif form == "csv":
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
-        records.write_table(library, cut, sys.stdout)
+        records.write_table(storage, cut, sys.stdout)
     else:
-        for photo in library.photos:
-            print(json.dumps(records.record(photo, library.tags.tree(), cut)))
+        for photo in storage.photos:
+            print(json.dumps(records.record(photo, storage.tags.tree(), cut)))
 
 
-def _write_xmp(library: "Library", **options: Any) -> None:
-    from indexer.library.write_back import write_back
+def _write_xmp(storage: "Storage", **options: Any) -> None:
     from indexer.photos.writeback import tally
+    from indexer.storage.write_back import write_back
 
     outcomes = []
     beside_jpegs = False
     with show_progress() as progress:
-        for photo, outcome in write_back(library, progress=progress, **options):
+        for photo, outcome in write_back(storage, progress=progress, **options):
             outcomes.append(outcome)
             if outcome.status == "failed":
                 note(f"Left alone {outcome.paths[0]}: {outcome.reason}")

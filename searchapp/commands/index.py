@@ -26,24 +26,24 @@ def index(tags: Path | None, workers: int | None, scheduler: str | None, **optio
 
     The library remembers FOLDERS and the options that describe it, so later runs need neither.
     """
-    from indexer import pipeline
-    from indexer.library.status import LIGHTROOM_NOTE, lightroom_kept_its_keywords
+    from indexer.pipeline import run as pipeline
+    from indexer.storage.status import LIGHTROOM_NOTE, lightroom_kept_its_keywords
 
     started = time.monotonic()
-    library = configure(**options)
-    if not library.folders.all():
+    storage = configure(**options)
+    if not storage.folders.all():
         raise click.UsageError("Name a folder of photos to index.")
     with show_progress() as progress:
-        report = pipeline.update(library, progress, tags=tags, workers=workers, scheduler=scheduler)
-    problems = library.files.problems()
+        report = pipeline.update(storage, progress, tags=tags, workers=workers, scheduler=scheduler)
+    problems = storage.files.problems()
     for problem in problems:
         note(f"{'Skipped' if problem.skipped else 'Note on'} {problem.path}: {problem.reason}")
-    if report.read and lightroom_kept_its_keywords(library):
+    if report.read and lightroom_kept_its_keywords(storage):
         note(LIGHTROOM_NOTE)
     for message in report.notes:
         note(message)
     click.echo(
-        f"{counted(len(library.photos), 'photo')} in the library: "
+        f"{counted(len(storage.photos), 'photo')} in the library: "
         f"read {counted(report.read, 'new or changed file')}, looked at {report.described:,}, "
         f"skipped {sum(problem.skipped for problem in problems):,}, "
         f"in {time.monotonic() - started:,.1f} s."

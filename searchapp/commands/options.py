@@ -8,7 +8,7 @@ import click
 import platformdirs
 
 if TYPE_CHECKING:
-    from indexer.library.library import Library
+    from indexer.storage.storage import Storage
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -87,10 +87,10 @@ def indexing_options(command: Command) -> Command:
     return command
 
 
-def open_library(root: Path, *, create: bool = False) -> "Library":
-    from indexer.library.library import Library
+def open_library(root: Path, *, create: bool = False) -> "Storage":
+    from indexer.storage.storage import Storage
 
-    return Library(root, create=create)
+    return Storage(root, create=create)
 
 
 def configure(
@@ -101,21 +101,21 @@ def configure(
     fast: bool | None,
     model: str | None,
     starter: str | None,
-) -> "Library":
+) -> "Storage":
     """Open or make the library, which remembers the options given, or none if one is wrong."""
     from indexer.features.groups import resolve
 
     if features is not None:
         resolve(features)
     chosen = {"features": features, "fast": fast, "model": model, "starter": starter}
-    library = open_library(root, create=True)
-    with library.catalogue.transaction():
+    storage = open_library(root, create=True)
+    with storage.catalogue.transaction():
         for name, value in chosen.items():
             if value is not None:
-                setattr(library.settings, name, value)
+                setattr(storage.settings, name, value)
         for folder in folders:
-            library.folders.add(folder)
+            storage.folders.add(folder)
         if exclude:
-            for each in map(library.folders.find, folders) if folders else library.folders.all():
-                library.folders.set_exclude(each.id, list(filter(None, exclude)))
-    return library
+            for each in map(storage.folders.find, folders) if folders else storage.folders.all():
+                storage.folders.set_exclude(each.id, list(filter(None, exclude)))
+    return storage

@@ -16,6 +16,6 @@ def remove(folder: Path, root: Path) -> None:
 
     Your decisions on its photos are kept, and return if you index it again.
     """
-    library = open_library(root)
-    removed = library.remove_folder(library.folders.find(folder).id)
+    storage = open_library(root)
+    removed = storage.remove_folder(storage.folders.find(folder).id)
     click.echo(f"{counted(removed, 'photo')} left the library.")

@@ -13,7 +13,7 @@ from searchapp.wording import counted
 @library_option
 def restore(file: Path, root: Path) -> None:
     """Take in the decisions that `tagfill backup` saved to FILE."""
-    from indexer.library import backup
+    from indexer.storage import backup
 
     photos, waiting = backup.restore(open_library(root, create=True), file)
     click.echo(f"Restored your decisions on {counted(photos, 'photo')}.")

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from indexer.search.description import FEW, as_description
+from indexer.search.syntax import QueryError
 from searchapp.commands.display import note, printable
 from searchapp.commands.options import (
     json_option,
@@ -14,11 +16,9 @@ from searchapp.commands.options import (
     min_confidence_option,
     open_library,
 )
-from searchapp.description import FEW, as_description
-from searchapp.query.syntax import QueryError
 
 if TYPE_CHECKING:
-    from searchapp.query.results import Results, Sort
+    from indexer.search.results import Results, Sort
 
 _SHOWN_AROUND_FAULT = 35
 
@@ -53,18 +53,18 @@ def search(
 ) -> None:
     """Print the photos that match QUERY, best first."""
     _spare_the_collector()
-    from searchapp.query.searcher import Searcher
+    from indexer.search.searcher import Searcher
 
     for word in words:
         if word.startswith("--"):
             raise click.NoSuchOption(word)
-    library, text = open_library(root), " ".join(words)
+    storage, text = open_library(root), " ".join(words)
     try:
-        results = Searcher(library).search(text, min_confidence=min_confidence, sort=sort)
+        results = Searcher(storage).search(text, min_confidence=min_confidence, sort=sort)
     except QueryError as error:
         raise click.ClickException(f"{printable(str(error))}\n{_pointer(text, error)}") from error
     ids, scores = results.page(0, limit or results.total)
-    paths = library.photos.paths(ids)
+    paths = storage.photos.paths(ids)
     found = zip(map(paths.__getitem__, ids.tolist()), scores, strict=True)
     if as_json:
         # Through str, a float32 keeps its few true digits.
@@ -74,7 +74,7 @@ def search(
     if lines:
         click.echo("\n".join(lines))
     _explain(results, len(lines))
-    if results.total < FEW and (query := as_description(text, results, library)):
+    if results.total < FEW and (query := as_description(text, results, storage)):
         note(f"To match by appearance in place of your tags, search for {query}")
 
 

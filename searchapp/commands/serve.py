@@ -47,13 +47,13 @@ def serve(
     from searchapp.background import Indexing
     from searchapp.web.app import create_app
 
-    library = configure(**options)
+    storage = configure(**options)
     listener = _listen(host, port)
     address, port = ipaddress.ip_address(listener.getsockname()[0]), listener.getsockname()[1]
     if not token and not address.is_loopback:
         token = secrets.token_urlsafe(24)
-    indexing = Indexing(library, workers)
-    app = create_app(library, indexing, token=token or None)
+    indexing = Indexing(storage, workers)
+    app = create_app(storage, indexing, token=token or None)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
         app,

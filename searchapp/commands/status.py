@@ -16,7 +16,7 @@ from searchapp.wording import counted
 @library_option
 def status(as_json: bool, root: Path) -> None:
     """Show folders, counts, skipped files and what is pending."""
-    from indexer.library.status import status as summarise
+    from indexer.storage.status import status as summarise
 
     summary = summarise(open_library(root))
     if as_json:

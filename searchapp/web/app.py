@@ -5,9 +5,9 @@ import secrets
 from flask import Flask
 from tagfill_assets import ROOT
 
-from indexer.library.library import Library
+from indexer.search.searcher import Searcher
+from indexer.storage.storage import Storage
 from searchapp.background import Indexing
-from searchapp.query.searcher import Searcher
 from searchapp.web import describe
 from searchapp.web.errors import handle_errors
 from searchapp.web.evaluation.register import add_dashboard
@@ -34,7 +34,7 @@ _VIEWS = (
 )  # fmt: skip
 
 
-def create_app(library: Library, indexing: Indexing, *, token: str | None = None) -> Flask:
+def create_app(storage: Storage, indexing: Indexing, *, token: str | None = None) -> Flask:
     """Without a token, the application answers only on loopback."""
     app = Flask("tagfill", root_path=str(ROOT), static_url_path=_static_address())
     app.request_class = LosslessRequest
@@ -47,7 +47,7 @@ def create_app(library: Library, indexing: Indexing, *, token: str | None = None
         SESSION_COOKIE_SAMESITE="Lax",
         SEND_FILE_MAX_AGE_DEFAULT=images.FOR_GOOD,
     )
-    app.extensions["tagfill"] = Services(library, indexing, Searcher(library, follow=True))
+    app.extensions["tagfill"] = Services(storage, indexing, Searcher(storage, follow=True))
     protect(app, token)
     handle_errors(app)
     add_filters(app)

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from indexer.library.photos import Photo
-from indexer.library.tags import Tag, TagTree
-from searchapp.query.results import Results
-from searchapp.query.searcher import TagCount
-from searchapp.query.syntax import tag_query
+from indexer.search.results import Results
+from indexer.search.searcher import TagCount
+from indexer.search.syntax import tag_query
+from indexer.storage.photos import Photo
+from indexer.storage.tags import Tag, TagTree
 from searchapp.web.job import stage
 from searchapp.web.paging import requested_page
-from searchapp.web.services import indexing, library, searcher
+from searchapp.web.services import indexing, searcher, storage
 
 Plain = dict[str, Any]
 
@@ -23,7 +23,7 @@ _NO_PHOTOS = TagCount(0, 0)
 def cards(ids: Iterable[int], scores: Iterable[float] = ()) -> list[Plain]:
     """What a grid needs of each photo that exists, in the order given."""
     ids = list(map(int, ids))
-    return list(_cards_by_id(library.photos.many(ids), zip(ids, scores, strict=False)).values())
+    return list(_cards_by_id(storage.photos.many(ids), zip(ids, scores, strict=False)).values())
 
 
 def cover(ids: Sequence[int]) -> list[Plain]:
@@ -56,7 +56,7 @@ def listing(results: Results, *, stacked: bool = False) -> Plain:
     """The requested page of results. Stacked, a burst's other frames go under its first."""
     part, paging = requested_page(results.total)
     ids, scores = results.page(part.start, part.stop)
-    photos = library.photos.many(ids)
+    photos = storage.photos.many(ids)
     by_id = _cards_by_id(photos, zip(ids.tolist(), scores, strict=True))
     for first, *frames in searcher.stack(photos) if stacked else ():
         by_id[first]["burst"] = [by_id.pop(frame) for frame in frames]
@@ -78,7 +78,7 @@ def tag_link(tag: Tag) -> Plain:
 
 
 def tag_links(tag_ids: Iterable[int]) -> list[Plain]:
-    return [tag_link(library.tags.get(tag_id)) for tag_id in tag_ids]
+    return [tag_link(storage.tags.get(tag_id)) for tag_id in tag_ids]
 
 
 def tag_summaries(tags: Sequence[Tag]) -> list[Plain]:
@@ -99,7 +99,7 @@ def tag_summaries(tags: Sequence[Tag]) -> list[Plain]:
 
 
 def tag_summary(tag_id: int) -> Plain:
-    return tag_summaries([library.tags.get(tag_id)])[0]
+    return tag_summaries([storage.tags.get(tag_id)])[0]
 
 
 def progress() -> Plain:
@@ -112,7 +112,7 @@ def progress() -> Plain:
 
 def _cards_by_id(photos: list[Photo], scores: Iterable[tuple[int, float]]) -> dict[int, Plain]:
     score = {photo_id: float(value) for photo_id, value in scores}
-    tree, cut = library.tags.tree(), library.settings.cut
+    tree, cut = storage.tags.tree(), storage.settings.cut
     return {photo.id: card(photo, tree, cut, score.get(photo.id)) for photo in photos}
 
 

@@ -4,7 +4,7 @@ from typing import cast, get_args
 
 from werkzeug.exceptions import BadRequest
 
-from searchapp.query.results import Results, Sort
+from indexer.search.results import Results, Sort
 from searchapp.web import parameters
 from searchapp.web.services import searcher
 

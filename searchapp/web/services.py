@@ -6,9 +6,9 @@ from typing import cast
 from flask import current_app
 from werkzeug.local import LocalProxy
 
-from indexer.library.library import Library
+from indexer.search.searcher import Searcher
+from indexer.storage.storage import Storage
 from searchapp.background import Indexing
-from searchapp.query.searcher import Searcher
 from searchapp.web.job import Job
 
 
@@ -16,7 +16,7 @@ from searchapp.web.job import Job
 class Services:
     """Kept in `app.extensions["tagfill"]`. A thread started by a view takes them from here."""
 
-    library: Library
+    storage: Storage
     indexing: Indexing
     searcher: Searcher
     writing: Job = field(default_factory=Job)
@@ -27,6 +27,6 @@ def services() -> Services:
     return current_app.extensions["tagfill"]
 
 
-library = cast(Library, LocalProxy(services, "library"))
+storage = cast(Storage, LocalProxy(services, "storage"))
 indexing = cast(Indexing, LocalProxy(services, "indexing"))
 searcher = cast(Searcher, LocalProxy(services, "searcher"))

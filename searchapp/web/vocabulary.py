@@ -1,11 +1,11 @@
 """Finding tags by what the owner types, and listing those in use."""
 
 from indexer.errors import NotFoundError, TagfillError
-from indexer.library.tags import Tag
 from indexer.photos.spreadsheet import parse_tags
 from indexer.photos.tagnames import TagPath, name_key
+from indexer.storage.tags import Tag
 from searchapp.web.describe import label
-from searchapp.web.services import library, searcher
+from searchapp.web.services import searcher, storage
 
 
 def typed_paths(text: str) -> tuple[TagPath, ...]:
@@ -24,7 +24,7 @@ def typed_path(text: str) -> TagPath:
 
 def in_full(path: TagPath) -> TagPath:
     """`Pets|Rex` for `Rex`, if that is the owner's only tag of that name."""
-    tree = library.tags.tree()
+    tree = storage.tags.tree()
     if (exact := tree.find(path)) and exact.owners:
         return path
     key = name_key("|".join(path))
@@ -36,14 +36,14 @@ def in_full(path: TagPath) -> TagPath:
 
 
 def existing(path: TagPath) -> Tag:
-    if found := library.tags.tree().find(in_full(path)):
+    if found := storage.tags.tree().find(in_full(path)):
         return found
     raise NotFoundError(f"There is no tag called “{'|'.join(path)}”.")
 
 
 def in_use(containing: str = "") -> dict[Tag, int]:
     """The tags that some photo has, or that were stopped, with their counts: commonest first."""
-    tree, key = library.tags.tree(), name_key(containing.replace("|", " › "))
+    tree, key = storage.tags.tree(), name_key(containing.replace("|", " › "))
     used = [
         (tag, user + machine)
         for tag_id, (user, machine) in searcher.tag_counts().items()

@@ -21,12 +21,12 @@ def test_only_the_copies_of_test_photos_leave_training():
 
 
 def test_a_run_does_not_learn_from_a_retouched_copy_with_another_date(tmp_path):
-    library, rng = colour_album(tmp_path, 60), np.random.default_rng(0)
-    ids, fingerprints = library.photos.fingerprints()
-    for group in library.groups():
-        originals = rng.random((30, library.features.array(group).shape[1]))
+    storage, rng = colour_album(tmp_path, 60), np.random.default_rng(0)
+    ids, fingerprints = storage.photos.fingerprints()
+    for group in storage.groups():
+        originals = rng.random((30, storage.features.array(group).shape[1]))
         copies = originals * rng.uniform(0.6, 1.4, originals.shape)
-        library.features.write(group, ids, fingerprints, np.vstack([originals, copies]))
-    split = evaluate(library, Request(methods=["jec"]), Progress())["dataset"]
+        storage.features.write(group, ids, fingerprints, np.vstack([originals, copies]))
+    split = evaluate(storage, Request(methods=["jec"]), Progress())["dataset"]
     assert split["test_photos"] == 12
     assert 48 - 12 <= split["train_photos"] <= 48 - 6

@@ -9,9 +9,9 @@ from indexer.evaluation.published import COREL5K
 from indexer.evaluation.runs import Runs
 from indexer.evaluation.sources import load
 from indexer.evaluation.studies.catalogue import STUDIES
-from indexer.library.library import Library
+from indexer.pipeline import jobs
 from indexer.progress import Progress
-from indexer.stages import jobs
+from indexer.storage.storage import Storage
 from tests.builders import COLOURS, index, tagfill, write_photo
 
 WORDS = {"red": "Flowers|rose;warm", "green": "grass;field", "blue": "sea;[bold]cold"}
@@ -47,9 +47,9 @@ def test_one_method_gives_one_object_in_a_new_library_that_gains_no_photos(label
         assert 0 < low <= found[name] <= high <= 1
     assert {word["word"] for word in found["words"]} > {"Flowers", "Flowers|rose", "sea"}
 
-    library = Library(tmp_path / "library")
-    assert (len(library.photos), len(library.tags.tree())) == (0, 0)
-    assert Runs(library.root).get(found["run"])["results"][0]["words"] == found["words"]
+    storage = Storage(tmp_path / "library")
+    assert (len(storage.photos), len(storage.tags.tree())) == (0, 0)
+    assert Runs(storage.root).get(found["run"])["results"][0]["words"] == found["words"]
 
 
 def test_the_default_method_is_the_completion(labels):
@@ -57,8 +57,8 @@ def test_the_default_method_is_the_completion(labels):
     assert (found["method"], found["n_plus"]) == ("tagfill", 7)
 
 
-def test_features_are_computed_once_and_again_when_a_photo_changes(labels, library, monkeypatch):
-    before = load(library, labels, ["hsv"], Progress(), 0).photos.features["hsv"]
+def test_features_are_computed_once_and_again_when_a_photo_changes(labels, storage, monkeypatch):
+    before = load(storage, labels, ["hsv"], Progress(), 0).photos.features["hsv"]
     write_photo(labels.with_name("0.jpg"), colour="blue")
     described, describe = [], jobs.Describe.__call__
     monkeypatch.setattr(
@@ -66,12 +66,12 @@ def test_features_are_computed_once_and_again_when_a_photo_changes(labels, libra
         "__call__",
         lambda job, paths: described.extend(paths) or describe(job, paths),
     )
-    after = load(library, labels, ["hsv"], Progress(), 0).photos.features["hsv"]
+    after = load(storage, labels, ["hsv"], Progress(), 0).photos.features["hsv"]
     assert described == [str(labels.with_name("0.jpg"))]
     assert np.flatnonzero((before != after).any(axis=1)).tolist() == [0]
 
 
-def test_a_comparison_has_a_row_for_each_method_that_the_features_allow(labels, library):
+def test_a_comparison_has_a_row_for_each_method_that_the_features_allow(labels, storage):
     lines = evaluate("--dataset", labels, "--method", "all").stdout.splitlines()
     assert lines[0] == "6 test photos, 7 words, hsv features"
     assert {line.split()[0] for line in lines[2:]} == set(METHODS) - {"zero-shot", "jec-cpam"}
@@ -90,36 +90,36 @@ def test_every_published_row_names_a_method_that_exists():
     assert {row.method for row in COREL5K} - {None} <= set(METHODS)
 
 
-def test_a_file_without_a_split_keeps_copies_together_whatever_the_features(labels, library):
+def test_a_file_without_a_split_keeps_copies_together_whatever_the_features(labels, storage):
     lines = ["path,tags"]
     for number in range(60):
         write_photo(labels.with_name(f"{number}.jpg"), number // 2, size=(96 + number % 2, 64))
         lines.append(f"{number}.jpg,pair {number // 2}")
     labels.write_text("\n".join(lines))
-    one, other = (load(library, labels, [group], Progress(), 0) for group in ("rgb", "haar"))
+    one, other = (load(storage, labels, [group], Progress(), 0) for group in ("rgb", "haar"))
     assert one.test_rows.tolist() == other.test_rows.tolist()
     assert len(one.test_rows) == 12
     assert not set(one.test_rows // 2) & set(one.train_rows // 2)
 
 
-def test_the_library_is_tested_on_whole_days_with_any_features(library, tmp_path):
+def test_the_library_is_tested_on_whole_days_with_any_features(storage, tmp_path):
     for number, colour in enumerate(list(COLOURS) * 12):
         taken = f"2020:01:{1 + number // 3:02} 12:00:00"
         write_photo(
             tmp_path / "p" / f"{number}.jpg", number, colour=colour, tags=[colour], taken=taken
         )
-    index(library, tmp_path / "p")
-    data = load(library, None, ["hsv"], Progress(), 0)
+    index(storage, tmp_path / "p")
+    data = load(storage, None, ["hsv"], Progress(), 0)
     assert not set(data.test.days) & set(data.train.days)
 
     found = figures("--method", "jec", "--features", "rgb")
     assert (found["map"], found["dataset"]["test_photos"]) == (1, len(data.test))
-    tree = library.tags.tree()
+    tree = storage.tags.tree()
     assert {tree[word["tag_id"]].name for word in found["words"]} == set(COLOURS)
-    assert library.groups() == ("hsv",)
+    assert storage.groups() == ("hsv",)
 
 
-def test_a_library_with_too_few_tags_says_what_is_needed(library):
+def test_a_library_with_too_few_tags_says_what_is_needed(storage):
     assert "at least 10 tagged photos" in evaluate(code=1).stderr
 
 
@@ -133,7 +133,7 @@ def test_a_library_with_too_few_tags_says_what_is_needed(library):
         pytest.param("\n".join(f"0.jpg,train,{n}" for n in range(10_001)), "too large", id="words"),
     ],
 )
-def test_a_faulty_row_is_named(labels, library, line, message):
+def test_a_faulty_row_is_named(labels, storage, line, message):
     labels.write_text(f"{labels.read_text()}\n{line}")
     assert message in evaluate("--dataset", labels, "--method", "jec", code=1).stderr
 
@@ -148,14 +148,14 @@ def test_a_faulty_row_is_named(labels, library, line, message):
         (["--features", "magic"], "no feature group named 'magic'"),
     ],
 )
-def test_a_wrong_choice_is_refused_before_any_photo_is_read(labels, library, arguments, message):
+def test_a_wrong_choice_is_refused_before_any_photo_is_read(labels, storage, arguments, message):
     assert message in evaluate("--dataset", labels, *arguments, code=1).stderr
-    assert not (library.root / "datasets").exists()
+    assert not (storage.root / "datasets").exists()
 
 
-def test_runs_are_listed_newest_first_and_found_only_by_their_id(labels, library):
+def test_runs_are_listed_newest_first_and_found_only_by_their_id(labels, storage):
     made = [figures("--dataset", labels, "--method", "coit")["run"] for _ in range(2)]
-    runs = Runs(library.root)
+    runs = Runs(storage.root)
     assert runs.ids() == made[::-1]
     with pytest.raises(NotFoundError):
         runs.get(f"../runs/{made[0]}")

@@ -10,14 +10,14 @@ from indexer.evaluation.evaluate import Request, evaluate
 from indexer.evaluation.search.cut import at_cut, reliability
 from indexer.evaluation.search.retrieval import choose_queries, keep_some
 from indexer.progress import Progress
+from indexer.search.tag_search import TagSearch
 from indexer.tagging.base import Vocabulary
-from searchapp.query.tag_search import TagSearch
 from tests.albums import colour_album, indexed
 from tests.builders import write_photo, xmp
 
 
-def measured(library, open_search=TagSearch.open, **request):
-    return evaluate(library, Request(workers=0, **request), Progress(), open_search)["results"][0]
+def measured(storage, open_search=TagSearch.open, **request):
+    return evaluate(storage, Request(workers=0, **request), Progress(), open_search)["results"][0]
 
 
 def scores(result, photos, words=1):
@@ -98,10 +98,10 @@ def test_the_held_out_photos_tags_inform_neither_the_confidences_nor_the_cut(tmp
             place: score for each in next(photos).values() for place, score in each if score > 0.5
         }
 
-    library = colour_album(tmp_path, 75)
-    before = measured(library)
-    library.edits.add(before["outcomes"]["photo_ids"], [("red",), ("Fire", "warm")])
-    after = measured(library)
+    storage = colour_album(tmp_path, 75)
+    before = measured(storage)
+    storage.edits.add(before["outcomes"]["photo_ids"], [("red",), ("Fire", "warm")])
+    after = measured(storage)
     assert after["outcomes"]["photo_ids"] == before["outcomes"]["photo_ids"]
     assert after["search"]["validation"] == before["search"]["validation"] is not None
     assert confidences(after) == confidences(before) != {}
@@ -132,13 +132,13 @@ def test_with_shuffled_tags_results_fall_to_chance(tmp_path, twins):
     assert result["search"]["overview"]["recall"] < 0.1
 
 
-def test_a_split_that_parts_the_twins_would_have_shown(library, tmp_path):
+def test_a_split_that_parts_the_twins_would_have_shown(storage, tmp_path):
     with (file := tmp_path / "parted.csv").open("w", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(["path", "split", "tags"])
         for n, (path, tags) in enumerate(write_shuffled(tmp_path / "photos", twins=True)):
             writer.writerow([path, "test" if n % 4 == 1 else "train", ";".join(tags)])
-    found = scores(measured(library, dataset=file, features="hsv,lab"), "untagged")
+    found = scores(measured(storage, dataset=file, features="hsv,lab"), "untagged")
     assert found["tagfill"]["map"] > found["chance"]["map"] + 0.3
 
 

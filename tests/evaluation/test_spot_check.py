@@ -6,9 +6,9 @@ from scipy import stats
 
 from indexer.errors import TagfillError
 from indexer.evaluation.spot_check import draw, estimate, teach
-from indexer.library.backup import back_up, restore
-from indexer.library.library import Library
-from searchapp.query.tag_search import TagSearch
+from indexer.search.tag_search import TagSearch
+from indexer.storage.backup import back_up, restore
+from indexer.storage.storage import Storage
 from tests.shelf import Shelf
 
 
@@ -29,17 +29,17 @@ def shelf(tmp_path):
 
 def sample(shelf, size, seed=0, tags=()):
     rng = np.random.default_rng(seed)
-    return draw(shelf.library, TagSearch(shelf.searcher), size, rng, list(map(shelf.tag, tags)))
+    return draw(shelf.storage, TagSearch(shelf.searcher), size, rng, list(map(shelf.tag, tags)))
 
 
 def answered(shelf, check, answers):
     for number, answer in enumerate(answers, 1):
-        check = shelf.library.spot_checks.answer(check.id, number, answer)
+        check = shelf.storage.spot_checks.answer(check.id, number, answer)
     return check
 
 
 def test_every_result_is_equally_likely_to_be_asked_and_to_come_first(shelf):
-    with shelf.library.catalogue.transaction():
+    with shelf.storage.catalogue.transaction():
         samples = [sample(shelf, 6, seed).questions for seed in range(300)]
     for asked in [q for each in samples for q in each], [each[0] for each in samples]:
         counts = Counter(asked)
@@ -54,7 +54,7 @@ def test_only_machine_tags_at_the_cut_are_asked_about(shelf):
         shelf.ids[f"p{n}"] for n in range(3)
     }
     assert (check.results, check.about) == (3, "dog")
-    shelf.library.settings.cut = 0.99
+    shelf.storage.settings.cut = 0.99
     with pytest.raises(TagfillError, match="nothing to check"):
         sample(shelf, 5)
 
@@ -76,38 +76,38 @@ def test_unsure_answers_widen_the_interval_to_cover_either_outcome():
 
 
 def test_no_question_can_be_skipped_but_an_answer_can_be_changed(shelf):
-    checks, check = shelf.library.spot_checks, sample(shelf, 4)
+    checks, check = shelf.storage.spot_checks, sample(shelf, 4)
     with pytest.raises(TagfillError, match="in order"):
         checks.answer(check.id, 2, "yes")
     answered(shelf, check, ["yes", "yes"])
     assert checks.answer(check.id, 1, "no").answers == ["no", "yes"]
     checks.finish(check.id)
-    assert Library(shelf.library.root).spot_checks.get(check.id).finished
+    assert Storage(shelf.storage.root).spot_checks.get(check.id).finished
 
 
 def test_answers_change_no_tag_until_taught_and_never_overrule_a_later_decision(shelf):
-    library, sky = shelf.library, shelf.tag("sky")
-    before = library.revision()
+    storage, sky = shelf.storage, shelf.tag("sky")
+    before = storage.revision()
     check = answered(shelf, sample(shelf, 4, tags=["sky"]), ["yes", "no", "unsure", "no"])
-    assert library.revision() == before
+    assert storage.revision() == before
     ids = [question.photo_id for question in check.questions]
-    library.edits.decide([sky], confirmed=ids[3:])
-    assert teach(library, check) == 2
-    states = [(sky in photo.user_tags, sky in photo.rejected) for photo in library.photos.many(ids)]
+    storage.edits.decide([sky], confirmed=ids[3:])
+    assert teach(storage, check) == 2
+    states = [(sky in photo.user_tags, sky in photo.rejected) for photo in storage.photos.many(ids)]
     assert states == [(True, False), (False, True), (False, False), (True, False)]
 
 
 def test_a_backup_carries_the_answers_to_another_library_once(shelf, tmp_path):
-    def told(library):
-        (check,) = library.spot_checks.all()
-        paths = library.photos.paths(question.photo_id for question in check.questions)
-        rows = [(paths[p], library.tags.get(t).path, answer) for p, t, answer in check.questions]
+    def told(storage):
+        (check,) = storage.spot_checks.all()
+        paths = storage.photos.paths(question.photo_id for question in check.questions)
+        rows = [(paths[p], storage.tags.get(t).path, answer) for p, t, answer in check.questions]
         return check.created, check.cut, check.results, rows
 
     answered(shelf, sample(shelf, 5), ["yes", "no", "unsure"])
     with (file := tmp_path / "backup.json").open("w") as stream:
-        back_up(shelf.library, stream)
-    other = Library(tmp_path / "other")
+        back_up(shelf.storage, stream)
+    other = Storage(tmp_path / "other")
     restore(other, file)
     restore(other, file)
-    assert told(other) == told(shelf.library)
+    assert told(other) == told(shelf.storage)

@@ -5,12 +5,12 @@ import stat
 
 import pytest
 
-from indexer.library.library import Library
+from indexer.storage.storage import Storage
 from tests.builders import COLOURS, by_name, json_lines, tagfill, user_tags, write_photo, xmp
 
 
 @pytest.fixture
-def folder(library, tmp_path):
+def folder(storage, tmp_path):
     folder = tmp_path / "photos"
     write_photo(folder / "a.jpg", 1, tags=["Animals|dog", "=1+1"], taken="2020:01:31 12:00:00")
     write_photo(folder / "b.jpg", 2, orientation=6)
@@ -36,7 +36,7 @@ def test_export_gives_upright_sizes_dates_and_every_level_of_a_path(folder):
     assert (b["width"], b["height"], b["taken"]) == (64, 96, None)
 
 
-def test_untagged_photos_get_the_tag_of_those_that_look_like_them(library, tmp_path):
+def test_untagged_photos_get_the_tag_of_those_that_look_like_them(storage, tmp_path):
     for offset, colour in enumerate(COLOURS):
         for n in range(25):
             path = tmp_path / f"photos/{offset}-{n}.jpg"
@@ -67,22 +67,22 @@ def test_an_unreadable_file_is_listed_with_its_reason_and_does_not_fail_the_run(
     assert [problem["path"] for problem in status["problems"]] == [str(folder / "empty.jpg")]
 
 
-def test_the_csv_export_is_safe_in_a_spreadsheet_and_reads_back_the_same(folder, library, tmp_path):
-    library.edits.add([by_name(library)["b.jpg"].id], [("=SUM(A1)",), ("a|b;c",)])
+def test_the_csv_export_is_safe_in_a_spreadsheet_and_reads_back_the_same(folder, storage, tmp_path):
+    storage.edits.add([by_name(storage)["b.jpg"].id], [("=SUM(A1)",), ("a|b;c",)])
     text = tagfill("export", "--format", "csv").stdout
     assert not any(cell.startswith("=") for row in csv.reader(io.StringIO(text)) for cell in row)
     (tmp_path / "tags.csv").write_text(text, encoding="utf-8")
     other = tmp_path / "other"
     options = "--features", "hsv", "--workers", 0, "--library", other
     tagfill("index", folder, "--tags", tmp_path / "tags.csv", *options)
-    assert user_tags(Library(other)) == user_tags(library)
+    assert user_tags(Storage(other)) == user_tags(storage)
 
 
-def test_csv_rows_match_in_any_case_and_those_that_match_nothing_are_named(folder, library):
+def test_csv_rows_match_in_any_case_and_those_that_match_nothing_are_named(folder, storage):
     (folder / "tags.csv").write_text("path,tags\nB.JPG,boat\nlost.jpg,cat\n")
     result = tagfill("index", "--tags", folder / "tags.csv")
     assert "line 3" in result.stderr
-    assert user_tags(library)["b.jpg"] == {"boat"}
+    assert user_tags(storage)["b.jpg"] == {"boat"}
 
 
 def test_a_dry_run_names_the_sidecars_that_the_real_one_writes(folder):
@@ -91,11 +91,11 @@ def test_a_dry_run_names_the_sidecars_that_the_real_one_writes(folder):
     assert tagfill("export", "--format", "xmp").stdout == planned == f"created {folder}/a.jpg.xmp\n"
 
 
-def test_a_keyword_deleted_from_a_sidecar_just_exported_goes(folder, library):
+def test_a_keyword_deleted_from_a_sidecar_just_exported_goes(folder, storage):
     tagfill("export", "--format", "xmp")
     (folder / "a.jpg.xmp").write_bytes(xmp(["=1+1"]))
     tagfill("index", "--workers", 0)
-    assert user_tags(library)["a.jpg"] == {"=1+1"}
+    assert user_tags(storage)["a.jpg"] == {"=1+1"}
 
 
 def test_copies_may_not_go_among_the_originals(folder, tmp_path):
@@ -109,14 +109,14 @@ def test_copies_may_not_go_among_the_originals(folder, tmp_path):
 
 @pytest.mark.parametrize("restore_first", [True, False])
 def test_a_backup_brings_every_decision_into_a_new_library(
-    folder, library, tmp_path, restore_first
+    folder, storage, tmp_path, restore_first
 ):
-    tree, photos = library.tags.tree(), by_name(library)
-    library.edits.add([photos["b.jpg"].id], [("boat",)])
-    library.edits.decide([tree.find(("=1+1",)).id], rejected=[photos["a.jpg"].id])
-    library.curation.rename(tree.find(("Animals",)).id, ("Pets",))
-    library.curation.set_spreading(tree.find(("Animals", "dog")).id, False)
-    library.settings.cut = 0.7
+    tree, photos = storage.tags.tree(), by_name(storage)
+    storage.edits.add([photos["b.jpg"].id], [("boat",)])
+    storage.edits.decide([tree.find(("=1+1",)).id], rejected=[photos["a.jpg"].id])
+    storage.curation.rename(tree.find(("Animals",)).id, ("Pets",))
+    storage.curation.set_spreading(tree.find(("Animals", "dog")).id, False)
+    storage.settings.cut = 0.7
     tagfill("backup", tmp_path / "backup.json")
     moved = folder.rename(tmp_path / "moved")
     steps = [
@@ -125,7 +125,7 @@ def test_a_backup_brings_every_decision_into_a_new_library(
     ]
     for step in steps if restore_first else reversed(steps):
         tagfill(*step, "--library", tmp_path / "new")
-    new = Library(tmp_path / "new")
+    new = Storage(tmp_path / "new")
     assert user_tags(new) == {"a.jpg": {"Pets", "Pets|dog"}, "b.jpg": {"boat"}}
     assert (new.tags.tree().find(("Pets", "dog")).override, new.settings.cut) == (False, 0.7)
 
@@ -137,17 +137,17 @@ def test_backup_never_replaces_another_kind_of_file_and_restore_refuses_one(fold
     assert (folder / "a.jpg").read_bytes() == before
 
 
-def test_a_removed_folder_leaves_the_library_and_returns_with_its_decisions(folder, library):
-    library.edits.add([by_name(library)["b.jpg"].id], [("boat",)])
+def test_a_removed_folder_leaves_the_library_and_returns_with_its_decisions(folder, storage):
+    storage.edits.add([by_name(storage)["b.jpg"].id], [("boat",)])
     assert tagfill("remove", folder).stdout == "2 photos left the library.\n"
     assert exported() == {}
-    assert not list(library.root.glob("thumbnails/*/*"))
+    assert not list(storage.root.glob("thumbnails/*/*"))
     tagfill("index", folder, "--workers", 0)
-    assert user_tags(library)["b.jpg"] == {"boat"}
+    assert user_tags(storage)["b.jpg"] == {"boat"}
 
 
-def test_the_library_is_private_to_its_owner(library):
-    assert stat.S_IMODE(library.root.stat().st_mode) == 0o700
+def test_the_library_is_private_to_its_owner(storage):
+    assert stat.S_IMODE(storage.root.stat().st_mode) == 0o700
 
 
 @pytest.mark.parametrize(
@@ -160,8 +160,8 @@ def test_the_library_is_private_to_its_owner(library):
     ],
 )
 def test_a_mistake_gets_a_message_and_changes_nothing(
-    library, tmp_path, monkeypatch, arguments, message
+    storage, tmp_path, monkeypatch, arguments, message
 ):
     monkeypatch.chdir(tmp_path)
     assert message in tagfill(*arguments, code=1).stderr
-    assert (library.folders.all(), library.settings.features) == ([], "hsv")
+    assert (storage.folders.all(), storage.settings.features) == ([], "hsv")

@@ -42,7 +42,7 @@ def wait_for(url, query, total):
     pytest.fail(f"{query} finds {found}, not {total}")
 
 
-def test_serve_indexes_its_folder_and_follows_changes_live(library, tmp_path):
+def test_serve_indexes_its_folder_and_follows_changes_live(storage, tmp_path):
     folder = tmp_path / "photos"
     write_photo(folder / "a.jpg", 1, tags=["boat"])
     with serving(folder) as url:
@@ -56,7 +56,7 @@ def test_serve_indexes_its_folder_and_follows_changes_live(library, tmp_path):
         wait_for(url, "user:boat", 1)
 
 
-def test_beyond_loopback_a_token_is_made_up_and_required(library):
+def test_beyond_loopback_a_token_is_made_up_and_required(storage):
     with serving("--host=0.0.0.0") as url:
         address = urlsplit(url)
         assert len(address.query.removeprefix("token=")) >= 24
@@ -65,7 +65,7 @@ def test_beyond_loopback_a_token_is_made_up_and_required(library):
         assert refusal.value.code in (401, 403)
 
 
-def test_a_port_in_use_gets_a_message(library):
+def test_a_port_in_use_gets_a_message(storage):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = tagfill("serve", "--no-browser", "--port", taken.getsockname()[1], code=1)
     assert "Try another --port" in result.stderr

@@ -5,9 +5,9 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from indexer.library.learning.advisor import Advisor
-from indexer.library.library import Library
+from indexer.completion.advisor import Advisor
 from indexer.photos.tagnames import TagPath
+from indexer.storage.storage import Storage
 
 Source = Literal["user", "machine"]
 
@@ -23,4 +23,4 @@ class Finder(Protocol):
         """By tag id, how many photos a search finds through that source alone."""
 
 
-OpenSearch = Callable[[Library, Advisor], Finder]
+OpenSearch = Callable[[Storage, Advisor], Finder]

@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from scipy.sparse import csr_array
 
+from indexer.completion.advisor import Advisor
 from indexer.evaluation.search.finder import OpenSearch, Source
-from indexer.library.files import Reading
-from indexer.library.intake import Entry
-from indexer.library.learning.advisor import Advisor
-from indexer.library.library import Library
 from indexer.photos.facts import Details, Facts
 from indexer.photos.scan import Found
 from indexer.photos.tagnames import TagPath
+from indexer.storage.files import Reading
+from indexer.storage.intake import Entry
+from indexer.storage.storage import Storage
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion import selection
 from indexer.tagging.completion.tagger import Completion
@@ -39,25 +39,25 @@ class HeldOut:
     """n photos with only their given tags, completed by a tagger that has never seen them."""
 
     def __init__(
-        self, library: Library, tagger: Completion, photos: PhotoSet, open_search: OpenSearch
+        self, storage: Storage, tagger: Completion, photos: PhotoSet, open_search: OpenSearch
     ) -> None:
         vocabulary = tagger.lesson_.vocabulary
         self._paths = [tuple(vocabulary.names[c] for c in each) for each in lineages(vocabulary)]
-        by_path = library.tags.ensure(self._paths)
+        by_path = storage.tags.ensure(self._paths)
         tag_ids = np.array([by_path[path] for path in self._paths])
         # Search breaks ties by id, and a benchmark's rows are often sorted by subject.
         self._rows = np.random.default_rng(0).permutation(len(photos))
-        library.intake().store(list(_entries(photos.tags[self._rows], self._paths)))
-        self._ids = library.photos.fingerprints()[0]
+        storage.intake().store(list(_entries(photos.tags[self._rows], self._paths)))
+        self._ids = storage.photos.fingerprints()[0]
 
         scores = tagger.score(photos)[self._rows]
         unruled = np.where(photos.tags[self._rows].toarray(), -1, scores)
         kept = selection.best(unruled, tagger.lesson_.counts > 0)
-        library.suggestions.replace(
+        storage.suggestions.replace(
             (photo_id, tag_ids[best], values[best])
             for photo_id, values, best in zip(self._ids, scores, kept, strict=True)
         )
-        self._finder = open_search(library, _Scored(library, self._ids, tag_ids, scores))
+        self._finder = open_search(storage, _Scored(storage, self._ids, tag_ids, scores))
 
     def find(
         self, columns: Sequence[int], least: float | None = None, source: Source | None = None
@@ -72,19 +72,19 @@ def held_out(
     tagger: Completion, photos: PhotoSet, cut: float, open_search: OpenSearch
 ) -> Iterator[HeldOut]:
     with TemporaryDirectory(prefix="tagfill-") as folder:
-        library = Library(Path(folder))
-        with closing(library.catalogue.connection):
-            library.settings.cut = cut
-            yield HeldOut(library, tagger, photos, open_search)
+        storage = Storage(Path(folder))
+        with closing(storage.catalogue.connection):
+            storage.settings.cut = cut
+            yield HeldOut(storage, tagger, photos, open_search)
 
 
 class _Scored(Advisor):
     """Gives search the doubtful end of each ranking from scores that are already there."""
 
     def __init__(
-        self, library: Library, ids: np.ndarray, tag_ids: np.ndarray, scores: np.ndarray
+        self, storage: Storage, ids: np.ndarray, tag_ids: np.ndarray, scores: np.ndarray
     ) -> None:
-        super().__init__(library)
+        super().__init__(storage)
         self._ids = ids
         self._scores = dict(zip(tag_ids.tolist(), scores.T, strict=True))
 

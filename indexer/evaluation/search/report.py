@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from indexer.completion.advisor import Advisor
 from indexer.evaluation.copies import without_copies
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.methods import fit
@@ -16,9 +17,8 @@ from indexer.evaluation.search.finder import OpenSearch
 from indexer.evaluation.search.held_out import HeldOut, held_out
 from indexer.evaluation.search.retrieval import choose_queries, keep_some, retrieval
 from indexer.evaluation.split import split
-from indexer.library.learning.advisor import Advisor
-from indexer.library.library import Library
 from indexer.progress import Progress
+from indexer.storage.storage import Storage
 from indexer.tagging.base import Tagger
 from indexer.tagging.completion.tagger import Completion
 
@@ -28,7 +28,7 @@ KEPT = {"half-tagged": 0.5, "untagged": 0.0}
 
 @dataclass(frozen=True)
 class SearchReport:
-    library: Library
+    storage: Storage
     open_search: OpenSearch
     progress: Progress
 
@@ -36,7 +36,7 @@ class SearchReport:
         """For a fitted tagger, its `outcomes`; and `search`, if it is the one that search uses."""
         if not isinstance(tagger, Completion):
             return {"outcomes": outcomes.of_annotation(tagger, data, self.progress)}
-        cut, test = self.library.settings.cut, data.test
+        cut, test = self.storage.settings.cut, data.test
         queries = choose_queries(test.tags, data.vocabulary)
         with (
             self._held_out(tagger, data, KEPT["half-tagged"], cut) as half_tagged,
@@ -65,8 +65,8 @@ class SearchReport:
 
     def _gain_in_library(self) -> dict[str, int]:
         """What searching the whole library for each of the owner's tags finds, by source."""
-        finder = self.open_search(self.library, Advisor(self.library))
-        owners = [tag.id for tag in self.library.tags.tree().values() if tag.owners]
+        finder = self.open_search(self.storage, Advisor(self.storage))
+        owners = [tag.id for tag in self.storage.tags.tree().values() if tag.owners]
         counts = {"user": finder.count("user"), "machine": finder.count("machine")}
         return {source: sum(by.get(tag, 0) for tag in owners) for source, by in counts.items()}
 

@@ -8,7 +8,7 @@ from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import Column
 from searchapp.web.evaluation.saved import required_search, runs
 from searchapp.web.evaluation.tables import Table, page_with_tables
-from searchapp.web.services import library
+from searchapp.web.services import storage
 from searchapp.web.twins import Data, Done, action
 
 blueprint = Blueprint("cut", __name__)
@@ -18,7 +18,7 @@ _CUT = Column("cut", "Cut")
 
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>/cut", "cut.html")
 def cut(run_id: str) -> Data:
-    validation, current = required_search(run_id)["validation"], library.settings.cut
+    validation, current = required_search(run_id)["validation"], storage.settings.cut
     data = {"run": runs.summary(run_id), "cut": current, "validation": validation, "tables": {}}
     if validation is None:
         return data
@@ -64,5 +64,5 @@ def cut(run_id: str) -> Data:
 def apply() -> Done:
     if (chosen := parameters.number("cut", 0.01, 1.0)) is None:
         raise BadRequest("The cut is missing.")
-    before, library.settings.cut = library.settings.cut, chosen
+    before, storage.settings.cut = storage.settings.cut, chosen
     return Done(f"The cut is now {chosen:.0%}. It was {before:.0%}.", data={"cut": chosen})

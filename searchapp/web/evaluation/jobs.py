@@ -13,7 +13,7 @@ from indexer.progress import Progress
 from searchapp.web import parameters
 from searchapp.web.evaluation.process import evaluate_apart
 from searchapp.web.job import Job
-from searchapp.web.services import library
+from searchapp.web.services import storage
 from searchapp.web.twins import Data, Done, action, page
 
 blueprint = Blueprint("jobs", __name__)
@@ -24,7 +24,7 @@ job = cast(Job, LocalProxy(lambda: current_app.extensions["evaluation job"]))
 def choices() -> dict[str, dict[str, str]]:
     """The methods and studies that can run on this library, with their titles."""
     return {
-        "methods": {name: METHODS[name].title for name in possible_with(library.groups())},
+        "methods": {name: METHODS[name].title for name in possible_with(storage.groups())},
         "studies": {n: study.title for n, study in STUDIES.items() if not study.needs_other_photos},
     }
 
@@ -34,7 +34,7 @@ def start() -> Done:
     possible = choices()
     method = parameters.choice("method", [*possible["methods"], "all"])
     study = parameters.choice("study", ["", *possible["studies"]]) or None
-    root, request = library.root, Request(methods=[method], given=GIVEN, study=study)
+    root, request = storage.root, Request(methods=[method], given=GIVEN, study=study)
 
     def work(progress: Progress) -> dict[str, str]:
         return {"run": f"/evaluation/runs/{evaluate_apart(root, request, progress)}"}

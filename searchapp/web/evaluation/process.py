@@ -16,9 +16,9 @@ from pathlib import Path
 from indexer.errors import TagfillError
 from indexer.evaluation.evaluate import Request, evaluate
 from indexer.evaluation.runs import Run
-from indexer.library.library import Library
 from indexer.progress import Progress, Stage
-from searchapp.query.tag_search import TagSearch
+from indexer.search.tag_search import TagSearch
+from indexer.storage.storage import Storage
 
 _REPORT_SECONDS = 0.1
 
@@ -60,7 +60,7 @@ def _work(library_root: Path, request: Request, scratch: str, reporter: Connecti
     tempfile.tempdir = scratch
     progress = Progress()
     run = ThreadPoolExecutor(1).submit(
-        lambda: evaluate(Library(library_root), request, progress, TagSearch.open)
+        lambda: evaluate(Storage(library_root), request, progress, TagSearch.open)
     )
     try:
         while wait([run], _REPORT_SECONDS).not_done:

@@ -21,9 +21,9 @@ from searchapp.web.job import Job
 
 
 def add_dashboard(app: Flask) -> None:
-    library = app.extensions["tagfill"].library
+    storage = app.extensions["tagfill"].storage
     app.extensions["evaluation job"] = Job()
-    app.extensions["saved runs"] = runs = SavedRuns(library.root)
+    app.extensions["saved runs"] = runs = SavedRuns(storage.root)
     app.add_template_global(runs.leading, "leading_run")
     app.add_template_filter(when)
     for module in (overview, jobs, retrieval, tags, cut, history, compare, spot_checks, pictures):

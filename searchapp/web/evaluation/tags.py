@@ -4,7 +4,7 @@ from flask import Blueprint
 
 from indexer.errors import NotFoundError
 from indexer.evaluation.runs import Run
-from indexer.library.tags import Tag
+from indexer.storage.tags import Tag
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation.charts import Chart
@@ -13,7 +13,7 @@ from searchapp.web.evaluation.pictures import pictures_of
 from searchapp.web.evaluation.saved import runs
 from searchapp.web.evaluation.tables import Table, page_with_tables
 from searchapp.web.paging import requested_page
-from searchapp.web.services import library
+from searchapp.web.services import storage
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("tags", __name__)
@@ -81,7 +81,7 @@ def tag(run_id: str, number: int) -> Data:
     paths = [outcomes["paths"][place] for place in places]
     # Only tagfill's own scores are confidences.
     photos = pictures_of(run_id, paths, ids, scores if "search" in result else ())
-    live = library.tags.tree().get(row["tag_id"])
+    live = storage.tags.tree().get(row["tag_id"])
     if live:
         states = _states(live, ids)
         photos = [photo | {"state": states.get(photo["id"])} for photo in photos]
@@ -99,7 +99,7 @@ def tag(run_id: str, number: int) -> Data:
 
 def needing_examples(run: Run) -> list[Plain]:
     """The library's tags that have few examples and lose the most photos to a poor ranking."""
-    tree = library.tags.tree()
+    tree = storage.tags.tree()
     needy = [
         (word, tag)
         for word in run["results"][_fullest_result(run)]["words"]
@@ -136,7 +136,7 @@ def _row(run: Run, chosen: int, number: int) -> Plain:
 
 
 def _states(tag: Tag, ids: list[int]) -> dict[int, str]:
-    photos = library.photos.many(ids)
+    photos = storage.photos.many(ids)
     return {p.id: "user" for p in photos if tag.id in p.user_tags} | {
         p.id: "rejected" for p in photos if set(tag.lineage) & set(p.rejected)
     }

@@ -2,11 +2,11 @@
 
 from flask import Blueprint
 
-from indexer.library.tags import Tag
 from indexer.photos.tagnames import TagPath
+from indexer.storage.tags import Tag
 from searchapp.web import describe, parameters, vocabulary
 from searchapp.web.selection import selected
-from searchapp.web.services import indexing, library
+from searchapp.web.services import indexing, storage
 from searchapp.web.twins import Done, action
 from searchapp.wording import counted
 
@@ -18,7 +18,7 @@ def add() -> Done:
     """Confirming a machine tag is adding it."""
     photos = selected()
     paths = [tag.path for tag in _tags_by_id()] or _typed_paths()
-    edit = library.edits.add(photos, paths)
+    edit = storage.edits.add(photos, paths)
     tags = list(map(vocabulary.existing, paths))
     return _done("Added {} to {}.", "user", edit, tags, photos)
 
@@ -27,19 +27,19 @@ def add() -> Done:
 def reject() -> Done:
     photos = selected()
     tags = _tags_by_id() or list(map(vocabulary.existing, _typed_paths()))
-    edit = library.edits.decide([tag.id for tag in tags], rejected=photos)
+    edit = storage.edits.decide([tag.id for tag in tags], rejected=photos)
     return _done("Rejected {} on {}.", "rejected", edit, tags, photos)
 
 
 @action(blueprint, "/edits/undo")
 def undo() -> Done:
-    redo = library.edits.undo(parameters.one_id("edit"))
+    redo = storage.edits.undo(parameters.one_id("edit"))
     indexing.edited()
     return Done("Undone.", data={"redo": redo})
 
 
 def _tags_by_id() -> list[Tag]:
-    return [library.tags.get(tag_id) for tag_id in parameters.ids("tag_id")]
+    return [storage.tags.get(tag_id) for tag_id in parameters.ids("tag_id")]
 
 
 def _typed_paths() -> list[TagPath]:

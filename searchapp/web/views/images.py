@@ -4,13 +4,13 @@ from flask import Blueprint, current_app, request, send_file
 from werkzeug import Response
 
 from indexer.errors import NotFoundError
-from indexer.library.photos import Photo
 from indexer.photos import thumbnails
 from indexer.photos.decode import decode
 from indexer.photos.errors import UnreadablePhoto, reason
+from indexer.storage.photos import Photo
 from searchapp.web import parameters
 from searchapp.web.archive import download_name
-from searchapp.web.services import library
+from searchapp.web.services import storage
 
 blueprint = Blueprint("images", __name__, url_prefix="/photos/<int:photo_id>")
 
@@ -23,9 +23,9 @@ FOR_GOOD = 365 * 24 * 3600
 
 @blueprint.get("/thumbnail")
 def thumbnail(photo_id: int) -> Response:
-    photo = library.photos.get(photo_id)
+    photo = storage.photos.get(photo_id)
     try:
-        return _jpeg(photo, library.thumbnails.get(photo).read_bytes())
+        return _jpeg(photo, storage.thumbnails.get(photo).read_bytes())
     except UnreadablePhoto:
         return _for_now(current_app.send_static_file("unavailable.svg"))
 
@@ -33,7 +33,7 @@ def thumbnail(photo_id: int) -> Response:
 @blueprint.get("/preview")
 def preview(photo_id: int) -> Response:
     """Every format as a JPEG that a browser can show. An offline photo has its thumbnail."""
-    photo = library.photos.get(photo_id)
+    photo = storage.photos.get(photo_id)
     try:
         return _jpeg(photo, thumbnails.encode(decode(photo.path, PREVIEW_SIZE)))
     except UnreadablePhoto:
@@ -42,7 +42,7 @@ def preview(photo_id: int) -> Response:
 
 @blueprint.get("/original")
 def original(photo_id: int) -> Response:
-    photo = library.photos.get(photo_id)
+    photo = storage.photos.get(photo_id)
     path = photo.raw_path if parameters.flag("raw") else photo.path
     if path is None:
         raise NotFoundError("This photo has no RAW file.")

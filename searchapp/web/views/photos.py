@@ -5,11 +5,11 @@ import os
 from flask import Blueprint
 
 from indexer.errors import TagfillError
-from indexer.library.photos import Photo
-from searchapp.query.syntax import folder_query, quote
+from indexer.search.syntax import folder_query, quote
+from indexer.storage.photos import Photo
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
-from searchapp.web.services import library, searcher
+from searchapp.web.services import searcher, storage
 from searchapp.web.twins import Data, page
 
 blueprint = Blueprint("photos", __name__)
@@ -21,7 +21,7 @@ _LEAST_SHOWN = 0.03
 
 @page(blueprint, "/photos/<int:photo_id>", "photo.html")
 def photo(photo_id: int) -> Data:
-    photo = library.photos.get(photo_id)
+    photo = storage.photos.get(photo_id)
     details, folder = photo.details, os.path.dirname(photo.path)
     filters = {"camera": details.camera, "lens": details.lens, "label": details.label}
     filters["date"] = details.taken and details.taken[:10]
@@ -40,18 +40,18 @@ def photo(photo_id: int) -> Data:
 
 @page(blueprint, "/photos/<int:photo_id>/similar", "similar.html")
 def similar(photo_id: int) -> Data:
-    name = _card(library.photos.get(photo_id))["name"]
+    name = _card(storage.photos.get(photo_id))["name"]
     return {**describe.listing(searcher.similar(photo_id)), "name": name, "photo_id": photo_id}
 
 
 @page(blueprint, "/photos/<int:photo_id>/why/<int:tag_id>", "why.html")
 def why(photo_id: int, tag_id: int) -> Data:
-    photo = library.photos.get(photo_id)
+    photo = storage.photos.get(photo_id)
     explanation = searcher.advisor.explain(photo_id, tag_id)
     shares = sorted(explanation.shares.items(), key=lambda pair: -pair[1])
     return {
         "photo": _card(photo),
-        "tag": describe.tag_link(library.tags.get(tag_id)),
+        "tag": describe.tag_link(storage.tags.get(tag_id)),
         "shares": [{"name": n, "share": float(s)} for n, s in shares if s >= _LEAST_SHOWN],
         "neighbours": describe.cards(explanation.neighbours),
         "given": describe.tag_links(explanation.given),
@@ -59,12 +59,12 @@ def why(photo_id: int, tag_id: int) -> Data:
 
 
 def _card(photo: Photo) -> Plain:
-    return describe.card(photo, library.tags.tree(), library.settings.cut)
+    return describe.card(photo, storage.tags.tree(), storage.settings.cut)
 
 
 def _tags(photo: Photo) -> list[Plain]:
     """Parents are left out where a child's label already names them."""
-    tree, cut = library.tags.tree(), library.settings.cut
+    tree, cut = storage.tags.tree(), storage.settings.cut
     users_parents = {tree[tag_id].parent_id for tag_id in photo.user_tags}
     parents = {tree[tag_id].parent_id for tag_id, sure in photo.machine.items() if sure >= cut}
     rulings = [

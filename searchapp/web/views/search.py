@@ -5,11 +5,11 @@ from werkzeug.exceptions import BadRequest
 
 from indexer.photos.decode import decode_bytes
 from indexer.photos.errors import UnreadablePhoto
-from searchapp.description import as_description
-from searchapp.query.syntax import refine
+from indexer.search.description import as_description
+from indexer.search.syntax import refine
 from searchapp.web import describe, parameters, vocabulary
 from searchapp.web.selection import requested_results
-from searchapp.web.services import library, searcher
+from searchapp.web.services import searcher, storage
 from searchapp.web.twins import Data, page
 
 blueprint = Blueprint("search", __name__)
@@ -40,7 +40,7 @@ def search() -> Data:
         "by_appearance": results.by_appearance,
         "without_appearance": results.without_appearance,
         "did_you_mean": results.did_you_mean,
-        "as_description": as_description(query, results, library),
+        "as_description": as_description(query, results, storage),
         "facets": {
             kind: [
                 {"label": facet.label, "count": facet.count, "query": refine(query, facet.query)}

@@ -7,7 +7,7 @@ from indexer.photos.spreadsheet import format_tags
 from indexer.photos.tagnames import name_key
 from searchapp.web import describe, parameters, vocabulary
 from searchapp.web.paging import requested_page
-from searchapp.web.services import indexing, library, searcher
+from searchapp.web.services import indexing, searcher, storage
 from searchapp.web.twins import Data, Done, action, page
 
 blueprint = Blueprint("tags", __name__)
@@ -59,21 +59,21 @@ def complete() -> Data:
 
 @page(blueprint, "/tags/<int:tag_id>", "tag.html")
 def tag(tag_id: int) -> Data:
-    tag = library.tags.get(tag_id)
+    tag = storage.tags.get(tag_id)
     return {
         "tag": describe.tag_summary(tag_id) | {"text": format_tags([tag.path])},
-        "children": [describe.tag_link(child) for child in library.tags.tree().children(tag.id)],
+        "children": [describe.tag_link(child) for child in storage.tags.tree().children(tag.id)],
         "photos": describe.cards(searcher.surest([tag.id], _EXAMPLES)[0]),
     }
 
 
 @action(blueprint, "/tags/<int:tag_id>/rename")
 def rename(tag_id: int) -> Done:
-    tag, path = library.tags.get(tag_id), vocabulary.typed_path(parameters.text("name"))
-    holder = library.tags.tree().find(path)
+    tag, path = storage.tags.get(tag_id), vocabulary.typed_path(parameters.text("name"))
+    holder = storage.tags.tree().find(path)
     if holder and holder.owners and holder.id != tag.id:
         raise TagfillError(f"“{describe.label(holder)}” already exists. Use Merge to join the two.")
-    renamed = library.curation.rename(tag.id, path)
+    renamed = storage.curation.rename(tag.id, path)
     return _done(f"Renamed “{tag.name}” to “{' › '.join(path)}”.", renamed)
 
 
@@ -85,8 +85,8 @@ def confirm_merge(tag_id: int) -> Data:
 
 @action(blueprint, "/tags/<int:tag_id>/merge")
 def merge(tag_id: int) -> Done:
-    tag, into = library.tags.get(tag_id), library.tags.get(parameters.one_id("into_id"))
-    merged = library.curation.merge(tag.id, into.id)
+    tag, into = storage.tags.get(tag_id), storage.tags.get(parameters.one_id("into_id"))
+    merged = storage.curation.merge(tag.id, into.id)
     return _done(f"Merged “{tag.name}” into “{into.name}”.", merged)
 
 
@@ -94,8 +94,8 @@ def merge(tag_id: int) -> Done:
 def spread(tag_id: int) -> Done:
     parameters.required("spread")
     override, wording = _SPREADING[parameters.choice("spread", list(_SPREADING))]
-    library.curation.set_spreading(tag_id, override)
-    return _done(wording.format(library.tags.get(tag_id).name), tag_id)
+    storage.curation.set_spreading(tag_id, override)
+    return _done(wording.format(storage.tags.get(tag_id).name), tag_id)
 
 
 def _done(message: str, tag_id: int) -> Done:

@@ -6,7 +6,7 @@ first ten are tagged with it, and learning has to find the other four.
 
 import pytest
 
-from indexer.library.library import Library
+from indexer.storage.storage import Storage
 from searchapp.background import Indexing
 from searchapp.web.app import create_app
 from tests.builders import COLOURS, by_name, index, user_tags, write_photo
@@ -18,10 +18,10 @@ class Site:
     def __init__(self, root):
         self.folder = root.resolve() / "photos"
         self.folder.mkdir()
-        self.library = Library(root / "library")
-        self.library.settings.features = "hsv"
-        self.indexing = Indexing(self.library, workers=0)
-        self.app = create_app(self.library, self.indexing)
+        self.storage = Storage(root / "library")
+        self.storage.settings.features = "hsv"
+        self.indexing = Indexing(self.storage, workers=0)
+        self.app = create_app(self.storage, self.indexing)
         self.app.testing = True
         self.client = self.app.test_client()
 
@@ -39,17 +39,17 @@ class Site:
         return self.index()
 
     def index(self):
-        index(self.library, self.folder)
+        index(self.storage, self.folder)
         return self
 
     def photo(self, name):
-        return by_name(self.library)[name if "." in name else f"{name}.jpg"].id
+        return by_name(self.storage)[name if "." in name else f"{name}.jpg"].id
 
     def tag(self, name):
-        return self.library.tags.tree().find(tuple(name.split("|"))).id
+        return self.storage.tags.tree().find(tuple(name.split("|"))).id
 
     def user_tags(self, name):
-        return user_tags(self.library)[f"{name}.jpg"]
+        return user_tags(self.storage)[f"{name}.jpg"]
 
     def get(self, path, **query):
         response = self.client.get(f"/api{path}", query_string=query)
@@ -67,7 +67,7 @@ class Site:
 
     def pages(self):
         """An address for every page, given a filled library."""
-        photo, red, folder = self.photo("red-12"), self.tag("red"), self.library.folders.all()[0].id
+        photo, red, folder = self.photo("red-12"), self.tag("red"), self.storage.folders.all()[0].id
         return [
             *("/", "/search?q=red", "/search?q=nothing", "/search/image", "/help"),
             *(f"/photos/{photo}{rest}" for rest in ("", "/similar", f"/why/{red}")),

@@ -12,8 +12,8 @@ import pytest
 from indexer.evaluation.evaluate import Request, evaluate
 from indexer.evaluation.runs import Runs
 from indexer.evaluation.studies.catalogue import STUDIES
-from indexer.library.library import Library
 from indexer.progress import Progress
+from indexer.storage.storage import Storage
 from searchapp.background import Indexing
 from searchapp.web.app import create_app
 from tests.albums import colour_album
@@ -22,8 +22,8 @@ from tests.builders import tagfill
 AWKWARD = "=<b>'x\"</b>"
 
 
-def client_of(library):
-    return create_app(library, Indexing(library)).test_client()
+def client_of(storage):
+    return create_app(storage, Indexing(storage)).test_client()
 
 
 def finished(client):
@@ -45,17 +45,17 @@ def html(client, address):
     return lxml.html.fromstring(response.text)
 
 
-def command(library, *options):
-    return json.loads(tagfill("evaluate", "--library", library.root, "--json", *options).stdout)
+def command(storage, *options):
+    return json.loads(tagfill("evaluate", "--library", storage.root, "--json", *options).stdout)
 
 
 @pytest.fixture(scope="module")
 def album(tmp_path_factory):
-    library = colour_album(tmp_path_factory.mktemp("album"))
-    library.edits.add(
-        [photo.id for photo in library.photos if "red" in photo.path[-12:]], [(AWKWARD,)]
+    storage = colour_album(tmp_path_factory.mktemp("album"))
+    storage.edits.add(
+        [photo.id for photo in storage.photos if "red" in photo.path[-12:]], [(AWKWARD,)]
     )
-    return library
+    return storage
 
 
 @pytest.fixture(scope="module")
@@ -119,8 +119,8 @@ def test_every_page_opens_and_every_table_downloads_alike_as_csv_and_json(dashbo
             assert row == {key: f"'{v}" if v == AWKWARD else v for key, v in text.items()}
 
 
-def studied(library, study):
-    return f"/evaluation/runs/{evaluate(library, Request(study=study), Progress())['id']}"
+def studied(storage, study):
+    return f"/evaluation/runs/{evaluate(storage, Request(study=study), Progress())['id']}"
 
 
 @pytest.mark.parametrize("study", sorted(set(STUDIES) - {"transfer"}))
@@ -157,7 +157,7 @@ def test_only_a_significant_gap_is_called_real(tmp_path, dashboard, run, album):
 
     def verdict(a, b):
         address = f"/evaluation/compare?a={saved['id']}:{a}&b={saved['id']}:{b}"
-        return html(client_of(Library(tmp_path)), address).findtext(".//main//strong")
+        return html(client_of(Storage(tmp_path)), address).findtext(".//main//strong")
 
     assert verdict(0, 1).startswith("Neither")
     assert (verdict(0, 2), verdict(2, 0)) == ("A ranks photos better", "B ranks photos better")
@@ -172,12 +172,12 @@ def test_the_tag_table_sorts_and_filters(dashboard, run):
     assert column("sort=word&q=WATER", "word") == ["Water", "Water|cool"]
 
 
-def test_a_benchmarks_run_shows_its_own_photos_and_changes_nothing(album, library, tmp_path):
+def test_a_benchmarks_run_shows_its_own_photos_and_changes_nothing(album, storage, tmp_path):
     with (file := tmp_path / "set.csv").open("w", newline="") as stream:
         rows = [(photo.path, re.search(r"(\w+)-\d+.jpg", photo.path)[1]) for photo in album.photos]
         csv.writer(stream).writerows([("path", "tags"), *rows[::2]])
-    run = f"/evaluation/runs/{command(library, '--dataset', file, '--workers', 1)['run']}"
-    client = client_of(library)
+    run = f"/evaluation/runs/{command(storage, '--dataset', file, '--workers', 1)['run']}"
+    client = client_of(storage)
     page = html(client, f"{run}/tags/0")
     assert client.get(page.xpath("//main//img/@src")[0]).mimetype == "image/jpeg"
     assert client.get(f"{run}/pictures/0123456789abcdef").status_code == 404
@@ -242,7 +242,7 @@ def test_an_unfinished_spot_check_gives_nothing_away(dashboard):
 def test_a_damaged_run_is_left_out(tmp_path):
     (tmp_path / "runs").mkdir()
     (tmp_path / "runs" / "20240101-000000-abcdef.json").write_text('{"id": ')
-    client = client_of(Library(tmp_path))
+    client = client_of(Storage(tmp_path))
     assert client.get("/api/evaluation").json["run"] is None
     assert client.get("/evaluation/runs/20240101-000000-abcdef").status_code == 404
 

@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from indexer.search.searcher import Searcher
 from searchapp.background import Indexing
-from searchapp.query.searcher import Searcher
 from searchapp.web.app import create_app
 from tests.albums import colour_album
 from tests.browser import serious_violations

@@ -63,9 +63,9 @@ def test_a_tag_is_rejected_by_its_own_name_unless_that_is_ambiguous(bare):
     ],
 )
 def test_a_bad_edit_gets_a_message_and_changes_nothing(shared_site, path, body, status):
-    before = list(shared_site.library.catalogue.connection.iterdump())
+    before = list(shared_site.storage.catalogue.connection.iterdump())
     assert shared_site.post(path, status, **body)["error"]
-    assert list(shared_site.library.catalogue.connection.iterdump()) == before
+    assert list(shared_site.storage.catalogue.connection.iterdump()) == before
 
 
 @pytest.mark.parametrize("body", ["{", "[1]", "[" * 100_000], ids=["cut", "list", "deep"])

@@ -87,12 +87,12 @@ def test_review_by_keyboard_and_in_bulk(visit, site):
     for key in "yyun":
         page.keyboard.press(key)
         expect_message(page, {"y": "Added", "u": "Undone", "n": "Rejected"}[key])
-    first, second = site.library.photos.many(asked[:2])
+    first, second = site.storage.photos.many(asked[:2])
     assert (red in first.user_tags, red in second.rejected) == (True, True)
 
     button(page, "No to the rest").click()
     expect(page.locator(f".questions [data-photo='{asked[0]}']")).to_have_count(0)
-    assert all(red in photo.rejected for photo in site.library.photos.many(asked[2:]))
+    assert all(red in photo.rejected for photo in site.storage.photos.many(asked[2:]))
     expect(page.locator(".questions .picture").first).to_be_focused()
 
 

@@ -82,7 +82,7 @@ def test_words_that_tags_cut_apart_are_offered_as_one_description(site):
         return site.get("/search", q=query)["as_description"]
 
     assert offer("red and blue") is None, "without the embedding it would find nothing"
-    site.library.settings.features = "default"
+    site.storage.settings.features = "default"
     assert offer("red  and blue") == 'looks:"red and blue"'
     assert "Match by appearance" in site.client.get("/search?q=red and blue").text
     assert list(map(offer, ["red", "red OR blue", "red -blue", "red date:2019"])) == [None] * 4
@@ -168,7 +168,7 @@ def test_any_format_is_previewed_as_a_jpeg_and_downloaded_as_it_is(bare, name):
 
 def test_a_missing_thumbnail_is_made_on_request(bare):
     write_photo(bare.folder / "a.jpg")
-    shutil.rmtree(bare.index().library.root / "thumbnails")
+    shutil.rmtree(bare.index().storage.root / "thumbnails")
     thumbnail = bare.client.get(bare.get("/")["photos"][0]["thumbnail"])
     assert Image.open(io.BytesIO(thumbnail.data)).size == (96, 64)
 

@@ -20,7 +20,7 @@ def some_address(rule):
 
 @pytest.fixture
 def locked(shared_site):
-    return create_app(shared_site.library, shared_site.indexing, token="sesame").test_client()
+    return create_app(shared_site.storage, shared_site.indexing, token="sesame").test_client()
 
 
 @pytest.mark.parametrize("host", ["localhost", "localhost:8420", "127.0.0.1:8420", "[::1]:8420"])
@@ -91,7 +91,7 @@ def test_a_script_may_send_the_token_as_a_bearer(locked):
 def test_nothing_changes_on_get(shared_site):
     def everything():
         files = {path: path.stat().st_mtime_ns for path in shared_site.folder.rglob("*")}
-        return list(shared_site.library.catalogue.connection.iterdump()), files
+        return list(shared_site.storage.catalogue.connection.iterdump()), files
 
     before = everything()
     edit = {"photo": 1, "tag": "x", "name": "x", "into_id": 2, "spread": "never", "edit": 1}

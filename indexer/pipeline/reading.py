@@ -1,0 +1,97 @@
+"""Read: the details and keywords of new and changed files, and tags from a CSV."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from indexer.photos.errors import IsVideo, UnreadablePhoto
+from indexer.photos.scan import Found
+from indexer.photos.sidecar_names import fold
+from indexer.photos.tag_csv import Row
+from indexer.photos.tagnames import TagPath
+from indexer.pipeline.jobs import read_files
+from indexer.pipeline.workers import Workers
+from indexer.progress import Progress
+from indexer.storage.files import Reading
+from indexer.storage.intake import Entry
+from indexer.storage.storage import Storage
+
+_COMMIT_EVERY = 250
+
+
+def read_changes(
+    storage: Storage, groups: Sequence[list[Found]], workers: Workers, progress: Progress
+) -> None:
+    files = [found for group in groups for found in group]
+    if not files:
+        return
+    progress.start("Reading keywords", len(files), "files")
+    results = workers.map(read_files, files, 32, progress)
+    intake = storage.intake()
+    entries: list[Entry] = []
+    for group in groups:
+        readings = []
+        for found, facts in islice(results, len(group)):
+            if isinstance(facts, UnreadablePhoto):
+                reason = None if isinstance(facts, IsVideo) else str(facts)
+                storage.files.skip(found.path, reason, found.stamp)
+            else:
+                readings.append(Reading(found, facts))
+        entries += _pair(readings)
+        if len(entries) >= _COMMIT_EVERY:
+            intake.store(entries)
+            entries = []
+    intake.store(entries)
+    intake.finish()
+
+
+def _pair(readings: list[Reading]) -> Iterator[Entry]:
+    """Of files that share a stem, a RAW and a JPEG or HEIC taken at one time are one photo."""
+    raws = [each for each in readings if each.facts.details.format == "RAW"]
+    for reading in readings:
+        details = reading.facts.details
+        if details.format == "RAW":
+            continue
+        in_camera = details.taken and details.format in ("JPEG", "MPO", "HEIC")
+        raw = next((r for r in raws if in_camera and r.facts.details.taken == details.taken), None)
+        if raw:
+            raws.remove(raw)
+        yield Entry(reading, raw)
+    yield from map(Entry, raws)
+
+
+def store_csv(storage: Storage, file: Path, rows: Sequence[Row]) -> list[Row]:
+    """Give photos the CSV's tags, and return the rows that name no photo of the library."""
+    photo_ids = storage.files.photo_ids()
+    loosely = defaultdict(set)
+    if any(row.path not in photo_ids for row in rows):
+        for path, photo_id in photo_ids.items():
+            loosely[fold(path)].add(photo_id)
+    paths: dict[int, list[TagPath]] = defaultdict(list)
+    unmatched = []
+    for row in rows:
+        if (found := photo_ids.get(row.path) or _match(row.path, photo_ids, loosely)) is None:
+            unmatched.append(row)
+        else:
+            paths[found] += row.tags
+    with storage.catalogue.transaction():
+        tag_ids = storage.tags.ensure(path for each in paths.values() for path in each)
+    photos = iter(paths.items())
+    while batch := list(islice(photos, 10 * _COMMIT_EVERY)):
+        with storage.catalogue.transaction():
+            tree = storage.tags.tree()
+            tags = {photo_id: {tree[tag_ids[p]].id for p in each} for photo_id, each in batch}
+            storage.photos.touch(storage.keywords.store_csv(file, tags))
+    return unmatched
+
+
+def _match(path: str, photo_ids: dict[str, int], loosely: dict[str, set[int]]) -> int | None:
+    """Through links, or in another letter case or Unicode form where only one file fits."""
+    folder, name = os.path.split(path)
+    for spelling in (path, os.path.join(os.path.realpath(folder), name), os.path.realpath(path)):
+        alike = loosely.get(fold(spelling), set())
+        if spelling in photo_ids or len(alike) == 1:
+            return photo_ids.get(spelling) or min(alike)
+    return None

@@ -1,0 +1,105 @@
+"""Indexing from end to end: scan → read → extract → learn → complete → publish.
+
+Each stage stores its results as it goes and does only what is missing, so a run that is
+stopped at any moment is finished by the next.
+"""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from indexer.completion.refresh import refresh
+from indexer.completion.words import lexicon
+from indexer.locking import sole_holder
+from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.pipeline.extraction import Interlude, extract
+from indexer.pipeline.reading import read_changes, store_csv
+from indexer.pipeline.scanning import find_changes
+from indexer.pipeline.workers import start_workers
+from indexer.progress import Progress
+from indexer.search.publish import publish
+from indexer.storage.storage import Storage
+
+_PUBLISH_EARLY_FROM = 2000
+"""Changed photos. Fewer are searchable at once, straight from the catalogue."""
+_LEARN_EARLY_FROM = 1000
+"""Photos extracted. Learning runs again at each fourfold, while at least as many are left."""
+
+
+@dataclass
+class Report:
+    read: int = 0
+    """Files that were new or had changed."""
+    described: int = 0
+    """Photos whose features were computed."""
+    notes: list[str] = field(default_factory=list)
+
+
+def update(
+    storage: Storage,
+    progress: Progress,
+    *,
+    tags: Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    watched: bool = False,
+) -> Report:
+    """Bring the library up to date with its folders, and with a CSV of tags if one is given.
+
+    While it is `watched`, as by a server, a long first run also completes tags along the way.
+    """
+    report = Report()
+    rows = read_tag_csv(tags) if tags else []
+    with _sole_indexer(storage, progress):
+        with start_workers(workers, scheduler) as pool:
+            before = storage.revision()
+            changes = find_changes(storage, progress)
+            pool.check([folder.path for folder in storage.folders.all() if not folder.offline])
+            read_changes(storage, changes, pool, progress)
+            report.read = sum(map(len, changes))
+            if tags and (unmatched := store_csv(storage, tags, rows)):
+                report.notes.append(_unmatched_note(tags, unmatched))
+            if len(storage.photos.changed_since(before)) >= _PUBLISH_EARLY_FROM:
+                publish(storage, progress)
+            if changes and (model := storage.model(progress)):
+                lexicon(model, progress)  # With it, search by appearance works during extraction.
+            interlude = _learning_early(storage, progress) if watched else None
+            report.described = extract(storage, pool, progress, interlude)
+        report.notes += _learn_and_publish(storage, progress)
+    return report
+
+
+def relearn(storage: Storage, progress: Progress) -> list[str]:
+    """Take in the owner's edits without looking at the folders. Returns notes for the owner."""
+    with _sole_indexer(storage, progress):
+        return _learn_and_publish(storage, progress)
+
+
+def _learn_and_publish(storage: Storage, progress: Progress) -> list[str]:
+    notes = refresh(storage, progress)
+    publish(storage, progress)
+    return notes
+
+
+def _learning_early(storage: Storage, progress: Progress) -> Interlude:
+    due = _LEARN_EARLY_FROM
+
+    def learn(done: int, left: int) -> None:
+        nonlocal due
+        if due <= done <= left:
+            extraction, due = progress.stage, 4 * due
+            _learn_and_publish(storage, progress)
+            progress.stage = extraction
+
+    return learn
+
+
+def _sole_indexer(storage: Storage, progress: Progress) -> AbstractContextManager[None]:
+    return sole_holder(storage.root / "indexing.lock", progress, "indexing this library")
+
+
+def _unmatched_note(file: Path, rows: list[Row]) -> str:
+    return (
+        f"{len(rows):,} of the rows in {file} name no photo in the library. The first is line "
+        f"{rows[0].line}, which leads to {rows[0].path}. Paths count from the CSV's own folder."
+    )

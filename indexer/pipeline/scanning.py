@@ -1,0 +1,91 @@
+"""Scan: compare the folders with the catalogue."""
+
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from indexer.photos.scan import Found, Scan, scan
+from indexer.photos.sidecar_names import fold, stem
+from indexer.progress import Progress
+from indexer.storage.folders import Folder, is_within
+from indexer.storage.storage import Storage
+
+_NOT_MOUNTED = "it is empty, as when its drive is not mounted"
+
+
+def find_changes(storage: Storage, progress: Progress) -> list[list[Found]]:
+    """Record what has gone or is offline, and return what has to be read.
+
+    Files come in groups that share a stem, since any of those may pair up as RAW+JPEG or cease
+    to. Groups with a path that is already known come first.
+    """
+    progress.start("Scanning folders", unit="files")
+    known = storage.files.stamps()
+    files: dict[str, Found] = {}
+    unreadable: dict[str, str] = {}
+    problems: dict[str, str] = {}
+    mounted: set[str] = set()
+    for folder in storage.folders.all():
+        result = _scan(storage, folder, progress)
+        files.update((found.path, found) for found in result.files)
+        unreadable |= result.unreadable
+        problems |= result.problems
+        mounted |= result.mount_points
+    unreadable |= dict.fromkeys(_unmounted(storage, mounted, known), _NOT_MOUNTED)
+    storage.files.set_scan_problems(problems | unreadable)
+
+    changed = [path for path, _, stamp in files.values() if known.get(path) != stamp]
+    # Counting spares most rescans a second pass over every path.
+    met = len(files) - sum(path not in known for path in changed)
+    absent = known.keys() - files.keys() if met < len(known) else set()
+    offline = {path for path in absent if any(is_within(path, each) for each in unreadable)}
+    storage.files.set_offline(offline)
+    storage.files.forget(absent - offline)
+
+    groups: dict[str, list[Found]] = {_shot(path): [] for path in (*changed, *absent - offline)}
+    folders = {os.path.dirname(path).rstrip(os.sep) for path in (*changed, *absent)}
+    for found in _in_folders(files, folders) if groups else ():
+        if (group := groups.get(_shot(found.path))) is not None:
+            group.append(found)
+    return sorted(filter(None, groups.values()), key=lambda g: all(f.path not in known for f in g))
+
+
+def _scan(storage: Storage, folder: Folder, progress: Progress) -> Scan:
+    result = scan(folder.path, folder.exclude, [str(storage.root)])
+    progress.advance(len(result.files))
+    inode = folder.inode
+    if folder.path not in result.unreadable:
+        status = os.stat(folder.path)
+        here = f"{status.st_dev}:{status.st_ino}"
+        if result.files:
+            inode = here
+        elif inode not in (None, here):
+            result.unreadable[folder.path] = _NOT_MOUNTED
+    offline = folder.path in result.unreadable
+    now = replace(folder, inode=inode, offline=offline, videos=result.videos)
+    if now != folder:
+        storage.folders.record_scan(now)
+    return result
+
+
+def _unmounted(storage: Storage, mounted: set[str], known: Collection[str]) -> set[str]:
+    """Where drives with photos used to be mounted inside the folders, and now nothing is."""
+    before = set(storage.settings.mount_points)
+    unmounted = {
+        point
+        for point in before - mounted
+        if not any(Path(point).glob("*")) and any(is_within(path, point) for path in known)
+    }
+    if mounted | unmounted != before:
+        storage.settings.mount_points = sorted(mounted | unmounted)
+    return unmounted
+
+
+def _in_folders(files: dict[str, Found], folders: set[str]) -> list[Found]:
+    return [found for path, found in files.items() if path.rpartition(os.sep)[0] in folders]
+
+
+def _shot(path: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, fold(stem(name)))

@@ -1,0 +1,136 @@
+"""The clauses that a photo simply meets or not. Each gives the rows that meet it."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+
+from indexer.search.documents import UNDATED, folder_term, value_term
+from indexer.search.parser import Clause
+from indexer.search.snapshot import Snapshot
+from indexer.search.syntax import QueryError
+from indexer.search.words import fold, pairs, stem, stems, words
+
+_DATE = re.compile(r"\d{4}(-\d\d){0,2}", re.ASCII)
+_RATING = re.compile(r"-1|[0-5]")
+_COMPARISON = re.compile(r"([<>])(=?)(.*)", re.DOTALL)
+
+
+def text(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    """The words are in a title, caption, place, file name or folder name."""
+
+    def having(term: str, prefix: bool = False) -> np.ndarray:
+        found = [snapshot.rows_with(f, term.encode(), prefix=prefix) for f in ("text", "place")]
+        return np.concatenate(found)
+
+    pieces = [clause.text] if clause.quoted else clause.text.split()
+    if clause.prefix and (begun := words(clause.text)):
+        last = np.concatenate([having(begun[-1], prefix=True), having(stem(begun[-1]))])
+        found = [*(having(stem(word)) for word in begun[:-1]), last]
+    else:
+        found = [having(term) for piece in map(stems, pieces) for term in pairs(piece) or piece]
+    if not found:
+        return np.empty(0, np.intp)
+    return reduce(lambda rows, others: rows[snapshot.mask(others)[rows]], found)
+
+
+def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    """In or under the folder with this absolute path, or a folder whose path has these names."""
+    terms, positions, _ = snapshot.folders
+    path = os.path.expanduser(clause.text) if clause.text.startswith(("~/", "~\\")) else clause.text
+    if os.path.isabs(path):
+        start = folder_term(os.path.normpath(path))
+        chosen = np.strings.startswith(terms, start[:-1] if clause.prefix else start)
+    else:
+        names = "/" + fold(path).replace("\\", "/").strip("/") + ("" if clause.prefix else "/")
+        paths = (fold(term.decode(errors="replace")).replace("\\", "/") for term in terms.tolist())
+        chosen = np.array([names in path for path in paths], bool)
+    return np.flatnonzero(chosen[positions])
+
+
+def date(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    def seconds(text: str) -> tuple[int, int]:
+        if not _DATE.fullmatch(text):
+            raise ValueError
+        start = np.datetime64(text)
+        return tuple(np.array([start, start + 1], "datetime64[s]").astype(np.int64).tolist())
+
+    start, stop = _range(clause, seconds, "2019, 2019-06, 2019-06-21 or 2019..2021")
+    return np.flatnonzero((snapshot.taken >= max(start, UNDATED + 1)) & (snapshot.taken < stop))
+
+
+def rating(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    def stars(text: str) -> tuple[int, int]:
+        if not _RATING.fullmatch(text):
+            raise ValueError
+        return int(text), int(text) + 1
+
+    start, stop = _range(clause, stars, "4, 3..5 or 3.., from 0 to 5")
+    return snapshot.rows_with("rating", *(b"%d" % n for n in range(-1, 6) if start <= n < stop))
+
+
+def label(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    return snapshot.rows_with("label", value_term(clause.text), prefix=clause.prefix)
+
+
+def equipment(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    """The camera's or the lens's name has all these words."""
+    wanted = words(clause.text)
+
+    def fits(name: str) -> bool:
+        have = words(name)
+        if clause.prefix:
+            have += [word[: len(wanted[-1])] for word in have]
+        return set(wanted) <= set(have)
+
+    names = [name for name in snapshot.terms(clause.fieldname) if wanted and fits(name.decode())]
+    return snapshot.rows_with(clause.fieldname, *names)
+
+
+def state(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    match clause.text.lower():
+        case "untagged":
+            return snapshot.rows_with("state", b"untagged")
+        case "tagged":
+            return np.flatnonzero(~snapshot.mask(snapshot.rows_with("state", b"untagged")))
+        case "undated":
+            return np.flatnonzero(snapshot.taken == UNDATED)
+    raise QueryError("Write is:untagged, is:tagged or is:undated.", clause.startchar)
+
+
+def _range(
+    clause: Clause, span: Callable[[str], tuple[int, int]], forms: str
+) -> tuple[float, float]:
+    """From the start to before the stop, for `a`, `a..b`, `a..`, `..b`, `>a`, `<=b` and so on."""
+    try:
+        if clause.prefix or clause.text == "..":
+            raise ValueError
+        if comparison := _COMPARISON.fullmatch(clause.text):
+            sign, or_equal, value = comparison.groups()
+            start, stop = span(value)
+            if sign == ">":
+                return start if or_equal else stop, np.inf
+            return -np.inf, stop if or_equal else start
+        first, dots, last = clause.text.partition("..")
+        last = last if dots else first
+        bounds = span(first)[0] if first else -np.inf, span(last)[1] if last else np.inf
+    except ValueError:
+        message = f"“{clause.text}” is not a {clause.fieldname}. Write it like {forms}."
+        raise QueryError(message, clause.startchar) from None
+    if bounds[0] >= bounds[1]:
+        raise QueryError(f"The range “{clause.text}” ends before it starts.", clause.startchar)
+    return bounds
+
+
+BY_NAME: dict[str, Callable[[Snapshot, Clause], np.ndarray]] = {
+    "text": text,
+    "folder": folder,
+    "date": date,
+    "rating": rating,
+    "label": label,
+    "camera": equipment,
+    "lens": equipment,
+    "is": state,
+}

@@ -1,0 +1,71 @@
+"""Help with typing a query: completions, and “did you mean”."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from indexer.search.facets import Facet
+from indexer.search.lexicon import Lexicon
+from indexer.search.parser import Clause
+from indexer.search.snapshot import Snapshot
+from indexer.search.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote, year_query
+
+_LAST_WORDS = 4
+_YEAR = re.compile(r"(19|20)[0-9][0-9]")
+_WORD_START = re.compile(r'(?<![^\s(])-?(?:(?P<filter>[A-Za-z]+):)?(?P<quote>["“]?)(?=[^\s("“])')
+_LOWER_CASE_OPERATOR = re.compile(r'"[^"]*"|(?<=\S )(or|not)(?= \S)')
+
+
+def completions(text: str, lexicon: Lexicon, counts: np.ndarray, limit: int) -> list[Facet]:
+    """Tags that finish the last words of the text: longer matches first, then commoner tags."""
+    found: dict[int, Facet] = {}
+    starts = list(_WORD_START.finditer(text)) if len(text) <= LONGEST_QUERY else []
+    for start in starts[-_LAST_WORDS:]:
+        name, begun = (start["filter"] or "").lower(), text[start.end() :]
+        inside_quotes = text.count('"', 0, start.start()) % 2
+        finished = begun.endswith((")", '"', "”"))
+        if inside_quotes or finished or (name in FILTERS and name not in TAG_FILTERS):
+            continue
+        head = text[: start.start("filter" if name else "quote")]
+        begun = begun if name in TAG_FILTERS else text[len(head) :].lstrip('"“')
+        leading = set(lexicon.starting(begun))
+        tags = [tag for tag in lexicon.starting(begun, any_word=True) if counts[tag]]
+        if begun[-1].isspace():
+            # The last word is whole: only a longer name can finish it.
+            longer = set(lexicon.containing(begun)) - set(lexicon.twins(begun))
+            tags = [tag for tag in tags if tag in longer]
+        for tag in sorted(tags, key=lambda tag: (tag not in leading, -counts[tag]))[:limit]:
+            path = lexicon.paths[tag]
+            if name in TAG_FILTERS:
+                clause = f"{name}:{quote('|'.join(path))}"
+            else:
+                clause = lexicon.query(tag) if len(lexicon.spelt(path[-1])) > 1 else quote(path[-1])
+            found.setdefault(tag, Facet(lexicon.label(tag), int(counts[tag]), head + clause))
+    return list(found.values())[:limit]
+
+
+def correction(
+    text: str, unknown: Sequence[Clause], lexicon: Lexicon, snapshot: Snapshot
+) -> str | None:
+    """The query with each unknown word changed to the nearest tag, and `or` to OR."""
+    corrected = text
+    for clause in sorted(unknown, key=lambda clause: -clause.startchar):
+
+        def nearest(words: str) -> str:
+            if lexicon.twins(words):
+                return words
+            tags = (tag for tag in lexicon.resembling(words) if snapshot.uses(tag))
+            return next((quote(lexicon.paths[tag][-1]) for tag in tags), words)
+
+        better = nearest(clause.text)
+        if better == clause.text and not clause.quoted:
+            better = " ".join(w if w in ("or", "not") else nearest(w) for w in clause.text.split())
+        if not clause.fieldname and _YEAR.fullmatch(clause.text):
+            better = year_query(int(clause.text))
+        if better != clause.text:
+            name = f"{clause.fieldname}:" if clause.fieldname else ""
+            corrected = corrected[: clause.startchar] + name + better + corrected[clause.endchar :]
+    if _LOWER_CASE_OPERATOR.search(corrected) and not lexicon.twins(text):
+        corrected = _LOWER_CASE_OPERATOR.sub(lambda m: m[0].upper() if m[1] else m[0], corrected)
+    return None if corrected == text else corrected

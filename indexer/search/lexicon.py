@@ -1,0 +1,123 @@
+"""Which tags a word or phrase names."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from difflib import get_close_matches
+from functools import cache, cached_property
+
+from indexer.photos.tagnames import TagPath, name_key
+from indexer.search.syntax import tag_query
+from indexer.search.words import fold, stem, stems, tag_words
+from indexer.storage.tags import TagTree
+
+
+def loose_key(name: str) -> str:
+    """Equal for twins: names that differ only in case, accents, plurals or hyphens."""
+    return " ".join(map(stem, tag_words(name)))
+
+
+def _initial(name: str) -> str:
+    return fold(name).lstrip(" ,(")[:1]
+
+
+class Lexicon:
+    """The names of a library's tags at one moment. A former name finds its tag too."""
+
+    def __init__(self, tree: TagTree) -> None:
+        self.tree = tree
+        self.paths = {tag.id: tag.path for tag in tree.values()}
+        self.size = max(self.paths, default=0) + 1
+        self.label, self.query = cache(self._label), cache(lambda tag: tag_query(self.paths[tag]))
+        # Twins share an initial, so one search need not work out the keys of all the tags.
+        self._by_initial: dict[str, list[int]] = defaultdict(list)
+        for tag_id, path in self.paths.items():
+            self._by_initial[_initial(path[-1])].append(tag_id)
+        self._by_key: dict[str, dict[str, list[int]]] = {}
+
+    def twins(self, name: str) -> list[int]:
+        """Every tag with this name or a twin of it, anywhere in the hierarchy."""
+        return list(dict.fromkeys(self._once_at((name,)) + self._named(name)))
+
+    def spelt(self, name: str) -> list[int]:
+        """The twins that are spelt just so, apart from case."""
+        same = (tag for tag in self.twins(name) if name_key(self.paths[tag][-1]) == name_key(name))
+        return list(dict.fromkeys([*self._once_at((name,)), *same]))
+
+    def at(self, written: str) -> list[int]:
+        """The tag whose whole path is `A|B`, or else those whose paths end in a twin of it."""
+        levels = written.split("|")
+        if whole := self._once_at(tuple(levels)) + self._once_at((written,)):
+            return list(dict.fromkeys(whole))
+        keys = [loose_key(level) for level in levels]
+        twins = self._named(levels[-1])
+        return [tag for tag in twins if list(map(loose_key, self.paths[tag][-len(keys) :])) == keys]
+
+    def containing(self, text: str) -> list[int]:
+        """The tags with these words inside their name, as `golden retriever` has `retriever`."""
+        wanted = stems(text)
+        names = self._by_word.get(wanted[0], {}) if wanted else {}
+        return [tag_id for tag_id, name in names.items() if f" {' '.join(wanted)} " in name]
+
+    def starting(self, prefix: str, *, any_word: bool = False) -> list[int]:
+        """The tags whose name starts with the prefix, or that have a word that does."""
+        key = " ".join(tag_words(prefix))
+        first, last = (bisect_left(self._endings, (key + end,)) for end in ("", "\U0010ffff"))
+        found = self._endings[first:last]
+        return list(dict.fromkeys(tag_id for _, skip, tag_id in found if any_word or not skip))
+
+    def resembling(self, text: str) -> list[int]:
+        """The tags whose names are a slip or two away, nearest first."""
+        key = fold(text)
+        near = [
+            name
+            for name in self._by_folded_name
+            if abs(len(name) - len(key)) <= 2 and (name[:1] == key[:1] or name[1:3] == key[1:3])
+        ]
+        names = get_close_matches(key, near, n=5, cutoff=0.8)
+        names += [name for name in near if len(key) > 2 and sorted(name) == sorted(key)]
+        return [tag_id for name in names for tag_id in self._by_folded_name[name]]
+
+    def _named(self, name: str) -> list[int]:
+        initial = _initial(name)
+        if initial in self._by_initial and initial not in self._by_key:
+            by_key = defaultdict(list)
+            for tag_id in self._by_initial[initial]:
+                by_key[loose_key(self.paths[tag_id][-1])].append(tag_id)
+            self._by_key[initial] = by_key
+        return self._by_key.get(initial, {}).get(loose_key(name), [])
+
+    def _label(self, tag_id: int) -> str:
+        """A tag's name, with its parent's where another tag has the same."""
+        path = self.paths[tag_id]
+        namesake = len(path) > 1 and len(self.spelt(path[-1])) > 1
+        return f"{path[-1]} ({path[-2]})" if namesake else path[-1]
+
+    def _once_at(self, path: TagPath) -> list[int]:
+        tag = self.tree.find(path)
+        return [tag.id] if tag else []
+
+    @cached_property
+    def _by_word(self) -> dict[str, dict[int, str]]:
+        index: dict[str, dict[int, str]] = defaultdict(dict)
+        for tag_id, path in self.paths.items():
+            name = stems(path[-1])
+            for word in name:
+                index[word][tag_id] = f" {' '.join(name)} "
+        return index
+
+    @cached_property
+    def _endings(self) -> list[tuple[str, int, int]]:
+        """Each name from each of its words on, with how many words that skips."""
+        names = {tag_id: tag_words(path[-1]) for tag_id, path in self.paths.items()}
+        return sorted(
+            (" ".join(name[skip:]), skip, tag_id)
+            for tag_id, name in names.items()
+            for skip in range(len(name))
+        )
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for tag_id, path in self.paths.items():
+            index[fold(path[-1])].append(tag_id)
+        return index

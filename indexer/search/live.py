@@ -1,0 +1,85 @@
+"""The index as a reader sees it: what was published, under an overlay of what changed since."""
+
+import threading
+
+import numpy as np
+
+from indexer.search.documents import documents
+from indexer.search.saved import SavedIndex, Stamps
+from indexer.search.segment import MOST_ROWS, Segment
+from indexer.search.snapshot import Snapshot
+from indexer.storage.storage import Storage
+
+SLICE = 250
+"""How much of a backlog one search takes on, when it follows a running indexer."""
+
+BACKLOG = 4 * SLICE
+
+
+class LiveIndex:
+    """Thread-safe. Writes nothing, so it needs no lock against publishers.
+
+    With `follow`, an indexer is known to be publishing. Then a backlog of photos that it has
+    read or completed is not worth a wait, and only the owner's edits are always taken at once.
+    """
+
+    def __init__(self, storage: Storage, *, follow: bool = False) -> None:
+        self._storage = storage
+        self._follow = follow
+        self._saved = SavedIndex(storage)
+        self._lock = threading.Lock()
+        self._stamps: Stamps = {}
+        self._snapshot = Snapshot()
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            if self._is_current():
+                return self._snapshot
+            snapshot = self._published()
+            revision = self._storage.revision()
+            if revision != snapshot.revision:
+                changed = self._storage.photos.changed_since(snapshot.revision)
+                snapshot = snapshot.expecting(changed, revision)
+            self._snapshot = self._overlaid(snapshot) if len(snapshot.pending) else snapshot
+            return self._snapshot
+
+    def _is_current(self) -> bool:
+        """With all of it published and nothing changed since, no publisher can have news."""
+        snapshot = self._snapshot
+        published = not len(snapshot.pending) and all(segment.name for segment in snapshot.segments)
+        return published and snapshot.revision == self._storage.revision()
+
+    def _published(self) -> Snapshot:
+        """The saved index if it is news, else the snapshot in hand."""
+        # A publisher that tidies up in the middle of a load makes it look damaged: load again.
+        while (stamps := self._saved.stamps()) != self._stamps:
+            loaded, self._stamps = self._saved.load(stamps), stamps
+            first = not self._snapshot.segments
+            if first or self._behind(loaded) <= self._behind(self._snapshot) + SLICE:
+                self._snapshot = loaded
+        return self._snapshot
+
+    def _behind(self, snapshot: Snapshot) -> int:
+        changed = self._storage.photos.changed_since(snapshot.revision)
+        return len(np.union1d(changed, snapshot.pending))
+
+    def _urgent(self, snapshot: Snapshot) -> np.ndarray:
+        """Which pending photos were edited, or have a row that a merge or removal made false."""
+        edited = np.array(self._storage.edits.photos_since(snapshot.settled), np.int64)
+        taught = self._storage.photos.taught_since(snapshot.settled)
+        falsified = taught[np.isin(taught, snapshot.ids[snapshot.alive])]
+        return np.isin(snapshot.pending, np.concatenate([edited, falsified]))
+
+    def _overlaid(self, snapshot: Snapshot) -> Snapshot:
+        ids = snapshot.pending
+        if self._follow and len(ids) > BACKLOG:
+            ids = np.union1d(ids[self._urgent(snapshot)], ids[:SLICE])
+        # Edit after edit would otherwise leave a long tail of tiny segments.
+        tiny = [s for s in snapshot.segments if not s.name and len(s) < SLICE // 8]
+        if len(tiny) >= 8:
+            ids = np.union1d(ids, snapshot.photos_in(tiny))
+        for start in range(0, len(ids), MOST_ROWS):
+            batch = ids[start : start + MOST_ROWS]
+            segment = Segment.from_documents(documents(self._storage, batch))
+            snapshot = snapshot.removing(batch).adding(segment)
+        return snapshot

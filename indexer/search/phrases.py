@@ -1,0 +1,59 @@
+"""The direction in the embedding that a word or phrase stands for."""
+
+import threading
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from indexer.completion.words import TextVectors
+from indexer.cores import usable_cores
+from indexer.photos.tagnames import tidy
+from indexer.tagging.appearance import NONSENSE, vagueness
+from indexer.tagging.completion.lexicon import AKIN, Lexicon
+
+if TYPE_CHECKING:
+    from indexer.features.embedding.model import Model
+    from indexer.features.embedding.text import TextEncoder
+
+
+class Phrase(NamedTuple):
+    direction: np.ndarray
+    """(d,) the text's unit vector, less the part that all words share."""
+    vagueness: float
+    is_name: bool
+    """Of a person, pet, place or occasion, which no picture can be trusted to show."""
+
+
+class Phrases:
+    """Thread-safe. An everyday word's vector is on disk, so it needs no text model loaded."""
+
+    def __init__(self, model: "Model", lexicon: Lexicon) -> None:
+        self.model = model
+        self.read = lru_cache(256)(self._read)
+        self._lexicon, self._centre = lexicon, lexicon.centre
+        self._stored = TextVectors(model, model.cache / "words.npz")
+        self._lock = threading.Lock()
+
+    def warm_up(self) -> None:
+        self.read(NONSENSE[0])
+
+    def _read(self, text: str) -> Phrase:
+        vector, nonsense = self._stored.get(text), None
+        if vector is None:
+            with self._lock:
+                vector, nonsense = self._encoder.encode([tidy(text)])[0], self._nonsense
+        direction, kinds = vector - self._centre, self._lexicon.kinds(vector)
+        # The text model ignores capitals, which are all that tells Whiskers from whiskers.
+        is_name = kinds["thing"] < 0.5 or (text.istitle() and self._lexicon.likeness(vector) < AKIN)
+        return Phrase(direction, vagueness(direction, nonsense, kinds["person"]), is_name)
+
+    @cached_property
+    def _nonsense(self) -> np.ndarray:
+        return self._encoder.encode(NONSENSE).mean(axis=0) - self._centre
+
+    @cached_property
+    def _encoder(self) -> "TextEncoder":
+        from indexer.features.embedding.text import TextEncoder
+
+        return TextEncoder(self.model, threads=min(usable_cores(), 4))

@@ -1,0 +1,102 @@
+"""The SQLite file that holds what cannot be recomputed: opening, migrating and transactions."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from indexer.errors import TagfillError
+
+FORMAT_VERSION = 1
+"""That of the last migration in `schema`."""
+
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""Matches a list of ids of any length, passed as one `id_list` parameter."""
+
+
+def id_list(ids: Iterable[int]) -> str:
+    return json.dumps([int(each) for each in ids])
+
+
+class _Connection(sqlite3.Connection):
+    def __del__(self) -> None:
+        self.close()  # Its thread has ended, or its catalogue is no longer in use.
+
+
+class Catalogue:
+    """Gives each thread its own connection. Readers never wait; writers take turns."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._writer = threading.RLock()
+        try:
+            version = self.value("PRAGMA user_version")
+        except sqlite3.DatabaseError as error:
+            raise TagfillError(f"Cannot open the catalogue {path}: {error}.") from error
+        if version > FORMAT_VERSION:
+            self.connection.close()
+            raise TagfillError(
+                f"The library {path.parent} has format {version}, from a newer tagfill; this one "
+                f"reads up to format {FORMAT_VERSION}. Upgrade tagfill. Nothing was changed."
+            )
+        if version < FORMAT_VERSION:
+            self._migrate(version)
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            self._local.connection = _Connection(
+                self.path, timeout=60, isolation_level=None, check_same_thread=False
+            )
+        return self._local.connection
+
+    def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> sqlite3.Cursor:
+        return self.connection.executemany(sql, rows)
+
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        return [row[0] for row in self.execute(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """The first value that the query gives, or None."""
+        return next(iter(self.column(sql, *parameters)), None)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the block's writes or none. An inner block joins the outer one."""
+        with self._writer:
+            if self.connection.in_transaction:
+                yield
+                return
+            # IMMEDIATE waits for another process's writer; a plain BEGIN would fail midway.
+            self.connection.execute("BEGIN IMMEDIATE")
+            with self.connection:
+                yield
+
+    def counter(self, name: str) -> int:
+        return int(self.value("SELECT value FROM counters WHERE name = ?", name))
+
+    def next_revision(self) -> int:
+        self.execute("UPDATE counters SET value = value + 1 WHERE name = 'revision'")
+        return self.counter("revision")
+
+    def _migrate(self, version: int) -> None:
+        # Slow to import, and a library that is up to date needs none of them.
+        from filelock import FileLock
+        from sqlite_utils import Database
+
+        from indexer.storage.schema import migrations
+
+        db = Database(self.connection, execute_plugins=False)
+        with FileLock(self.path.with_suffix(".lock")):
+            backup = self.path.with_suffix(f".format-{version}.backup")
+            if version and not backup.exists():
+                self.execute("VACUUM INTO ?", str(backup))
+            db.enable_wal()
+            migrations.apply(db)

@@ -1,0 +1,197 @@
+"""Photos as the rest of the program sees them: details, user tags and machine tags."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.errors import NotFoundError
+from indexer.photos.facts import Details
+from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
+from indexer.storage.tags import Tags, TagTree
+
+DETAILS = tuple(field.name for field in fields(Details))
+TAG_ID = np.dtype("<i4")
+CONFIDENCE = np.dtype("<f4")
+
+# Turning a photo leaves its file's fingerprint alone, but outdates its thumbnail and features.
+_UPRIGHT = "fingerprint + orientation - 1"
+# As `date.toordinal` counts. A bare year is no day, though SQLite would read it as a number.
+_DAY = "iif(length(taken) >= 10, julianday(substr(taken, 1, 10)) - 1721424.5, -1)"
+
+_SELECT = f"""
+SELECT id, {_UPRIGHT}, state, path, raw_path, user_tags, rejected_tags, tag_ids, confidences,
+    {", ".join(DETAILS)}
+FROM photos LEFT JOIN suggestions ON photo_id = id WHERE state != 'gone'
+"""
+
+
+@dataclass(frozen=True)
+class Photo:
+    id: int
+    fingerprint: int
+    """Of the picture as it is shown, upright."""
+    offline: bool
+    path: str
+    raw_path: str | None
+    """The RAW half of a RAW+JPEG pair."""
+    details: Details
+    user_tags: tuple[int, ...]
+    """With their ancestors."""
+    rejected: tuple[int, ...]
+    """A rejection also covers the tag's descendants, which are not listed."""
+    machine: dict[int, float]
+    """Stored candidates, best first and whatever the cut, on which the owner has not ruled."""
+
+
+class Labels(NamedTuple):
+    """What learning needs of n photos, in order of id."""
+
+    ids: np.ndarray
+    days: np.ndarray
+    """(n,) capture days as ordinals, -1 where unknown."""
+    user: tuple[np.ndarray, np.ndarray]
+    """(tag ids, n + 1 offsets): the `indices` and `indptr` of a sparse matrix."""
+    rejected: tuple[np.ndarray, np.ndarray]
+
+
+class Photos:
+    """A deleted photo is kept as `gone`, for its decisions' sake, and is never returned."""
+
+    def __init__(self, catalogue: Catalogue, tags: Tags) -> None:
+        self._catalogue = catalogue
+        self._tags = tags
+
+    def __len__(self) -> int:
+        return int(self._catalogue.value("SELECT count(*) FROM photos WHERE state != 'gone'"))
+
+    def __bool__(self) -> bool:
+        return bool(self._catalogue.value("SELECT 1 FROM photos WHERE state != 'gone' LIMIT 1"))
+
+    def __iter__(self) -> Iterator[Photo]:
+        return self.each(self.fingerprints()[0])
+
+    def get(self, photo_id: int) -> Photo:
+        for photo in self.many([photo_id]):
+            return photo
+        raise NotFoundError("There is no such photo.")
+
+    def many(self, ids: Iterable[int]) -> list[Photo]:
+        """Those of the photos that exist, in the order asked for."""
+        ids = [int(each) for each in ids]
+        rows = self._catalogue.execute(f"{_SELECT} AND id {IN_LIST}", id_list(ids)).fetchall()
+        tree = self._tags.tree()
+        found = {row[0]: _photo(row, tree) for row in rows}
+        return [found[each] for each in ids if each in found]
+
+    def each(self, ids: np.ndarray) -> Iterator[Photo]:
+        """Like `many`, without holding them all in memory."""
+        for start in range(0, len(ids), 1000):
+            yield from self.many(ids[start : start + 1000])
+
+    def paths(self, ids: Iterable[int]) -> dict[int, str]:
+        rows = self._catalogue.execute(
+            f"SELECT id, path FROM photos WHERE id {IN_LIST}", id_list(ids)
+        )
+        return {photo_id: os.fsdecode(path) for photo_id, path in rows}
+
+    def fingerprints(self, *, offline: bool = True) -> tuple[np.ndarray, np.ndarray]:
+        """The ids and fingerprints of all photos, in order of id."""
+        rows = self._catalogue.execute(
+            f"SELECT id, {_UPRIGHT} FROM photos WHERE state IN ('present', ?) ORDER BY id",
+            "offline" if offline else "present",
+        )
+        table = np.fromiter(rows, [("id", np.int64), ("fingerprint", np.int64)])
+        return table["id"].copy(), table["fingerprint"].copy()
+
+    def changed_since(self, revision: int) -> np.ndarray:
+        """Ids of the photos that changed in any way, or went, after the revision."""
+        return self._ids("revision", revision)
+
+    def taught_since(self, revision: int) -> np.ndarray:
+        """Like `changed_since`, without those of which only the machine tags changed."""
+        return self._ids("taught", revision)
+
+    def labels(self, ids: Iterable[int] | None = None) -> Labels:
+        """Of the given photos that exist, or of all."""
+        where, parameters = ("", ()) if ids is None else (f"AND id {IN_LIST}", (id_list(ids),))
+        rows = self._catalogue.execute(
+            f"SELECT id, {_DAY}, user_tags, rejected_tags FROM photos"
+            f" WHERE state != 'gone' {where} ORDER BY id",
+            *parameters,
+        ).fetchall()
+        return Labels(
+            np.array([row[0] for row in rows], np.int64),
+            np.array([row[1] for row in rows], np.int64),
+            _sparse([row[2] for row in rows]),
+            _sparse([row[3] for row in rows]),
+        )
+
+    def touch(self, ids: Iterable[int]) -> None:
+        """Work out the photos' user tags again, after a change to keywords, decisions or tags."""
+        ids = set(map(int, ids))
+        if not ids:
+            return
+        claimed: dict[int, set[int]] = defaultdict(set)
+        rejected: dict[int, set[int]] = defaultdict(set)
+        for photo_id, tag_id, verdict in self._catalogue.execute(
+            f"SELECT photo_id, tag_id, verdict FROM decisions WHERE photo_id {IN_LIST} UNION ALL"
+            f" SELECT photo_id, tag_id, 'user' FROM keywords"
+            f" WHERE photo_id {IN_LIST} AND NOT stale",
+            *[id_list(ids)] * 2,
+        ):
+            (claimed if verdict == "user" else rejected)[photo_id].add(tag_id)
+        tree, revision = self._tags.tree(), self._catalogue.next_revision()
+        rows = []
+        for photo_id in ids:
+            refused = rejected[photo_id]
+            lineages = (tree[tag_id].lineage for tag_id in claimed[photo_id])
+            user = set().union(*filter(refused.isdisjoint, lineages))
+            rows.append((revision, _pack(user), _pack(refused), photo_id))
+        self._catalogue.execute_many(
+            "UPDATE photos SET revision = ?1, taught = ?1, user_tags = ?2, rejected_tags = ?3"
+            " WHERE id = ?4",
+            rows,
+        )
+
+    def _ids(self, column: str, revision: int) -> np.ndarray:
+        ids = self._catalogue.column(f"SELECT id FROM photos WHERE {column} > ?", int(revision))
+        return np.sort(np.array(ids, np.int64))
+
+
+def _photo(row: tuple, tree: TagTree) -> Photo:
+    photo_id, fingerprint, state, path, raw_path, user, rejected, tag_ids, confidences = row[:9]
+    user, rejected = _unpack(user), _unpack(rejected)
+    refused = set(rejected)
+    machine: dict[int, float] = {}
+    for tag_id, confidence in zip(_unpack(tag_ids), _unpack(confidences, CONFIDENCE), strict=True):
+        tag = tree[tag_id]
+        if tag.override is not False and tag.id not in user and refused.isdisjoint(tag.lineage):
+            machine.setdefault(tag.id, confidence)
+    paths = os.fsdecode(path), raw_path and os.fsdecode(raw_path)
+    return Photo(
+        photo_id,
+        fingerprint,
+        state == "offline",
+        *paths,
+        Details(*row[9:]),
+        user,
+        rejected,
+        machine,
+    )
+
+
+def _pack(tag_ids: set[int]) -> bytes:
+    return np.array(sorted(tag_ids), TAG_ID).tobytes()
+
+
+def _unpack(blob: bytes | None, dtype: np.dtype = TAG_ID) -> tuple:
+    return tuple(np.frombuffer(blob, dtype).tolist()) if blob else ()
+
+
+def _sparse(blobs: list[bytes]) -> tuple[np.ndarray, np.ndarray]:
+    offsets = np.cumsum([0, *map(len, blobs)]) // TAG_ID.itemsize
+    return np.frombuffer(b"".join(blobs), TAG_ID).copy(), offsets

@@ -1,0 +1,105 @@
+"""A library: one folder that holds the catalogue and everything derived from it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from indexer.errors import TagfillError
+from indexer.features.groups import EMBEDDING, resolve
+from indexer.progress import Progress
+from indexer.storage.catalogue import Catalogue
+from indexer.storage.curation import Curation
+from indexer.storage.edits import Edits
+from indexer.storage.features import FeatureStore
+from indexer.storage.files import Files
+from indexer.storage.folders import Folders, is_within
+from indexer.storage.intake import Intake
+from indexer.storage.keywords import Keywords
+from indexer.storage.photos import Photos
+from indexer.storage.settings import Settings
+from indexer.storage.spot_checks import SpotChecks
+from indexer.storage.suggestions import Suggestions
+from indexer.storage.tags import Tags
+from indexer.storage.thumbnails import Thumbnails
+
+if TYPE_CHECKING:
+    from indexer.features.embedding.model import Model
+
+
+class Storage:
+    """Safe to share between threads, and to open from several processes at once."""
+
+    def __init__(self, root: Path, *, create: bool = True) -> None:
+        self.root = root.absolute()
+        file = self.root / "catalogue.sqlite"
+        if not file.exists():
+            if not create:
+                raise TagfillError(
+                    f"There is no library at {self.root}. Make one with `tagfill index FOLDER`."
+                )
+            self.root.mkdir(parents=True, exist_ok=True)
+            self.root.chmod(0o700)
+        self.catalogue = Catalogue(file)
+        self.settings = Settings(self.catalogue)
+        self.folders = Folders(self.catalogue)
+        self.tags = Tags(self.catalogue)
+        self.photos = Photos(self.catalogue, self.tags)
+        self.files = Files(self.catalogue, self.photos)
+        self.keywords = Keywords(self.catalogue, self.tags)
+        self.suggestions = Suggestions(self.catalogue)
+        self.edits = Edits(self.catalogue, self.tags, self.photos)
+        self.curation = Curation(self.catalogue, self.tags, self.photos, self.suggestions)
+        self.spot_checks = SpotChecks(self.catalogue)
+        self.features = FeatureStore(self.root / "features")
+        self.thumbnails = Thumbnails(self.root / "thumbnails")
+
+    def revision(self) -> int:
+        """Rises with every change that alters what a search should find, bar the cut."""
+        return self.catalogue.counter("revision")
+
+    def identity(self) -> int:
+        """A random number that tells this catalogue's derived files from another's."""
+        return self.catalogue.counter("identity")
+
+    def groups(self) -> tuple[str, ...]:
+        """The feature groups that this library's photos are described by."""
+        return resolve(self.settings.features)
+
+    def undescribed(self) -> tuple[np.ndarray, np.ndarray]:
+        """The ids and fingerprints of the reachable photos that lack one of those groups."""
+        ids, fingerprints = self.photos.fingerprints(offline=False)
+        done = np.all([self.features.has(group, ids, fingerprints) for group in self.groups()], 0)
+        return ids[~done], fingerprints[~done]
+
+    def model(self, progress: Progress | None = None, *, download: bool = True) -> "Model | None":
+        """The embedding model, or None if the library does without it or it may not be fetched."""
+        if EMBEDDING not in self.groups():
+            return None
+        from indexer.features.embedding.model import cached, prepare
+
+        source, fast = self.settings.model_directory, self.settings.fast
+        if not download:
+            return cached(source, fast=fast)
+        return prepare(source, fast=fast, progress=progress)
+
+    def intake(self) -> Intake:
+        return Intake(self.catalogue, self.keywords, self.photos, self.files)
+
+    def remove_folder(self, folder_id: int) -> int:
+        """Stop following a folder, and return how many photos left the library with it.
+
+        Their decisions are kept, and come back if the photos do.
+        """
+        with self.catalogue.transaction():
+            removed = self.folders.delete(folder_id).path
+            kept = [folder.path for folder in self.folders.all()]
+            _, fingerprints = self.photos.fingerprints()
+            gone = self.files.forget(
+                path
+                for path in self.files.stamps()
+                if is_within(path, removed) and not any(is_within(path, each) for each in kept)
+            )
+        for fingerprint in set(fingerprints.tolist()) - set(self.photos.fingerprints()[1].tolist()):
+            self.thumbnails.discard(fingerprint)
+        return len(gone)

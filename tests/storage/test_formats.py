@@ -1,0 +1,52 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from indexer.storage.catalogue import FORMAT_VERSION
+from indexer.storage.spot_checks import SpotChecks
+from indexer.storage.storage import Storage
+from tests.builders import by_name, index, json_lines, tagfill, user_tags
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def stored(request, tmp_path):
+    """The same small library, as each format held it."""
+    script = FORMATS / f"{request.param}.sql"
+    (tmp_path / "library").mkdir()
+    with closing(sqlite3.connect(tmp_path / "library/catalogue.sqlite")) as connection:
+        connection.executescript(script.read_text(encoding="utf-8"))
+    return Storage(tmp_path / "library")
+
+
+def layout(storage):
+    return set(storage.catalogue.execute("SELECT name, sql FROM sqlite_master"))
+
+
+def test_a_stored_library_opens_with_the_tables_of_a_new_one(stored, tmp_path):
+    assert layout(stored) == layout(Storage(tmp_path / "new"))
+    assert stored.catalogue.value("PRAGMA user_version") == FORMAT_VERSION
+
+
+def test_a_stored_library_opens_with_every_tag_and_decision(stored):
+    assert user_tags(stored) == {
+        "dog.jpg": {"Animals", "Animals|dog", "Seaside"},
+        "puppy.jpg": {"Animals", "Animals|dog"},
+        "plain.jpg": {"Málaga", "boat"},
+    }
+    tree, photos = stored.tags.tree(), by_name(stored)
+    assert photos["puppy.jpg"].rejected == (tree.find(("blurry",)).id,)
+    assert photos["dog.jpg"].details.taken == "2020-01-31T12:00:00"
+    assert tree.find(("beach",)).name == "Seaside"
+    assert (tree.find(("boat",)).override, stored.settings.cut) == (False, 0.7)
+    assert [check.answers for check in SpotChecks(stored.catalogue).all()] == [["no"]]
+    assert [problem.path for problem in stored.files.problems()] == ["/photos/empty.jpg"]
+    assert len(json_lines(tagfill("search", "user:dog", "--json"))) == 2
+
+
+def test_a_stored_library_still_recognises_a_deleted_photo_that_returns(stored):
+    index(stored, FORMATS)
+    assert user_tags(stored)["deleted.jpg"] == {"boat"}

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from indexer.errors import TagfillError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """That of the last migration in `schema`."""
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -32,13 +33,14 @@ class Catalogue:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._local = threading.local()
+        self._connections: WeakSet[_Connection] = WeakSet()
         self._writer = threading.RLock()
         try:
             version = self.value("PRAGMA user_version")
         except sqlite3.DatabaseError as error:
             raise TagfillError(f"Cannot open the catalogue {path}: {error}.") from error
         if version > FORMAT_VERSION:
-            self.connection.close()
+            self.close()
             raise TagfillError(
                 f"The library {path.parent} has format {version}, from a newer tagfill; this one "
                 f"reads up to format {FORMAT_VERSION}. Upgrade tagfill. Nothing was changed."
@@ -49,10 +51,21 @@ class Catalogue:
     @property
     def connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
-            self._local.connection = _Connection(
+            connection = _Connection(
                 self.path, timeout=60, isolation_level=None, check_same_thread=False
             )
+            # Copy each commit into the main file, so that it is whole even after a kill.
+            connection.execute("PRAGMA wal_autocheckpoint = 1")
+            self._connections.add(connection)
+            self._local.connection = connection
         return self._local.connection
+
+    def close(self) -> None:
+        """Close every thread's connection. Using the catalogue afterwards opens it again."""
+        with self._writer:
+            connections, self._local = list(self._connections), threading.local()
+            for connection in connections:
+                connection.close()
 
     def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)

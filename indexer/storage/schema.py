@@ -120,3 +120,13 @@ CREATE TABLE spot_questions (
 def format_1(db: Database) -> None:
     db.executescript(_FORMAT_1)
     db.execute("PRAGMA user_version = 1")
+
+
+_FORMAT_2 = """
+"""
+
+
+@migrations()
+def format_2(db: Database) -> None:
+    db.executescript(_FORMAT_2)
+    db.execute("PRAGMA user_version = 2")

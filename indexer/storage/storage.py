@@ -54,6 +54,10 @@ class Storage:
         self.features = FeatureStore(self.root / "features")
         self.thumbnails = Thumbnails(self.root / "thumbnails")
 
+    def close(self) -> None:
+        """Close the catalogue, leaving all of it in its one file. Stop other threads first."""
+        self.catalogue.close()
+
     def revision(self) -> int:
         """Rises with every change that alters what a search should find, bar the cut."""
         return self.catalogue.counter("revision")

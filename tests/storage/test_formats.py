@@ -12,13 +12,12 @@ from tests.builders import by_name, index, json_lines, tagfill, user_tags
 FORMATS = Path(__file__).with_name("formats")
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=sorted(FORMATS.glob("*.sql")), ids=lambda script: script.stem)
 def stored(request, tmp_path):
     """The same small library, as each format held it."""
-    script = FORMATS / f"{request.param}.sql"
     (tmp_path / "library").mkdir()
     with closing(sqlite3.connect(tmp_path / "library/catalogue.sqlite")) as connection:
-        connection.executescript(script.read_text(encoding="utf-8"))
+        connection.executescript(request.param.read_text(encoding="utf-8"))
     return Storage(tmp_path / "library")
 
 

@@ -27,7 +27,7 @@ from indexer.search.tag_search import TagSearch
 from indexer.storage.storage import Storage
 from searchapp.background import Indexing
 from searchapp.web.app import create_app
-from tests.browser import launched, served
+from testkit.browser import launched, served
 
 REPEATS = 100
 

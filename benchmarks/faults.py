@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import clients, kills
+from testkit import clients, kills
 
 
 @click.command()

@@ -16,7 +16,7 @@ from urllib.request import urlopen
 
 import click
 
-from tests.builders import write_photo
+from testkit.builders import write_photo
 
 ROOT = Path(__file__).parent.parent.resolve()
 

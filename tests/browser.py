@@ -4,52 +4,21 @@
 Flask application to get a page that already shows one of that application's addresses.
 """
 
-import shutil
-import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
+from playwright.sync_api import expect
+
+from testkit.browser import CHROMIUM, launched, served
 
 PATIENCE_MS = 30_000
-
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-_NO_BACKGROUND_NETWORK = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
-
-
-@contextmanager
-def launched():
-    executable = next(filter(None, map(shutil.which, _BROWSERS)), None)
-    if executable is None:
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=_NO_BACKGROUND_NETWORK)
-
-
-@contextmanager
-def served(app):
-    """The address of `app`, served on a free port."""
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    thread = threading.Thread(target=server.serve_forever, args=(0.02,))
-    thread.start()
-    try:
-        yield f"http://127.0.0.1:{server.port}"
-    finally:
-        server.shutdown()
-        thread.join()
 
 
 @pytest.fixture(scope="module")
 def chromium():
+    if CHROMIUM is None:
+        pytest.skip("needs Chromium on PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with launched() as browser:
         yield browser

@@ -10,11 +10,11 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks import clients, kills
 from indexer.pipeline import extraction
 from indexer.pipeline.jobs import Describe
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
+from testkit import clients, kills
 from tests.builders import COLOURS, by_name, index, json_lines, tagfill, user_tags, write_photo
 
 DAMAGES = {

@@ -14,7 +14,7 @@ from pathlib import Path
 from indexer.search.searcher import Searcher
 from indexer.storage.storage import Storage
 from indexer.storage.write_back import write_back
-from tests.builders import COLOURS, index, reject, write_photo, xmp
+from testkit.builders import COLOURS, index, reject, write_photo, xmp
 
 JOBS = ("index", "edit", "export")
 _IMPORTED_LATE = ("indexer.completion.update", "indexer.features.describe")

@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from indexer.storage.storage import Storage
-from tests.builders import COLOURS, index, write_photo
+from testkit.builders import COLOURS, index, write_photo
 
 _FIRST_PHOTOS = 60
 _TAGS_PER_CLIENT = 4

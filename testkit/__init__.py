@@ -1,0 +1,1 @@
+"""What `tests/` and `benchmarks/` share: generated photos, a browser and stress runs."""

@@ -123,6 +123,8 @@ def format_1(db: Database) -> None:
 
 
 _FORMAT_2 = """
+ALTER TABLE tags ADD COLUMN judged_kind TEXT;
+ALTER TABLE tags ADD COLUMN chosen_kind TEXT;
 """
 
 

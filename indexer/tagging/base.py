@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -21,6 +21,8 @@ class PhotoSet:
     """(n, m) float32, 1 for a rejected tag."""
     days: np.ndarray | None = None
     """(n,) capture days as ordinals, -1 where unknown."""
+    context: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Groups that the papers' taggers ignore, such as time and position. NaN where unknown."""
 
     def __len__(self) -> int:
         return int(self.tags.shape[0])
@@ -31,6 +33,7 @@ class PhotoSet:
             self.tags[rows],
             None if self.rejected is None else self.rejected[rows],
             None if self.days is None else self.days[rows],
+            {name: values[rows] for name, values in self.context.items()},
         )
 
 

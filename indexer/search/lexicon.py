@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.search.syntax import tag_query
-from indexer.search.words import fold, stem, stems, tag_words
+from indexer.search.words import accented_letters, fold, is_english, stem, stems, tag_words
 from indexer.storage.tags import TagTree
 
 
@@ -84,7 +84,25 @@ class Lexicon:
             for tag_id in self._by_initial[initial]:
                 by_key[loose_key(self.paths[tag_id][-1])].append(tag_id)
             self._by_key[initial] = by_key
-        return self._by_key.get(initial, {}).get(loose_key(name), [])
+        by_key, key = self._by_key.get(initial, {}), loose_key(name)
+        if key in by_key or is_english(key.removesuffix("s")):
+            return self._one_word(name, by_key.get(key, []))
+        # A word that the dictionary lacks has a plural too, unless a capital marks it as a name.
+        guesses = by_key.get(key[:-1] if key.endswith("s") else f"{key}s", [])
+        return self._one_word(name, [tag for tag in guesses if self.paths[tag][-1].islower()])
+
+    def _one_word(self, name: str, tag_ids: list[int]) -> list[int]:
+        """Leave out the tags that only resemble the name, as `Müll` does `Mull`."""
+        tags = [self.tree[tag_id] for tag_id in tag_ids]
+        if same := [tag for tag in tags if name_key(tag.name) == name_key(name) and tag.owners]:
+            tags = [tag for tag in tags if accented_letters(tag.name) == accented_letters(name)]
+        is_person = bool(same) and all(tag.person for tag in same)
+        # A person's name has no plural: Rose is not one of the `roses`.
+        return [
+            tag.id
+            for tag in tags
+            if tag_words(tag.name) == tag_words(name) or not (is_person or tag.person)
+        ]
 
     def _label(self, tag_id: int) -> str:
         """A tag's name, with its parent's where another tag has the same."""

@@ -17,7 +17,7 @@ from indexer.search.segment import Segment
 from indexer.search.snapshot import Snapshot
 from indexer.storage.storage import Storage
 
-FORMAT = 2
+FORMAT = 3
 """Rises when photos would be indexed differently, which rebuilds the index."""
 
 Stamps = dict[str, tuple[int, int]]

@@ -4,10 +4,12 @@ Whoosh's analyzers drop `it`, `猫` and `c++`, and its stemmer merges `universe`
 Here nothing is dropped, and only case, accents and English plurals are folded.
 """
 
+import gzip
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 LONGEST_WORD = 24
 """Longer words are told apart by this many letters."""
@@ -23,21 +25,13 @@ _WORD = re.compile(rf"[{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+(?:[+
 _TAG_SEPARATOR = re.compile(r"[\s,()]+|(?<=[^\W_])[-_](?=[^\W_])")
 
 _IRREGULAR = {
-    "buses": "bus", "cacti": "cactus", "cactuses": "cactus", "calves": "calf",
-    "canvases": "canvas", "children": "child", "circuses": "circus", "crocuses": "crocus",
-    "elves": "elf", "emus": "emu", "feet": "foot", "fungi": "fungus", "gases": "gas",
-    "geese": "goose", "halves": "half", "hooves": "hoof", "irises": "iris", "knives": "knife",
-    "larvae": "larva", "leaves": "leaf", "lenses": "lens", "loaves": "loaf", "lotuses": "lotus",
-    "men": "man", "menus": "menu", "mice": "mouse", "octopuses": "octopus", "oxen": "ox",
-    "safaris": "safari", "scarves": "scarf", "shelves": "shelf", "skis": "ski", "taxis": "taxi",
-    "teeth": "tooth", "walruses": "walrus", "wharves": "wharf", "wives": "wife",
-    "wolves": "wolf", "women": "woman", "bikinis": "bikini", "kiwis": "kiwi",
+    "buses": "bus", "cacti": "cactus", "calves": "calf", "children": "child", "elves": "elf",
+    "feet": "foot", "fungi": "fungus", "geese": "goose", "halves": "half", "hooves": "hoof",
+    "knives": "knife", "larvae": "larva", "leaves": "leaf", "loaves": "loaf", "men": "man",
+    "mice": "mouse", "oxen": "ox", "scarves": "scarf", "shelves": "shelf", "teeth": "tooth",
+    "wharves": "wharf", "wives": "wife", "wolves": "wolf", "women": "woman",
 }  # fmt: skip
-_NOT_PLURAL = {"canvas", "lens", "mars", "news", "wales", "cannes", "james", "louis"}
-_PLURAL_ENDING = re.compile(r"(?<=..[^siu'])s$")
-# Plurals hide whether the singular ends in e (`beaches`, `quiches`), so both forms lose it.
-_SILENT_E = re.compile(r"(?:(?<=ch|sh|ss|zz)|(?<=.x)|(?<=..o))e$")
-_FINAL_IE = re.compile(r"(?<=..)ie$")
+_NOT_PLURAL = {"mars", "news", "wales"}
 
 
 def fold(text: str) -> str:
@@ -48,13 +42,26 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
-@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    """Equal for a folded English noun and its plural. Not always a word itself."""
-    word = _IRREGULAR.get(word, word)
-    if word in _NOT_PLURAL:
-        return word
-    return _FINAL_IE.sub("y", _SILENT_E.sub("", _PLURAL_ENDING.sub("", word)))
+    """Return the singular of a folded English plural, and any other word as it is.
+
+    Spelling alone would make Andreas the plural of Andrea, so the singular must be in a dictionary.
+    """
+    if word in _NOT_PLURAL or word.endswith("ss") or not word.endswith("s") or word in _IRREGULAR:
+        return _IRREGULAR.get(word, word)
+    singulars = word[:-1], re.sub("(?<=[sxzho])es$", "", word), re.sub("ies$", "y", word)
+    return next((each for each in singulars if is_english(each)), word)
+
+
+def is_english(word: str) -> bool:
+    """Return whether the dictionary has this folded word, and a plural of it."""
+    return word in _nouns()
+
+
+@cache
+def _nouns() -> frozenset[str]:
+    lines = gzip.decompress(Path(__file__).with_name("nouns.txt.gz").read_bytes()).decode()
+    return frozenset(lines.splitlines())
 
 
 def words(text: str) -> list[str]:
@@ -75,3 +82,10 @@ def tag_words(name: str) -> list[str]:
     """The folded words of a tag's name. Signs count, so that `^_^` and `5*` stay themselves."""
     folded = fold(name)
     return [word for word in _TAG_SEPARATOR.split(folded) if word] or [folded]
+
+
+def accented_letters(name: str) -> list[str]:
+    """Return the letters that `fold` would change for more than their case."""
+    return [
+        letter for letter in unicodedata.normalize("NFC", name).lower() if fold(letter) != letter
+    ]

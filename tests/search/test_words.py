@@ -63,6 +63,9 @@ def test_any_tag_is_findable(shelf, tag):
                 ("volcano", "volcanoes"),
                 ("leaf", "leaves"),
                 ("child", "children"),
+                ("Kiwi", "Kiwis"),
+                ("lens", "lenses"),
+                ("labradoodle", "labradoodles"),
             ]
         ],
     ],
@@ -79,6 +82,40 @@ def test_spelling_does_not_matter(shelf, tag, typed):
 def test_different_words_stay_apart(shelf, tag, typed):
     shelf.add("one", tag)
     assert shelf.find(typed) == []
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Andrea", "Andreas"),
+        ("andrea", "andreas"),
+        ("Marie", "Mary"),
+        ("july", "Julie"),
+        ("Luca", "Lucas"),
+        ("France", "Frances"),
+        ("Mull", "Müll"),
+    ],
+)
+@pytest.mark.parametrize("parent", ["", "Mine|"])
+def test_tags_that_are_not_singular_and_plural_stay_apart(shelf, names, parent):
+    for number, name in enumerate(names):
+        shelf.add(f"n{number}", parent + name)
+    for number, name in enumerate(names):
+        for form in ("{}", "tag:{}", "user:{}"):
+            assert shelf.find(form.format(name)) == [f"n{number}"]
+
+
+def test_a_name_does_not_find_a_longer_name_in_tags_or_text(shelf):
+    shelf.add("one", "Andreas", "Mary", caption="Andreas and Mary in July")
+    for name in ("Andrea", "user:andrea", "Marie", "Julie"):
+        assert shelf.find(name) == []
+
+
+def test_a_persons_name_has_no_plural(shelf):
+    shelf.add("aunt", "Rose")
+    shelf.add("garden", "roses")
+    shelf.storage.tags.mark_people(["Rose"])
+    assert (shelf.find("rose"), shelf.find("roses")) == (["aunt"], ["garden"])
 
 
 def test_a_tag_ranks_before_its_twins_and_before_text(shelf):

@@ -51,3 +51,8 @@ class Progress:
 
     def cancel(self) -> None:
         self._cancelled.set()
+
+    def reset(self) -> None:
+        """Make it ready for other work."""
+        self.stage = None
+        self._cancelled.clear()

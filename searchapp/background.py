@@ -2,17 +2,16 @@
 
 import logging
 import os
-import sqlite3
 import threading
+from typing import Any
 
 import watchfiles
 
-from indexer.errors import TagfillError
+from indexer.api import Library
 from indexer.photos.scan import is_hidden
-from indexer.pipeline import run as pipeline
-from indexer.progress import Cancelled, Progress
+from indexer.progress import Progress
 from indexer.storage.folders import is_within
-from indexer.storage.storage import Storage
+from searchapp.job import Job
 
 _SETTLE = 2.0
 """Seconds that learning waits after an edit, so that a run of edits is learnt from once."""
@@ -24,31 +23,29 @@ _logger = logging.getLogger(__name__)
 
 
 class Indexing:
-    """Idle until `start`. Pages read `progress`, `running`, `error` and `notes`."""
+    """Decides when to index or learn. Idle until `start`."""
 
-    def __init__(self, storage: Storage, workers: int | None = None) -> None:
-        self.progress = Progress()
-        self.running = False
-        self.error: str | None = None
+    def __init__(self, library: Library, workers: int | None = None) -> None:
+        self.job = Job()
         self.notes: list[str] = []
-        self._storage = storage
+        """What the last rescan had to tell the owner."""
+        self._library = library if isinstance(library, Library) else Library(library.root)
         self._workers = workers
         self._wake = threading.Event()
         self._rescan = threading.Event()
         self._stopped = threading.Event()
         self._threads = [
-            threading.Thread(target=job, daemon=True) for job in (self._work, self._watch)
+            threading.Thread(target=loop, daemon=True) for loop in (self._schedule, self._watch)
         ]
 
     def start(self) -> None:
-        self.running = True
         self.rescan()
         for thread in self._threads:
             thread.start()
 
     def stop(self, timeout: float | None = None) -> None:
         self._stopped.set()
-        self.progress.cancel()
+        self.job.progress.cancel()
         self._wake.set()
         for thread in self._threads:
             thread.join(timeout)
@@ -60,36 +57,28 @@ class Indexing:
     def edited(self) -> None:
         self._wake.set()
 
-    def _work(self) -> None:
-        while True:
-            if not self._wake.wait(_RESCAN_EVERY):
-                self._rescan.set()
-            if self._stopped.wait(0 if self._rescan.is_set() else _SETTLE):
-                return
-            self._wake.clear()
-            self.running = True
-            try:
-                self._run()
-            except Cancelled:
-                return
-            except (TagfillError, OSError, sqlite3.Error) as error:
-                self.error = str(error)
-                _logger.error("%s", error)
-            except Exception as error:
-                self.error = f"Indexing failed: {error!r}"
-                _logger.exception("Indexing failed")
-            finally:
-                self.running, self.progress.stage = False, None
+    def status(self) -> dict[str, Any]:
+        """Return whether it is `running` or about to, its `stage`, and any `error`."""
+        due = self._rescan.is_set() and self._threads[0].is_alive()
+        job = self.job.status()
+        return {"running": due or job["running"], "stage": job["stage"], "error": job["error"]}
 
-    def _run(self) -> None:
+    def _schedule(self) -> None:
+        while not self._stopped.is_set():
+            # A run that failed is done again whole, so that its error stays until it is mended.
+            if not self._wake.wait(_RESCAN_EVERY) or self.job.status()["error"]:
+                self._rescan.set()
+            if not self._stopped.wait(0 if self._rescan.is_set() else _SETTLE):
+                self._wake.clear()
+                self.job.start(self._work, wait=None)
+
+    def _work(self, progress: Progress) -> dict[str, Any]:
         if self._rescan.is_set():
             self._rescan.clear()
-            report = pipeline.update(
-                self._storage, self.progress, workers=self._workers, watched=True
-            )
-            self.notes, self.error = report.notes, None
+            self.notes = self._library.index(workers=self._workers, progress=progress).notes
         else:
-            pipeline.relearn(self._storage, self.progress)
+            self._library.learn(progress)
+        return {}
 
     def _watch(self) -> None:
         """Rescan on any change in a folder, and when one is added, mounted or unmounted."""
@@ -97,6 +86,8 @@ class Indexing:
             folders = self._reachable()
             try:
                 self._follow(folders)
+            except RuntimeError:  # watchfiles gives up on a file name that is not UTF-8.
+                self._stopped.wait(_CHECK_FOLDERS_EVERY)
             except OSError as error:
                 _logger.warning("Changes will be noticed only every few minutes: %s", error)
                 self._stopped.wait(_RESCAN_EVERY)
@@ -124,9 +115,9 @@ class Indexing:
                 self.rescan()
 
     def _reachable(self) -> dict[str, int]:
-        paths = (folder.path for folder in self._storage.folders.all())
+        paths = (folder.path for folder in self._library.folders())
         return {path: os.stat(path).st_ino for path in paths if os.path.isdir(path)}
 
     def _matters(self, _: watchfiles.Change, path: str) -> bool:
-        storage = os.path.realpath(self._storage.root)
-        return not is_within(path, storage) and not is_hidden(os.path.basename(path))
+        library = os.path.realpath(self._library.root)
+        return not is_within(path, library) and not is_hidden(os.path.basename(path))

@@ -1,7 +1,5 @@
 """The `tagfill` command, and the one place where its errors become messages."""
 
-import atexit
-import gc
 import importlib
 import sqlite3
 import sys
@@ -52,6 +50,3 @@ class _Commands(click.Group):
 @click.version_option(package_name="tagfill")
 def main() -> None:
     """Photo search that finishes your tagging."""
-    # A scan makes several small objects a file. By default Python would walk them over and over.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)  # One more walk, on exit, would add a quarter of a second.

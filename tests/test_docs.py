@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 import pytest
 
+from indexer.api import Library
 from indexer.storage.catalogue import FORMAT_VERSION
-from searchapp.background import Indexing
 from searchapp.cli import COMMANDS, main
 from searchapp.web.app import create_app
 
@@ -38,7 +38,7 @@ def test_every_route_is_documented(storage):
 
     text = read("docs/api.md") + read("docs/evaluation.md")
     documented = {general(route) for route in re.findall(r"[` ](/[^`\s?]*)", text)}
-    routes = create_app(storage, Indexing(storage)).url_map.iter_rules()
+    routes = create_app(Library(storage.root)).url_map.iter_rules()
     assert {
         general(rule.rule) for rule in routes if rule.endpoint != "static"
     } - documented == set()

@@ -1,8 +1,8 @@
 """Where per-photo work runs: in local processes, on a dask cluster, or in this process."""
 
-import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -118,9 +118,23 @@ class Processes(Workers):
     def _start(self) -> Executor:
         from concurrent.futures import ProcessPoolExecutor
 
-        context = multiprocessing.get_context("spawn")
+        from loky.backend import get_context
+
+        # Unlike `spawn`, this does not run the caller's script again in each worker.
+        context = get_context("loky")
         lifeline, self._lifeline = context.Pipe(duplex=False)
         return ProcessPoolExecutor(self.count, context, _begin_work, (lifeline,))
+
+    def _submit(self, job: Callable, batch: Sequence) -> Future:
+        """Hold Ctrl-C back meanwhile, so that a worker is deaf to it from its first instant."""
+        if sys.platform == "win32":
+            return super()._submit(job, batch)
+        self._executor = self._executor or self._start()
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return super()._submit(job, batch)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def _stop(self) -> None:
         if self._executor:

@@ -1,6 +1,5 @@
 """`tagfill export`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from searchapp.commands.display import note, printable, show_progress
-from searchapp.commands.options import library_option, min_confidence_option, open_library
+from searchapp.commands.options import library_at, library_option, min_confidence_option
 
 if TYPE_CHECKING:
-    from indexer.storage.storage import Storage
+    from indexer.api import Library
 
 
 @click.command()
@@ -33,45 +32,37 @@ if TYPE_CHECKING:
     help="xmp: put losslessly tagged copies in this folder, in place of sidecars.",
 )
 @library_option
-def export(form: str, min_confidence: float | None, root: Path, **xmp_options: Any) -> None:
+def export(form: Any, min_confidence: float | None, root: Path, **xmp_options: Any) -> None:
     """Print every photo's tags, or write them to XMP sidecars."""
-    from indexer.storage import records
-
     if form != "xmp" and any(xmp_options.values()):
         raise click.UsageError("--machine, --dry-run and --copies go with --format xmp.")
     if form == "xmp" and min_confidence is not None and not xmp_options["machine"]:
         note("--min-confidence changes nothing without --machine: only your tags are written.")
-    storage = open_library(root)
-    cut = storage.settings.cut if min_confidence is None else min_confidence
     if form == "xmp":
-        _write_xmp(storage, min_confidence=cut, **xmp_options)
-    elif form == "csv":
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
-        records.write_table(storage, cut, sys.stdout)
+        _write_xmp(library_at(root), min_confidence=min_confidence, **xmp_options)
     else:
-        for photo in storage.photos:
-            print(json.dumps(records.record(photo, storage.tags.tree(), cut)))
+        library_at(root).export(sys.stdout, form, min_confidence=min_confidence)
 
 
-def _write_xmp(storage: "Storage", **options: Any) -> None:
+def _write_xmp(library: "Library", **options: Any) -> None:
     from indexer.photos.writeback import tally
-    from indexer.storage.write_back import write_back
 
-    outcomes = []
-    beside_jpegs = False
     with show_progress() as progress:
-        for photo, outcome in write_back(storage, progress=progress, **options):
-            outcomes.append(outcome)
-            if outcome.status == "failed":
-                note(f"Left alone {outcome.paths[0]}: {outcome.reason}")
-            elif outcome.status != "unchanged":
-                beside_jpegs |= photo.details.format != "RAW" and not options["copies"]
-                for path in outcome.paths:
-                    click.echo(printable(f"{outcome.status} {path}"))
-    counts = ", ".join(f"{count:,} {status}" for status, count in tally(outcomes).items())
-    note(f"Dry run, nothing written: {counts}." if options["dry_run"] else f"{counts}.")
-    if beside_jpegs:
+        outcomes = library.write_sidecars(progress=progress, **options)
+    written: list[str] = []
+    for outcome in outcomes:
+        if outcome.status == "failed":
+            note(f"Left alone {outcome.paths[0]}: {outcome.reason}")
+        elif outcome.status != "unchanged":
+            written += outcome.paths
+            click.echo(printable("\n".join(f"{outcome.status} {p}" for p in outcome.paths)))
+    counts = tally(outcomes)
+    summary = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    note(f"Dry run, nothing written: {summary}." if options["dry_run"] else f"{summary}.")
+    if any(path.lower().endswith((".jpg.xmp", ".jpeg.xmp")) for path in written):
         note(
             "Lightroom reads sidecars beside RAW files only. "
             "For it to see the tags of JPEGs, make tagged copies with --copies DIR."
         )
+    if counts["failed"]:
+        sys.exit(1)

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
-import platformdirs
 
 if TYPE_CHECKING:
-    from indexer.storage.storage import Storage
+    from indexer.api import Library
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -28,8 +27,6 @@ library_option = click.option(
     "--library",
     "root",
     type=click.Path(file_okay=False, path_type=Path),
-    envvar="TAGFILL_LIBRARY",
-    default=lambda: platformdirs.user_data_path("tagfill"),
     metavar="DIR",
     help="The library's folder. Default: TAGFILL_LIBRARY, or your user-data folder.",
 )
@@ -55,13 +52,14 @@ workers_option = click.option(
 
 
 def indexing_options(command: Command) -> Command:
-    """What `index` and `serve` both take. Pass all but `workers` on to `configure`."""
+    """What `index` and `serve` both take. All but `workers` are for `Library.configure`."""
     for option in reversed(
         [
             click.argument("folders", nargs=-1, type=click.Path(path_type=Path)),
             click.option(
                 "--exclude",
                 multiple=True,
+                callback=lambda _context, _option, patterns: patterns or None,
                 metavar="PATTERN",
                 help="Leave out matching files and folders. Repeatable; '' clears the list.",
             ),
@@ -87,35 +85,12 @@ def indexing_options(command: Command) -> Command:
     return command
 
 
-def open_library(root: Path, *, create: bool = False) -> "Storage":
-    from indexer.storage.storage import Storage
+def library_at(root: Path | None, *, create: bool = False, serving: bool = False) -> "Library":
+    """Open the library until the command ends."""
+    from indexer.api import Library
 
-    return Storage(root, create=create)
+    return click.get_current_context().with_resource(Library(root, create=create, serving=serving))
 
 
-def configure(
-    root: Path,
-    folders: tuple[Path, ...],
-    exclude: tuple[str, ...],
-    features: str | None,
-    fast: bool | None,
-    model: str | None,
-    starter: str | None,
-) -> "Storage":
-    """Open or make the library, which remembers the options given, or none if one is wrong."""
-    from indexer.features.groups import resolve
-
-    if features is not None:
-        resolve(features)
-    chosen = {"features": features, "fast": fast, "model": model, "starter": starter}
-    storage = open_library(root, create=True)
-    with storage.catalogue.transaction():
-        for name, value in chosen.items():
-            if value is not None:
-                setattr(storage.settings, name, value)
-        for folder in folders:
-            storage.folders.add(folder)
-        if exclude:
-            for each in map(storage.folders.find, folders) if folders else storage.folders.all():
-                storage.folders.set_exclude(each.id, list(filter(None, exclude)))
-    return storage
+def open_library(root: Path | None, *, create: bool = False) -> Any:  # To be removed.
+    return library_at(root, create=create).storage

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from searchapp.commands.options import library_option, open_library
+from searchapp.commands.options import library_at, library_option
 from searchapp.wording import counted
 
 
@@ -16,6 +16,5 @@ def remove(folder: Path, root: Path) -> None:
 
     Your decisions on its photos are kept, and return if you index it again.
     """
-    storage = open_library(root)
-    removed = storage.remove_folder(storage.folders.find(folder).id)
+    removed = library_at(root).remove_folder(folder)
     click.echo(f"{counted(removed, 'photo')} left the library.")

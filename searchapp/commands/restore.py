@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from searchapp.commands.options import library_option, open_library
+from searchapp.commands.options import library_at, library_option
 from searchapp.wording import counted
 
 
@@ -13,9 +13,7 @@ from searchapp.wording import counted
 @library_option
 def restore(file: Path, root: Path) -> None:
     """Take in the decisions that `tagfill backup` saved to FILE."""
-    from indexer.storage import backup
-
-    photos, waiting = backup.restore(open_library(root, create=True), file)
+    photos, waiting = library_at(root, create=True).restore(file)
     click.echo(f"Restored your decisions on {counted(photos, 'photo')}.")
     if waiting:
         click.echo(f"{waiting:,} of them are not in this library yet; index their folders.")

@@ -1,20 +1,19 @@
 """`tagfill search`: print the photos that match a query."""
 
-import gc
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from indexer.search.description import FEW, as_description
+from indexer.search.description import FEW
 from indexer.search.syntax import QueryError
 from searchapp.commands.display import note, printable
 from searchapp.commands.options import (
     json_option,
+    library_at,
     library_option,
     min_confidence_option,
-    open_library,
 )
 
 if TYPE_CHECKING:
@@ -52,36 +51,23 @@ def search(
     root: Path,
 ) -> None:
     """Print the photos that match QUERY, best first."""
-    _spare_the_collector()
-    from indexer.search.searcher import Searcher
-
     for word in words:
         if word.startswith("--"):
             raise click.NoSuchOption(word)
-    storage, text = open_library(root), " ".join(words)
+    library, text = library_at(root), " ".join(words)
     try:
-        results = Searcher(storage).search(text, min_confidence=min_confidence, sort=sort)
+        hits = library.search(text, min_confidence=min_confidence, sort=sort)
     except QueryError as error:
         raise click.ClickException(f"{printable(str(error))}\n{_pointer(text, error)}") from error
-    ids, scores = results.page(0, limit or results.total)
-    paths = storage.photos.paths(ids)
-    found = zip(map(paths.__getitem__, ids.tolist()), scores, strict=True)
-    if as_json:
-        # Through str, a float32 keeps its few true digits.
-        lines = [json.dumps({"path": path, "score": float(str(score))}) for path, score in found]
-    else:
-        lines = [f"{score:.2f}  {printable(path)}" for path, score in found]
-    if lines:
-        click.echo("\n".join(lines))
-    _explain(results, len(lines))
-    if results.total < FEW and (query := as_description(text, results, storage)):
+    shown = hits[:limit] if limit else hits
+    for hit in shown:
+        if as_json:
+            print(json.dumps({"path": str(hit.path), "score": hit.score}))
+        else:
+            print(f"{hit.score:.2f}  {printable(str(hit.path))}")
+    _explain(hits.results, len(shown))
+    if len(hits) < FEW and (query := library.appearance_query(text, hits)):
         note(f"To match by appearance in place of your tags, search for {query}")
-
-
-def _spare_the_collector() -> None:
-    """Looking for garbage during the imports would only delay one search."""
-    gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
 
 
 def _pointer(text: str, error: QueryError) -> str:

@@ -6,6 +6,7 @@ import secrets
 import socket
 import threading
 import webbrowser
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,9 +14,11 @@ import click
 
 from indexer.errors import TagfillError
 from searchapp.commands.display import note, show_progress
-from searchapp.commands.options import configure, indexing_options, library_option
+from searchapp.commands.options import indexing_options, library_at, library_option
 
 _DEFAULT_PORT = 8420
+_CONNECTIONS = 100
+"""Each gets a thread, so that a paused download or a slow preview holds up no other request."""
 
 
 @click.command()
@@ -34,6 +37,8 @@ _DEFAULT_PORT = 8420
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @library_option
 def serve(
+    folders: tuple[Path, ...],
+    root: Path | None,
     host: str,
     port: int | None,
     token: str | None,
@@ -47,18 +52,20 @@ def serve(
     from searchapp.background import Indexing
     from searchapp.web.app import create_app
 
-    storage = configure(**options)
+    library = library_at(root, create=True, serving=True)
+    library.configure(*folders, **options)
     listener = _listen(host, port)
     address, port = ipaddress.ip_address(listener.getsockname()[0]), listener.getsockname()[1]
     if not token and not address.is_loopback:
         token = secrets.token_urlsafe(24)
-    indexing = Indexing(storage, workers)
-    app = create_app(storage, indexing, token=token or None)
+    indexing = Indexing(library, workers)
+    app = create_app(library, indexing, token=token or None)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
         app,
         sockets=[listener],
-        threads=8,
+        threads=_CONNECTIONS,
+        connection_limit=_CONNECTIONS,
         ident="tagfill",
         max_request_body_size=2 * app.config["MAX_CONTENT_LENGTH"],
     )
@@ -68,10 +75,10 @@ def serve(
     url += f"?{urlencode({'token': token})}" if token else ""
     click.echo(f"Serving {url}")
     note("Press Ctrl-C to stop.")
-    threading.Thread(target=app.extensions["tagfill"].searcher.warm_up, daemon=True).start()
+    threading.Thread(target=library.warm_up, daemon=True).start()
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    with show_progress(indexing.progress):
+    with show_progress(indexing.job.progress):
         indexing.start()
         try:
             server.run()

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from searchapp.commands.display import printable
-from searchapp.commands.options import json_option, library_option, open_library
+from searchapp.commands.options import json_option, library_at, library_option
 from searchapp.wording import counted
 
 
@@ -16,9 +16,7 @@ from searchapp.wording import counted
 @library_option
 def status(as_json: bool, root: Path) -> None:
     """Show folders, counts, skipped files and what is pending."""
-    from indexer.storage.status import status as summarise
-
-    summary = summarise(open_library(root))
+    summary = library_at(root).status()
     if as_json:
         problems = [problem._asdict() for problem in summary.problems]
         click.echo(json.dumps(asdict(summary) | {"problems": problems}))

@@ -1,14 +1,13 @@
 """Puts the application together."""
 
+import mimetypes
 import secrets
 
 from flask import Flask
 from tagfill_assets import ROOT
 
-from indexer.search.searcher import Searcher
-from indexer.storage.storage import Storage
+from indexer.api import Library
 from searchapp.background import Indexing
-from searchapp.web import describe
 from searchapp.web.errors import handle_errors
 from searchapp.web.evaluation.register import add_dashboard
 from searchapp.web.filters import add_filters
@@ -32,14 +31,22 @@ from searchapp.web.views import (
 _VIEWS = (
     search, photos, images, edits, downloads, review, tags, topics, upkeep, sidecars, help_page,
 )  # fmt: skip
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(storage: Storage, indexing: Indexing, *, token: str | None = None) -> Flask:
+def create_app(
+    library: Library, indexing: Indexing | None = None, *, token: str | None = None
+) -> Flask:
     """Without a token, the application answers only on loopback."""
+    library = library if isinstance(library, Library) else Library(library.root)  # To be removed.
+    indexing = indexing or Indexing(library)
+    # Windows' registry may give these other types, and a browser then refuses them.
+    for extension, kind in _STATIC_TYPES.items():
+        mimetypes.add_type(kind, extension)
     app = Flask("tagfill", root_path=str(ROOT), static_url_path=_static_address())
     app.request_class = LosslessRequest
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals.update(static=app.static_url_path, progress=describe.progress)
+    app.jinja_env.globals.update(static=app.static_url_path, progress=indexing.status)
     # The session holds nothing but the message that follows a form.
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),
@@ -47,7 +54,7 @@ def create_app(storage: Storage, indexing: Indexing, *, token: str | None = None
         SESSION_COOKIE_SAMESITE="Lax",
         SEND_FILE_MAX_AGE_DEFAULT=images.FOR_GOOD,
     )
-    app.extensions["tagfill"] = Services(storage, indexing, Searcher(storage, follow=True))
+    app.extensions["tagfill"] = Services(library, indexing)
     protect(app, token)
     handle_errors(app)
     add_filters(app)

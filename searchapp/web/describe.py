@@ -1,73 +1,67 @@
-"""Photos, tags and progress as the plain data that both templates and JSON take."""
+"""Photos and tags as the plain data that both templates and JSON take."""
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from indexer.search.results import Results
-from indexer.search.searcher import TagCount
+from indexer.records import Hits, Photo, PhotoTag
 from indexer.search.syntax import tag_query
-from indexer.storage.photos import Photo
-from indexer.storage.tags import Tag, TagTree
-from searchapp.web.job import stage
-from searchapp.web.paging import requested_page
-from searchapp.web.services import indexing, searcher, storage
+from indexer.storage.tags import Tag
+from searchapp.web.parameters import requested_page
+from searchapp.web.services import library
 
 Plain = dict[str, Any]
 
 COVER_POOL = 15
 _ALT_TAGS = 6
-_NO_PHOTOS = TagCount(0, 0)
 
 
-def cards(ids: Iterable[int], scores: Iterable[float] = ()) -> list[Plain]:
-    """What a grid needs of each photo that exists, in the order given."""
-    ids = list(map(int, ids))
-    return list(_cards_by_id(storage.photos.many(ids), zip(ids, scores, strict=False)).values())
-
-
-def cover(ids: Sequence[int]) -> list[Plain]:
-    """Three of a set's best photos, spaced out because neighbours are often one burst."""
-    best = ids[:COVER_POOL]
-    return cards(best[:: max(len(best) // 3, 1)][:3])
-
-
-def card(photo: Photo, tree: TagTree, cut: float, score: float | None = None) -> Plain:
-    details, name = photo.details, os.path.basename(photo.path)
-    tag_ids = [*photo.user_tags, *(tag for tag, sure in photo.machine.items() if sure >= cut)]
-    tags = ", ".join([tree[tag_id].name for tag_id in tag_ids[:_ALT_TAGS]])
+def card(photo: Photo) -> Plain:
+    """Return what a grid needs of a photo."""
+    details, name = photo.details, photo.path.name
     return {
         "id": photo.id,
-        "path": photo.path,
+        "path": str(photo.path),
         "name": name,
         "title": details.title,
-        "alt": tags or details.title or name,
+        "alt": ", ".join(tag.name for tag in photo.tags[:_ALT_TAGS]) or details.title or name,
         "taken": details.taken,
         "width": details.width,
         "height": details.height,
         "offline": photo.offline,
-        "score": score,
-        "thumbnail": f"/photos/{photo.id}/thumbnail?v={photo.fingerprint}",
+        "score": photo.score,
+        "thumbnail": f"/photos/{photo.id}/thumbnail?v={photo.version}",
         "burst": [],
     }
 
 
-def listing(results: Results, *, stacked: bool = False) -> Plain:
-    """The requested page of results. Stacked, a burst's other frames go under its first."""
-    part, paging = requested_page(results.total)
-    ids, scores = results.page(part.start, part.stop)
-    photos = storage.photos.many(ids)
-    by_id = _cards_by_id(photos, zip(ids.tolist(), scores, strict=True))
-    for first, *frames in searcher.stack(photos) if stacked else ():
+def cards(ids: Iterable[int], scores: Iterable[float] = ()) -> list[Plain]:
+    """Return the cards of those photos that exist, in the order given."""
+    ids = list(ids)
+    score = dict(zip(ids, map(float, scores), strict=False))
+    return [card(photo) | {"score": score.get(photo.id)} for photo in library.photos(ids)]
+
+
+def cover(ids: Sequence[int]) -> list[Plain]:
+    """Return three of a set's best photos, spaced out because neighbours are often one burst."""
+    best = ids[:COVER_POOL]
+    return cards(best[:: max(len(best) // 3, 1)][:3])
+
+
+def listing(hits: Hits, *, stacked: bool = False) -> Plain:
+    """Return the requested page of hits. Stacked, a burst's other frames go under its first."""
+    part, paging = requested_page(len(hits))
+    photos = hits[part]
+    by_id = {photo.id: card(photo) for photo in photos}
+    for first, *frames in library.bursts(photos) if stacked else ():
         by_id[first]["burst"] = [by_id.pop(frame) for frame in frames]
-    return {"total": results.total, "paging": paging, "photos": list(by_id.values())}
+    return {"total": len(hits), "paging": paging, "photos": list(by_id.values())}
 
 
-def label(tag: Tag) -> str:
+def label(tag: Tag | PhotoTag) -> str:
     return " › ".join(tag.path)
 
 
-def tag_link(tag: Tag) -> Plain:
+def tag_link(tag: Tag | PhotoTag) -> Plain:
     return {
         "id": tag.id,
         "name": tag.name,
@@ -78,15 +72,15 @@ def tag_link(tag: Tag) -> Plain:
 
 
 def tag_links(tag_ids: Iterable[int]) -> list[Plain]:
-    return [tag_link(storage.tags.get(tag_id)) for tag_id in tag_ids]
+    return [tag_link(library.tag(tag_id)) for tag_id in tag_ids]
 
 
 def tag_summaries(tags: Sequence[Tag]) -> list[Plain]:
     """Each tag with its counts by source, and whether and why it spreads."""
-    counts = searcher.tag_counts()
+    counts = library.tag_counts()
     return [
         tag_link(tag)
-        | counts.get(tag.id, _NO_PHOTOS)._asdict()
+        | dict(zip(("user", "machine"), counts.get(tag.id, (0, 0)), strict=True))
         | {
             "user_query": tag_query(tag.path, "user"),
             "machine_query": tag_query(tag.path, "machine"),
@@ -99,21 +93,7 @@ def tag_summaries(tags: Sequence[Tag]) -> list[Plain]:
 
 
 def tag_summary(tag_id: int) -> Plain:
-    return tag_summaries([storage.tags.get(tag_id)])[0]
-
-
-def progress() -> Plain:
-    return {
-        "running": indexing.running,
-        "stage": stage(indexing.progress.stage),
-        "error": indexing.error,
-    }
-
-
-def _cards_by_id(photos: list[Photo], scores: Iterable[tuple[int, float]]) -> dict[int, Plain]:
-    score = {photo_id: float(value) for photo_id, value in scores}
-    tree, cut = storage.tags.tree(), storage.settings.cut
-    return {photo.id: card(photo, tree, cut, score.get(photo.id)) for photo in photos}
+    return tag_summaries([library.tag(tag_id)])[0]
 
 
 def _reason(tag: Tag) -> str:

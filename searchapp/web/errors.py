@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from indexer.errors import NotFoundError, TagfillError
 from indexer.photos.errors import reason
+from searchapp.job import BusyError
 from searchapp.web.security import UPLOAD_LIMIT
 from searchapp.web.twins import html, wants_json
 
@@ -21,13 +22,13 @@ _REWORDED = {
 
 def handle_errors(app: Flask) -> None:
     app.register_error_handler(TagfillError, _from_tagfill)
-    app.register_error_handler(sqlite3.OperationalError, _from_storage)
+    app.register_error_handler(sqlite3.DatabaseError, _from_storage)
     app.register_error_handler(OSError, _from_storage)
     app.register_error_handler(HTTPException, _from_http)
 
 
 def _from_tagfill(error: TagfillError) -> Response:
-    status = 404 if isinstance(error, NotFoundError) else 400
+    status = {NotFoundError: 404, BusyError: 409}.get(type(error), 400)
     return _respond(status, str(error), position=getattr(error, "position", None))
 
 

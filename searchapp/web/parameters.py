@@ -1,5 +1,6 @@
 """Reads a request's parameters alike from its address, its form or its JSON body."""
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 from urllib.parse import parse_qsl
@@ -10,6 +11,8 @@ from werkzeug.exceptions import BadRequest
 from werkzeug.utils import cached_property
 
 LARGEST_ID = 2**31 - 1
+PHOTOS_A_PAGE = 100
+LONGEST_PAGE = 1000
 
 Number = TypeVar("Number", int, float)
 
@@ -61,6 +64,14 @@ def ids(name: str) -> list[int]:
     """Distinct ids in the order given, whether repeated, joined by commas or a JSON list."""
     parts = (part for value in _values(name) for part in value.split(",") if part)
     return list(dict.fromkeys(_parse(name, part, 0, LARGEST_ID) for part in parts))
+
+
+def requested_page(total: int, size: int = PHOTOS_A_PAGE) -> tuple[slice, dict[str, int]]:
+    """The part of `total` items to show, and the `paging` object that says where it lies."""
+    size = number("limit", 1, LONGEST_PAGE) or size
+    page = number("page", 1, LARGEST_ID) or 1
+    paging = {"page": page, "pages": math.ceil(total / size)}
+    return slice((page - 1) * size, page * size), paging
 
 
 def _parse(name: str, given: str, low: Number, high: Number) -> Number:

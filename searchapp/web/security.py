@@ -74,7 +74,9 @@ def _require_token(token: str) -> Response | None:
     def is_right(offered: str | None) -> bool:
         return hmac.compare_digest((offered or "").encode(errors="surrogatepass"), token.encode())
 
-    bearer = request.authorization.token if request.authorization else None
+    # Werkzeug's parser would take a token with `=` in it for a list of parameters.
+    scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
+    bearer = credentials.strip() if scheme.lower() == "bearer" else None
     if is_right(request.args.get("token")):
         return None if request.path.startswith("/api/") else _remember(token)
     if request.endpoint == "static" or is_right(bearer):

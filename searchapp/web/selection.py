@@ -4,13 +4,14 @@ from typing import cast, get_args
 
 from werkzeug.exceptions import BadRequest
 
-from indexer.search.results import Results, Sort
+from indexer.records import Hits
+from indexer.search.results import Sort
 from searchapp.web import parameters
-from searchapp.web.services import searcher
+from searchapp.web.services import library
 
 
-def requested_results() -> Results:
-    return searcher.search(
+def requested_hits() -> Hits:
+    return library.search(
         parameters.text("q"),
         min_confidence=parameters.number("min_confidence", 0.0, 1.0),
         sort=cast(Sort, parameters.choice("sort", get_args(Sort))),
@@ -19,7 +20,7 @@ def requested_results() -> Results:
 
 def selected() -> list[int]:
     """The ids in `photo`, or with `all` every result of the query `q`."""
-    ids = requested_results().ids.tolist() if parameters.flag("all") else parameters.ids("photo")
+    ids = requested_hits().ids if parameters.flag("all") else parameters.ids("photo")
     if not ids:
         raise BadRequest("Select at least one photo.")
     return ids

@@ -1,32 +1,36 @@
 """The long-lived objects that views call, as proxies for the current application's own."""
 
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any, cast
 
 from flask import current_app
 from werkzeug.local import LocalProxy
 
-from indexer.search.searcher import Searcher
-from indexer.storage.storage import Storage
+from indexer.api import Library
 from searchapp.background import Indexing
-from searchapp.web.job import Job
+from searchapp.job import Job
 
 
 @dataclass(frozen=True)
 class Services:
     """Kept in `app.extensions["tagfill"]`. A thread started by a view takes them from here."""
 
-    storage: Storage
+    library: Library
     indexing: Indexing
-    searcher: Searcher
     writing: Job = field(default_factory=Job)
     """Of sidecars."""
+
+    @property
+    def storage(self) -> Any:  # To be removed with the proxy below.
+        return self.library.storage
 
 
 def services() -> Services:
     return current_app.extensions["tagfill"]
 
 
-storage = cast(Storage, LocalProxy(services, "storage"))
+library = cast(Library, LocalProxy(services, "library"))
 indexing = cast(Indexing, LocalProxy(services, "indexing"))
-searcher = cast(Searcher, LocalProxy(services, "searcher"))
+# To be removed once the dashboard goes through `library`.
+storage = cast(Any, LocalProxy(lambda: services().library.storage))
+searcher = cast(Any, LocalProxy(lambda: services().library.searcher))

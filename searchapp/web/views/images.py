@@ -4,18 +4,13 @@ from flask import Blueprint, current_app, request, send_file
 from werkzeug import Response
 
 from indexer.errors import NotFoundError
-from indexer.photos import thumbnails
-from indexer.photos.decode import decode
 from indexer.photos.errors import UnreadablePhoto, reason
-from indexer.storage.photos import Photo
+from indexer.records import Photo
 from searchapp.web import parameters
 from searchapp.web.archive import download_name
-from searchapp.web.services import storage
+from searchapp.web.services import library
 
 blueprint = Blueprint("images", __name__, url_prefix="/photos/<int:photo_id>")
-
-PREVIEW_SIZE = 2000
-"""Just within half of a 12-megapixel JPEG's 4,000 pixels, which decodes four times faster."""
 
 FOR_GOOD = 365 * 24 * 3600
 """Seconds that a browser may keep what can never change at its address."""
@@ -23,9 +18,9 @@ FOR_GOOD = 365 * 24 * 3600
 
 @blueprint.get("/thumbnail")
 def thumbnail(photo_id: int) -> Response:
-    photo = storage.photos.get(photo_id)
+    photo = library.photo(photo_id)
     try:
-        return _jpeg(photo, storage.thumbnails.get(photo).read_bytes())
+        return _jpeg(photo, library.thumbnail(photo))
     except UnreadablePhoto:
         return _for_now(current_app.send_static_file("unavailable.svg"))
 
@@ -33,21 +28,21 @@ def thumbnail(photo_id: int) -> Response:
 @blueprint.get("/preview")
 def preview(photo_id: int) -> Response:
     """Every format as a JPEG that a browser can show. An offline photo has its thumbnail."""
-    photo = storage.photos.get(photo_id)
+    photo = library.photo(photo_id)
     try:
-        return _jpeg(photo, thumbnails.encode(decode(photo.path, PREVIEW_SIZE)))
+        return _jpeg(photo, library.preview(photo))
     except UnreadablePhoto:
         return _for_now(thumbnail(photo_id))
 
 
 @blueprint.get("/original")
 def original(photo_id: int) -> Response:
-    photo = storage.photos.get(photo_id)
+    photo = library.photo(photo_id)
     path = photo.raw_path if parameters.flag("raw") else photo.path
     if path is None:
         raise NotFoundError("This photo has no RAW file.")
     try:
-        name = download_name(path)
+        name = download_name(str(path))
         return _for_now(send_file(path, as_attachment=True, download_name=name, etag=False))
     except OSError as error:
         raise NotFoundError(f"The original cannot be reached: {reason(error)}.") from error
@@ -61,7 +56,7 @@ def _for_now(response: Response) -> Response:
 def _jpeg(photo: Photo, data: bytes) -> Response:
     """Cached for good where the address names this very picture."""
     response = Response(data, mimetype="image/jpeg")
-    versioned = request.args.get("v") == str(photo.fingerprint)
+    versioned = request.args.get("v") == str(photo.version)
     response.headers["Cache-Control"] = (
         f"private, max-age={FOR_GOOD}, immutable" if versioned else "no-cache"
     )

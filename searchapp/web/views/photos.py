@@ -1,15 +1,13 @@
 """One photo: its details and tags, why it has a tag, and the photos like it."""
 
-import os
-
 from flask import Blueprint
 
 from indexer.errors import TagfillError
+from indexer.records import Photo
 from indexer.search.syntax import folder_query, quote
-from indexer.storage.photos import Photo
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
-from searchapp.web.services import searcher, storage
+from searchapp.web.services import library
 from searchapp.web.twins import Data, page
 
 blueprint = Blueprint("photos", __name__)
@@ -21,14 +19,14 @@ _LEAST_SHOWN = 0.03
 
 @page(blueprint, "/photos/<int:photo_id>", "photo.html")
 def photo(photo_id: int) -> Data:
-    photo = storage.photos.get(photo_id)
-    details, folder = photo.details, os.path.dirname(photo.path)
+    photo = library.photo(photo_id)
+    details, folder = photo.details, str(photo.path.parent)
     filters = {"camera": details.camera, "lens": details.lens, "label": details.label}
     filters["date"] = details.taken and details.taken[:10]
     return {
-        "photo": _card(photo),
-        "preview": f"/photos/{photo.id}/preview?v={photo.fingerprint}",
-        "raw_path": photo.raw_path,
+        "photo": describe.card(photo),
+        "preview": f"/photos/{photo.id}/preview?v={photo.version}",
+        "raw_path": photo.raw_path and str(photo.raw_path),
         "folder": folder,
         "details": vars(details),
         "queries": {name: f"{name}:{quote(value)}" for name, value in filters.items() if value}
@@ -40,50 +38,37 @@ def photo(photo_id: int) -> Data:
 
 @page(blueprint, "/photos/<int:photo_id>/similar", "similar.html")
 def similar(photo_id: int) -> Data:
-    name = _card(storage.photos.get(photo_id))["name"]
-    return {**describe.listing(searcher.similar(photo_id)), "name": name, "photo_id": photo_id}
+    name = library.photo(photo_id).path.name
+    return {**describe.listing(library.similar(photo_id)), "name": name, "photo_id": photo_id}
 
 
 @page(blueprint, "/photos/<int:photo_id>/why/<int:tag_id>", "why.html")
 def why(photo_id: int, tag_id: int) -> Data:
-    photo = storage.photos.get(photo_id)
-    explanation = searcher.advisor.explain(photo_id, tag_id)
+    photo = library.photo(photo_id)
+    explanation = library.explain(photo_id, tag_id)
     shares = sorted(explanation.shares.items(), key=lambda pair: -pair[1])
     return {
-        "photo": _card(photo),
-        "tag": describe.tag_link(storage.tags.get(tag_id)),
+        "photo": describe.card(photo),
+        "tag": describe.tag_link(library.tag(tag_id)),
         "shares": [{"name": n, "share": float(s)} for n, s in shares if s >= _LEAST_SHOWN],
         "neighbours": describe.cards(explanation.neighbours),
         "given": describe.tag_links(explanation.given),
     }
 
 
-def _card(photo: Photo) -> Plain:
-    return describe.card(photo, storage.tags.tree(), storage.settings.cut)
-
-
 def _tags(photo: Photo) -> list[Plain]:
     """Parents are left out where a child's label already names them."""
-    tree, cut = storage.tags.tree(), storage.settings.cut
-    users_parents = {tree[tag_id].parent_id for tag_id in photo.user_tags}
-    parents = {tree[tag_id].parent_id for tag_id, sure in photo.machine.items() if sure >= cut}
-    rulings = [
-        *((tag_id, "user", 1.0) for tag_id in photo.user_tags if tag_id not in users_parents),
-        *(
-            (tag_id, "machine" if confidence >= cut else "doubtful", confidence)
-            for tag_id, confidence in photo.machine.items()
-            if confidence >= min(cut, _LEAST_SHOWN) and tag_id not in parents
-        ),
-        *((tag_id, "rejected", 0.0) for tag_id in photo.rejected),
+    parents = {(tag.path[:-1], tag.source) for tag in photo.tags}
+    tags = [
+        *(tag for tag in photo.tags if (tag.path, tag.source) not in parents),
+        *(tag for tag in photo.doubtful_tags if tag.confidence >= _LEAST_SHOWN),
+        *photo.rejected_tags,
     ]
-    return [
-        describe.tag_link(tree[tag_id]) | {"source": source, "confidence": confidence}
-        for tag_id, source, confidence in rulings
-    ]
+    return [describe.tag_link(tag) | tag._asdict() for tag in tags]
 
 
 def _most_similar(photo: Photo) -> list[Plain]:
     try:
-        return describe.cards(*searcher.similar(photo.id).page(0, _SIMILAR))
+        return list(map(describe.card, library.similar(photo)[:_SIMILAR]))
     except TagfillError:  # It has no features yet, which must not hide the rest of its page.
         return []

@@ -2,10 +2,12 @@
 
 from flask import Blueprint
 
-from searchapp.web import describe, parameters, vocabulary
+from indexer.records import Photo
+from indexer.storage.tag_lookup import typed_path
+from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
-from searchapp.web.paging import LONGEST_PAGE, requested_page
-from searchapp.web.services import searcher
+from searchapp.web.parameters import LONGEST_PAGE, requested_page
+from searchapp.web.services import library
 from searchapp.web.twins import Data, Done, action, page
 from searchapp.web.views import edits
 
@@ -19,11 +21,11 @@ _MOST_SKIPPED = 240
 @page(blueprint, "/review", "review_tags.html")
 def choose() -> Data:
     """Tags that tagfill has added most come first: a wrong guess there does the most harm."""
-    query, counts = parameters.text("q"), searcher.tag_counts()
-    tags = [tag for tag in vocabulary.in_use(query) if query or tag.override is not False]
+    query, counts = parameters.text("q"), library.tag_counts()
+    tags = [tag for tag in library.tags(query) if query or tag.override is not False]
     tags.sort(key=lambda tag: (not tag.owners, -counts.get(tag.id, (0, 0))[1]))
     part, paging = requested_page(len(tags), _TAGS_A_PAGE)
-    covers = searcher.surest([tag.id for tag in tags[part]], describe.COVER_POOL)
+    covers = library.examples([tag.id for tag in tags[part]], describe.COVER_POOL)
     return {
         "query": query,
         "paging": paging,
@@ -38,7 +40,7 @@ def choose() -> Data:
 def review(tag_id: int) -> Data:
     """`asking` names the questions that are on show, so that `upcoming` leaves them out."""
     skipped, asking = parameters.ids("skip")[-_MOST_SKIPPED:], parameters.ids("asking")[:QUESTIONS]
-    worth_asking = searcher.advisor.questions(tag_id, 2 * QUESTIONS + len(skipped))
+    worth_asking = library.questions(tag_id, 2 * QUESTIONS + len(skipped))
     questions = _questions(worth_asking, skipped)
     shown = asking or [question["id"] for question in questions]
     return {
@@ -57,20 +59,19 @@ def teach() -> Data:
         "tag": name,
         "query": query,
         "picked": describe.cards(parameters.ids("photo")[:LONGEST_PAGE]),
-        **describe.listing(searcher.search(query)),
+        **describe.listing(library.search(query)),
     }
 
 
 @action(blueprint, "/teach")
 def learn() -> Done:
-    vocabulary.typed_path(parameters.text("tag"))
+    typed_path(parameters.text("tag"))
     added = edits.add()
     message = f"{added.message} Now say which of these are right."
     return Done(message, added.edit, f"/review/{added.data['tags'][0]}", added.data)
 
 
-def _questions(worth_asking: list[tuple[int, float]], left_out: list[int]) -> list[Plain]:
+def _questions(worth_asking: list[Photo], left_out: list[int]) -> list[Plain]:
     """The first few that are not left out, likeliest first."""
-    asked = dict([each for each in worth_asking if each[0] not in left_out][:QUESTIONS])
-    ids = sorted(asked, key=asked.__getitem__, reverse=True)
-    return describe.cards(ids, map(asked.__getitem__, ids))
+    asked = [photo for photo in worth_asking if photo.id not in left_out][:QUESTIONS]
+    return list(map(describe.card, sorted(asked, key=lambda photo: -(photo.score or 0))))

@@ -3,34 +3,31 @@
 from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest
 
-from indexer.photos.decode import decode_bytes
 from indexer.photos.errors import UnreadablePhoto
-from indexer.search.description import as_description
 from indexer.search.syntax import refine
-from searchapp.web import describe, parameters, vocabulary
-from searchapp.web.selection import requested_results
-from searchapp.web.services import searcher, storage
+from searchapp.web import describe, parameters
+from searchapp.web.selection import requested_hits
+from searchapp.web.services import library
 from searchapp.web.twins import Data, page
 
 blueprint = Blueprint("search", __name__)
 
 _HOME_TAGS = 14
-_FACETS = 12
 
 
 @page(blueprint, "/", "home.html")
 def home() -> Data:
-    commonest = list(vocabulary.in_use())[:_HOME_TAGS]
+    commonest = library.tags()[:_HOME_TAGS]
     return {
-        **describe.listing(searcher.search(""), stacked=parameters.flag("stack", True)),
+        **describe.listing(library.search(""), stacked=parameters.flag("stack", True)),
         "tags": describe.tag_summaries(commonest),
     }
 
 
 @page(blueprint, "/search", "search.html")
 def search() -> Data:
-    query, results = parameters.text("q"), requested_results()
-    narrowing = {"sources": searcher.sources(results)} | searcher.facets(results, _FACETS)._asdict()
+    query, hits = parameters.text("q"), requested_hits()
+    results = hits.results
     return {
         "query": query,
         "sort": results.sort,
@@ -40,22 +37,22 @@ def search() -> Data:
         "by_appearance": results.by_appearance,
         "without_appearance": results.without_appearance,
         "did_you_mean": results.did_you_mean,
-        "as_description": as_description(query, results, storage),
+        "as_description": library.appearance_query(query, hits),
         "facets": {
             kind: [
                 {"label": facet.label, "count": facet.count, "query": refine(query, facet.query)}
                 for facet in facets
                 if facet.count < results.total
             ]
-            for kind, facets in narrowing.items()
+            for kind, facets in library.facets(hits).items()
         },
-        **describe.listing(results, stacked=parameters.flag("stack", True)),
+        **describe.listing(hits, stacked=parameters.flag("stack", True)),
     }
 
 
 @blueprint.get("/api/complete")
 def complete() -> Data:
-    found = searcher.complete(parameters.text("q"))
+    found = library.completions(parameters.text("q"))
     return {"completions": [{"label": f.label, "count": f.count, "text": f.query} for f in found]}
 
 
@@ -70,8 +67,8 @@ def by_image() -> Data:
     if not (file := request.files.get("image")):
         raise BadRequest("Choose an image to search by.")
     try:
-        image = decode_bytes(file.read())
+        hits = library.search_by_image(file.read())
     except UnreadablePhoto as error:
         raise BadRequest(f"{file.filename} cannot be read as an image: {error}.") from error
-    listing = describe.listing(searcher.by_image(image))
+    listing = describe.listing(hits)
     return {**listing, "paging": {"page": 1, "pages": 1}, "name": file.filename, "photo_id": None}

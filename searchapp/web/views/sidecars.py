@@ -4,10 +4,9 @@ from functools import partial
 
 from flask import Blueprint
 
+from indexer.api import Library
 from indexer.photos.writeback import tally
 from indexer.progress import Progress
-from indexer.storage.storage import Storage
-from indexer.storage.write_back import write_back
 from searchapp.web import parameters
 from searchapp.web.describe import Plain
 from searchapp.web.services import services
@@ -28,7 +27,7 @@ def follow() -> Data:
 @action(blueprint, "/library/sidecars")
 def start() -> Done:
     machine, dry_run = parameters.flag("machine"), parameters.flag("dry_run")
-    services().writing.start(partial(_write, services().storage, machine, dry_run), wait=_PATIENCE)
+    services().writing.start(partial(_write, services().library, machine, dry_run), wait=_PATIENCE)
     return Done("", location="/library/sidecars", data=follow())
 
 
@@ -38,9 +37,8 @@ def cancel() -> Done:
     return Done("", location="/library/sidecars")
 
 
-def _write(storage: Storage, machine: bool, dry_run: bool, progress: Progress) -> Plain:
-    written = write_back(storage, machine=machine, dry_run=dry_run, progress=progress)
-    outcomes = [outcome for _, outcome in written]
+def _write(library: Library, machine: bool, dry_run: bool, progress: Progress) -> Plain:
+    outcomes = library.write_sidecars(machine=machine, dry_run=dry_run, progress=progress)
     changed = [outcome for outcome in outcomes if outcome.status != "unchanged"]
     changed.sort(key=lambda outcome: outcome.status != "failed")
     return {

@@ -2,12 +2,12 @@
 
 from flask import Blueprint
 
-from indexer.errors import TagfillError
 from indexer.photos.spreadsheet import format_tags
 from indexer.photos.tagnames import name_key
-from searchapp.web import describe, parameters, vocabulary
-from searchapp.web.paging import requested_page
-from searchapp.web.services import indexing, searcher, storage
+from indexer.storage.tags import Tag
+from searchapp.web import describe, parameters
+from searchapp.web.parameters import requested_page
+from searchapp.web.services import indexing, library
 from searchapp.web.twins import Data, Done, action, page
 
 blueprint = Blueprint("tags", __name__)
@@ -25,11 +25,11 @@ _SPREADING = {
 @page(blueprint, "/tags", "tags.html")
 def tags() -> Data:
     query, sort = parameters.text("q"), parameters.choice("sort", ("count", "name"))
-    found = list(vocabulary.in_use(query))
+    found = library.tags(query)
     if sort == "name":
         found.sort(key=lambda tag: name_key(tag.name))
     part, paging = requested_page(len(found), _TAGS_A_PAGE)
-    shown = (found if query else vocabulary.as_outline(found))[part]
+    shown = (found if query else _as_outline(found))[part]
     return {
         "query": query,
         "sort": sort,
@@ -43,13 +43,13 @@ def tags() -> Data:
 def complete() -> Data:
     """Completes the last of the tags in a box that takes tags, not a query."""
     head, separator, begun = parameters.text("q").rpartition(";")
-    counts, key = vocabulary.in_use(begun), name_key(begun)
-    best = sorted(counts, key=lambda tag: not name_key(tag.name).startswith(key))[:_COMPLETIONS]
+    found, counts, key = library.tags(begun), library.tag_counts(), name_key(begun)
+    best = sorted(found, key=lambda tag: not name_key(tag.name).startswith(key))[:_COMPLETIONS]
     return {
         "completions": [
             {
                 "label": describe.label(tag),
-                "count": counts[tag],
+                "count": sum(counts[tag.id]),
                 "text": head + separator + format_tags([tag.path]),
             }
             for tag in best
@@ -59,34 +59,31 @@ def complete() -> Data:
 
 @page(blueprint, "/tags/<int:tag_id>", "tag.html")
 def tag(tag_id: int) -> Data:
-    tag = storage.tags.get(tag_id)
+    tag = library.tag(tag_id)
     return {
         "tag": describe.tag_summary(tag_id) | {"text": format_tags([tag.path])},
-        "children": [describe.tag_link(child) for child in storage.tags.tree().children(tag.id)],
-        "photos": describe.cards(searcher.surest([tag.id], _EXAMPLES)[0]),
+        "children": [describe.tag_link(child) for child in library.child_tags(tag)],
+        "photos": describe.cards(library.examples([tag.id], _EXAMPLES)[0]),
     }
 
 
 @action(blueprint, "/tags/<int:tag_id>/rename")
 def rename(tag_id: int) -> Done:
-    tag, path = storage.tags.get(tag_id), vocabulary.typed_path(parameters.text("name"))
-    holder = storage.tags.tree().find(path)
-    if holder and holder.owners and holder.id != tag.id:
-        raise TagfillError(f"“{describe.label(holder)}” already exists. Use Merge to join the two.")
-    renamed = storage.curation.rename(tag.id, path)
-    return _done(f"Renamed “{tag.name}” to “{' › '.join(path)}”.", renamed)
+    before = library.tag(tag_id)
+    renamed = library.rename_tag(before, parameters.text("name"))
+    return _done(f"Renamed “{before.name}” to “{describe.label(renamed)}”.", renamed.id)
 
 
 @page(blueprint, "/tags/<int:tag_id>/merge", "merge.html")
 def confirm_merge(tag_id: int) -> Data:
-    into = vocabulary.existing(vocabulary.typed_path(parameters.text("into")))
+    into = library.tag(parameters.text("into"))
     return {"tag": describe.tag_summary(tag_id), "into": describe.tag_summary(into.id)}
 
 
 @action(blueprint, "/tags/<int:tag_id>/merge")
 def merge(tag_id: int) -> Done:
-    tag, into = storage.tags.get(tag_id), storage.tags.get(parameters.one_id("into_id"))
-    merged = storage.curation.merge(tag.id, into.id)
+    tag, into = library.tag(tag_id), library.tag(parameters.one_id("into_id"))
+    merged = library.merge_tag(tag, into).id
     return _done(f"Merged “{tag.name}” into “{into.name}”.", merged)
 
 
@@ -94,10 +91,16 @@ def merge(tag_id: int) -> Done:
 def spread(tag_id: int) -> Done:
     parameters.required("spread")
     override, wording = _SPREADING[parameters.choice("spread", list(_SPREADING))]
-    storage.curation.set_spreading(tag_id, override)
-    return _done(wording.format(storage.tags.get(tag_id).name), tag_id)
+    library.set_spreading(tag_id, override)
+    return _done(wording.format(library.tag(tag_id).name), tag_id)
 
 
 def _done(message: str, tag_id: int) -> Done:
     indexing.edited()
     return Done(message, location=f"/tags/{tag_id}")
+
+
+def _as_outline(tags: list[Tag]) -> list[Tag]:
+    """Return each parent followed by its children, with siblings in the order given."""
+    rank = {tag.id: index for index, tag in enumerate(tags)}
+    return sorted(tags, key=lambda tag: [rank.get(level, -1) for level in tag.lineage])

@@ -5,8 +5,8 @@ from flask import Blueprint
 from indexer.errors import NotFoundError
 from searchapp.web import describe
 from searchapp.web.describe import Plain
-from searchapp.web.paging import requested_page
-from searchapp.web.services import searcher
+from searchapp.web.parameters import requested_page
+from searchapp.web.services import library
 from searchapp.web.twins import Data, page
 
 blueprint = Blueprint("topics", __name__)
@@ -19,14 +19,14 @@ def topics() -> Data:
     return {
         "topics": [
             _heading(tag_ids, photo_ids) | {"number": number, "photos": describe.cover(photo_ids)}
-            for number, (tag_ids, photo_ids) in enumerate(searcher.advisor.topics(), 1)
+            for number, (tag_ids, photo_ids) in enumerate(library.topics(), 1)
         ]
     }
 
 
 @page(blueprint, "/topics/<int:number>", "topic.html")
 def topic(number: int) -> Data:
-    found = searcher.advisor.topics()
+    found = library.topics()
     if not 1 <= number <= len(found):
         raise NotFoundError("There is no such topic. Topics change as tags do.")
     tag_ids, photo_ids = found[number - 1]

@@ -9,11 +9,8 @@ from werkzeug import Response
 
 from indexer.errors import NotFoundError
 from indexer.search.syntax import folder_query
-from indexer.storage.backup import back_up
-from indexer.storage.status import status
-from searchapp.web import describe
-from searchapp.web.paging import requested_page
-from searchapp.web.services import indexing, services, storage
+from searchapp.web.parameters import requested_page
+from searchapp.web.services import indexing, library
 from searchapp.web.twins import Data, Done, action, page
 from searchapp.wording import counted
 
@@ -24,7 +21,7 @@ _PROBLEMS_A_PAGE = 50
 
 @page(blueprint, "/library", "library.html")
 def overview() -> Data:
-    summary = status(services().storage)
+    summary = library.status()
     part, paging = requested_page(len(summary.problems), _PROBLEMS_A_PAGE)
     return vars(summary) | {
         "folders": [asdict(each) | {"query": folder_query(each.path)} for each in summary.folders],
@@ -32,13 +29,13 @@ def overview() -> Data:
         "problem_count": len(summary.problems),
         "paging": paging,
         "notes": list(dict.fromkeys(summary.notes + indexing.notes)),
-        "indexing": describe.progress(),
+        "indexing": indexing.status(),
     }
 
 
 @page(blueprint, "/progress", "progress.html")
 def progress() -> Data:
-    return describe.progress()
+    return indexing.status()
 
 
 @action(blueprint, "/library/rescan")
@@ -49,7 +46,7 @@ def rescan() -> Done:
 
 @page(blueprint, "/library/folders/<int:folder_id>/remove", "remove_folder.html")
 def confirm_removal(folder_id: int) -> Data:
-    for folder in status(services().storage).folders:
+    for folder in library.status().folders:
         if folder.id == folder_id:
             return {"folder": asdict(folder)}
     raise NotFoundError("There is no such folder.")
@@ -57,7 +54,7 @@ def confirm_removal(folder_id: int) -> Data:
 
 @action(blueprint, "/library/folders/<int:folder_id>/remove")
 def remove_folder(folder_id: int) -> Done:
-    photos = storage.remove_folder(folder_id)
+    photos = library.remove_folder(folder_id)
     indexing.edited()
     message = f"Removed the folder and its {counted(photos, 'photo')}. No file was deleted."
     return Done(message, location="/library")
@@ -65,7 +62,7 @@ def remove_folder(folder_id: int) -> Done:
 
 @blueprint.get("/library/backup")
 def backup() -> Response:
-    back_up(services().storage, text := io.StringIO())
+    library.backup(text := io.StringIO())
     response = Response(text.getvalue(), mimetype="application/json")
     name = f"tagfill-decisions-{date.today()}.json"
     response.headers.set("Content-Disposition", "attachment", filename=name)

@@ -6,7 +6,7 @@ first ten are tagged with it, and learning has to find the other four.
 
 import pytest
 
-from indexer.storage.storage import Storage
+from indexer.api import Library
 from searchapp.background import Indexing
 from searchapp.web.app import create_app
 from tests.builders import COLOURS, by_name, index, user_tags, write_photo
@@ -18,10 +18,11 @@ class Site:
     def __init__(self, root):
         self.folder = root.resolve() / "photos"
         self.folder.mkdir()
-        self.storage = Storage(root / "library")
+        self.library = Library(root / "library", serving=True)
+        self.storage = self.library.storage
         self.storage.settings.features = "hsv"
-        self.indexing = Indexing(self.storage, workers=0)
-        self.app = create_app(self.storage, self.indexing)
+        self.indexing = Indexing(self.library, workers=0)
+        self.app = create_app(self.library, self.indexing)
         self.app.testing = True
         self.client = self.app.test_client()
 

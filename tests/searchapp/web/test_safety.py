@@ -20,7 +20,7 @@ def some_address(rule):
 
 @pytest.fixture
 def locked(shared_site):
-    return create_app(shared_site.storage, shared_site.indexing, token="sesame").test_client()
+    return create_app(shared_site.library, shared_site.indexing, token="sesame").test_client()
 
 
 @pytest.mark.parametrize("host", ["localhost", "localhost:8420", "127.0.0.1:8420", "[::1]:8420"])

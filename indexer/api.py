@@ -1,0 +1,350 @@
+"""`Library`: everything that tagfill can do, for scripts, commands and pages alike.
+
+Slow imports stay inside the methods that need them, so that a search starts at once.
+"""
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self, TextIO, Unpack
+
+import platformdirs
+
+from indexer.atomic import replacing
+from indexer.errors import NotFoundError, TagfillError
+from indexer.options import Options, PathLike, as_path, store_options
+from indexer.photos.tagnames import TagPath, name_key
+from indexer.progress import Progress
+from indexer.records import Edit, Hits, Photo, fetch_photos
+from indexer.storage import backup, tag_lookup
+from indexer.storage.folders import Folder
+from indexer.storage.status import Status, status
+from indexer.storage.storage import Storage
+from indexer.storage.tags import Tag
+
+if TYPE_CHECKING:
+    from indexer.completion.topics import Topic
+    from indexer.photos.writeback import Outcome
+    from indexer.pipeline.run import Report
+    from indexer.search.facets import Facet
+    from indexer.search.results import Sort
+    from indexer.search.searcher import Searcher, TagCount
+    from indexer.tagging.completion.explanation import Explanation
+
+PhotoLike = Photo | int
+Photos = PhotoLike | Iterable[PhotoLike]
+TagLike = Tag | int | str
+"""A tag, its id, or its name as the owner would type it: `Pets|Rex`, or just `Rex`."""
+
+PREVIEW_SIZE = 2000
+"""Just within half of a 12-megapixel JPEG's 4,000 pixels, which decodes four times faster."""
+
+
+class Library:
+    """A folder in which tagfill keeps what it knows about your photos.
+
+    It is safe to share between threads, and to open from several processes at once. Anything
+    that you can put right raises `TagfillError`. Long methods take a `Progress`, through which
+    another thread can follow or cancel them.
+    """
+
+    def __init__(
+        self, folder: PathLike | None = None, *, create: bool = True, serving: bool = False
+    ) -> None:
+        """Open the library in `folder`, or the default one, making it if `create` allows.
+
+        Pass `serving` if you will search while another thread indexes. Results then grow as
+        indexing goes on, and a search never waits for it.
+        """
+        self.storage = Storage(as_path(folder or default_folder()), create=create)
+        self._serving = serving
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.storage.close()
+
+    @property
+    def root(self) -> Path:
+        return self.storage.root
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        from indexer.search.searcher import Searcher
+
+        return Searcher(self.storage, follow=self._serving)
+
+    # Indexing
+
+    def configure(self, *folders: PathLike, **options: Unpack[Options]) -> None:
+        """Follow more folders and remember options, for the next `index`."""
+        store_options(self.storage, folders, options)
+
+    def index(
+        self,
+        *folders: PathLike,
+        tags: PathLike | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[Options],
+    ) -> "Report":
+        """Index what is new or changed in all followed folders, and complete its tags."""
+        from indexer.pipeline.run import update
+
+        if folders or options:
+            self.configure(*folders, **options)
+        return update(
+            self.storage,
+            progress or Progress(),
+            tags=as_path(tags) if tags else None,
+            workers=workers,
+            scheduler=scheduler,
+            watched=self._serving,
+        )
+
+    def learn(self, progress: Progress | None = None) -> list[str]:
+        """Complete tags again after edits, without looking at the folders. Returns notes."""
+        from indexer.pipeline.run import relearn
+
+        return relearn(self.storage, progress or Progress())
+
+    def folders(self) -> list[Folder]:
+        return self.storage.folders.all()
+
+    def remove_folder(self, folder: PathLike | int) -> int:
+        """Stop following a folder, given its path or id, and return how many photos left."""
+        if not isinstance(folder, int):
+            folder = self.storage.folders.find(as_path(folder)).id
+        return self.storage.remove_folder(folder)
+
+    def status(self) -> Status:
+        """Return the folders, counts, skipped files and what is pending."""
+        return status(self.storage)
+
+    # Photos
+
+    def photos(
+        self, which: Photos | None = None, *, min_confidence: float | None = None
+    ) -> Iterator[Photo]:
+        """Yield all photos, or those named. Machine tags count from the library's cut."""
+        ids = self.storage.photos.fingerprints()[0] if which is None else _photo_ids(which)
+        return fetch_photos(self.storage, ids, min_confidence=min_confidence)
+
+    def photo(self, which: PhotoLike | PathLike) -> Photo:
+        """Return one photo as it is now, given its id or its file."""
+        if not isinstance(which, Photo | int):
+            which = self.storage.files.photo_id(str(as_path(which).resolve())) or 0
+        for photo in self.photos(which):
+            return photo
+        raise NotFoundError("There is no such photo.")
+
+    def thumbnail(self, photo: Photo) -> bytes:
+        """Return a small JPEG. Raises `UnreadablePhoto` if there is none and none can be made."""
+        return self.storage.thumbnails.get(photo.stored).read_bytes()
+
+    def preview(self, photo: Photo, size: int = PREVIEW_SIZE) -> bytes:
+        """Return an upright JPEG with no metadata. Raises `UnreadablePhoto`."""
+        from indexer.photos import decode, thumbnails
+
+        return thumbnails.encode(decode.decode(photo.stored.path, size))
+
+    # Searching
+
+    def search(
+        self, query: str = "", *, min_confidence: float | None = None, sort: "Sort" = "relevance"
+    ) -> Hits:
+        """Return the photos that match. An empty query finds all, newest first."""
+        results = self.searcher.search(query, min_confidence=min_confidence, sort=sort)
+        return Hits(self.storage, results)
+
+    def similar(self, photo: PhotoLike) -> Hits:
+        """Return the photos that look most like this one."""
+        return Hits(self.storage, self.searcher.similar(*_photo_ids(photo)))
+
+    def search_by_image(self, image: bytes) -> Hits:
+        """Return the photos that look most like an image, given its file's bytes."""
+        from indexer.photos.decode import decode_bytes
+
+        return Hits(self.storage, self.searcher.by_image(decode_bytes(image)))
+
+    def facets(self, hits: Hits, limit: int = 12) -> dict[str, list["Facet"]]:
+        """Return ways to narrow the hits, by kind, each with its count and its query."""
+        facets = self.searcher.facets(hits.results, limit)._asdict()
+        return {"sources": self.searcher.sources(hits.results)} | facets
+
+    def completions(self, text: str) -> list["Facet"]:
+        """Return ways to finish a query that is being typed."""
+        return self.searcher.complete(text)
+
+    def bursts(self, photos: Sequence[Photo]) -> list[list[int]]:
+        """Group the photos' ids into bursts, each with its cover first."""
+        return self.searcher.stack([photo.stored for photo in photos])
+
+    def appearance_query(self, query: str, hits: Hits) -> str | None:
+        """Return the query that matches the same words by appearance, if that may find more."""
+        from indexer.search.description import as_description
+
+        return as_description(query, hits.results, self.storage)
+
+    def topics(self) -> list["Topic"]:
+        """Return groups of tags that go together, each with its photos."""
+        return self.searcher.advisor.topics()
+
+    def warm_up(self) -> None:
+        """Load now what the first searches would wait for."""
+        self.searcher.warm_up()
+
+    # Tags
+
+    def tag(self, which: TagLike) -> Tag:
+        """Return a tag as it is now."""
+        if isinstance(which, str):
+            return tag_lookup.existing_tag(self.storage.tags.tree(), tag_lookup.typed_path(which))
+        return self.storage.tags.get(which.id if isinstance(which, Tag) else which)
+
+    def tags(self, containing: str = "") -> list[Tag]:
+        """Return the tags that some photo has, or that were stopped, commonest first."""
+        tree, key = self.storage.tags.tree(), name_key(containing.replace("|", " › "))
+        counts = {id_: sum(count) for id_, count in self.tag_counts().items() if id_ in tree}
+        used = [tree[id_] for id_, count in counts.items() if count or tree[id_].override is False]
+        matching = [tag for tag in used if not key or key in name_key(" › ".join(tag.path))]
+        return sorted(matching, key=lambda tag: -counts[tag.id])
+
+    def child_tags(self, tag: TagLike) -> list[Tag]:
+        return self.storage.tags.tree().children(self.tag(tag).id)
+
+    def tag_counts(self) -> dict[int, "TagCount"]:
+        """Return, by tag id, how many photos have it from you and from the machine."""
+        return self.searcher.tag_counts()
+
+    def examples(self, tags: Sequence[TagLike], limit: int) -> list[list[int]]:
+        """Return, for each tag, the ids of the photos that most surely have it."""
+        return self.searcher.surest([self.tag(tag).id for tag in tags], limit)
+
+    def questions(self, tag: TagLike, limit: int = 10) -> list[Photo]:
+        """Return the photos most worth confirming or rejecting. `score` is the confidence."""
+        asked = dict(self.searcher.advisor.questions(self.tag(tag).id, limit))
+        return list(fetch_photos(self.storage, list(asked), list(asked.values())))
+
+    def explain(self, photo: PhotoLike, tag: TagLike) -> "Explanation":
+        """Return the evidence for a machine tag on a photo."""
+        return self.searcher.advisor.explain(self.photo(photo).id, self.tag(tag).id)
+
+    # Editing. Each change is on disk when it returns, and the next search reflects it.
+
+    def add_tag(self, photos: Photos, *tags: TagLike) -> Edit:
+        """Give the photos tags, old or new. This also confirms a machine tag."""
+        ids, paths = _photo_ids(photos), self._paths(tags)
+        return Edit(self.storage.edits.add(ids, paths), self._tags_at(paths), ids)
+
+    def reject_tag(self, photos: Photos, *tags: TagLike) -> Edit:
+        """Take tags off the photos for good, whether they were yours or the machine's."""
+        ids, found = _photo_ids(photos), self._tags_at(self._paths(tags))
+        return Edit(self.storage.edits.decide([tag.id for tag in found], rejected=ids), found, ids)
+
+    def undo(self, edit: Edit | int) -> int:
+        """Take an edit back. Undoing the id that this returns does the edit again."""
+        return self.storage.edits.undo(edit.id if isinstance(edit, Edit) else edit)
+
+    def rename_tag(self, tag: TagLike, name: str) -> Tag:
+        """Rename a tag, or move it under a parent. Its old name keeps leading to it."""
+        tag, path = self.tag(tag), tag_lookup.typed_path(name)
+        holder = self.storage.tags.tree().find(path)
+        if holder and holder.owners and holder.id != tag.id:
+            label = " › ".join(holder.path)
+            raise TagfillError(f"“{label}” already exists. Use Merge to join the two.")
+        return self.tag(self.storage.curation.rename(tag.id, path))
+
+    def merge_tag(self, tag: TagLike, into: TagLike) -> Tag:
+        """Make a tag another name for a second one, and return the second."""
+        return self.tag(self.storage.curation.merge(self.tag(tag).id, self.tag(into).id))
+
+    def set_spreading(self, tag: TagLike, spreads: bool | None) -> None:
+        """Rule on whether the machine may give a tag to other photos. None leaves it to judge."""
+        self.storage.curation.set_spreading(self.tag(tag).id, spreads)
+
+    # Taking things out
+
+    def export(
+        self,
+        stream: TextIO,
+        format: Literal["jsonl", "csv"] = "jsonl",
+        *,
+        min_confidence: float | None = None,
+    ) -> None:
+        """Write every photo and its tags to a text stream."""
+        from indexer.export import WRITERS
+
+        if format not in WRITERS:
+            raise TagfillError(f"The format must be one of: {', '.join(WRITERS)}.")
+        WRITERS[format](self.photos(min_confidence=min_confidence), stream)
+
+    def write_sidecars(
+        self,
+        *,
+        machine: bool = False,
+        min_confidence: float | None = None,
+        dry_run: bool = False,
+        copies: PathLike | None = None,
+        progress: Progress | None = None,
+    ) -> list["Outcome"]:
+        """Write tags to XMP sidecars, or into `copies` of the photos. Returns an outcome a file."""
+        from indexer.storage.write_back import write_back
+
+        written = write_back(
+            self.storage,
+            machine=machine,
+            min_confidence=min_confidence,
+            dry_run=dry_run,
+            copies=as_path(copies) if copies else None,
+            progress=progress,
+        )
+        return [outcome for _, outcome in written]
+
+    def backup(self, file: PathLike | TextIO) -> int:
+        """Save your decisions to a file or stream, and return how many photos they are about."""
+        if not isinstance(file, str | os.PathLike):
+            return backup.back_up(self.storage, file)
+        path = as_path(file)
+        if path.exists() and path.stat().st_size and not backup.is_backup(path):
+            raise TagfillError(f"{file} exists and is not a backup.")
+        with replacing(path) as stream:
+            photos = backup.back_up(self.storage, text := io.StringIO())
+            stream.write(text.getvalue().encode())
+        return photos
+
+    def restore(self, file: PathLike) -> tuple[int, int]:
+        """Take a backup in. Returns how many photos it names, and how many are not indexed yet."""
+        return backup.restore(self.storage, as_path(file))
+
+    def _paths(self, tags: Iterable[TagLike]) -> list[TagPath]:
+        """Return the full paths of tags that need not exist yet. Text may name several."""
+        tree, paths = self.storage.tags.tree(), []
+        for tag in tags or [""]:
+            if isinstance(tag, str):
+                paths += [tag_lookup.full_path(tree, p) for p in tag_lookup.typed_paths(tag)]
+            else:
+                paths.append(self.tag(tag).path)
+        return paths
+
+    def _tags_at(self, paths: Iterable[TagPath]) -> list[Tag]:
+        return [tag_lookup.existing_tag(self.storage.tags.tree(), path) for path in paths]
+
+
+def default_folder() -> Path:
+    """Return the library that is used when none is named."""
+    return Path(os.environ.get("TAGFILL_LIBRARY") or platformdirs.user_data_path("tagfill"))
+
+
+def _photo_ids(photos: Photos) -> list[int]:
+    if isinstance(photos, Hits):
+        return photos.ids
+    each = photos if isinstance(photos, Iterable) else [photos]
+    return list(dict.fromkeys(p.id if isinstance(p, Photo) else int(p) for p in each))

@@ -2,7 +2,8 @@
 
     python -m benchmarks.install [--python PYTHON ...]
 
-Each install gets a new virtual environment, indexes a folder, and serves a page with its CSS.
+Each install gets a new virtual environment, indexes a folder, serves a page with its CSS, and
+runs the examples of docs/python.md.
 Anything that Python would print as a warning fails the check.
 """
 
@@ -31,10 +32,10 @@ def run(*command: object, cwd: Path) -> subprocess.CompletedProcess[str]:
 def use(tagfill: Path, work: Path) -> None:
     for number in range(6):
         write_photo(work / f"photos/{number}.jpg", number, tags=["boat"] * (number < 2))
-    storage = "--library", work / "library"
-    errors = run(tagfill, "index", "photos", *storage, cwd=work).stderr
-    found = run(tagfill, "search", "user:boat", *storage, cwd=work)
-    serve = [tagfill, "serve", "--no-browser", "--port=0", *storage]
+    library = "--library", work / "library"
+    errors = run(tagfill, "index", "photos", *library, cwd=work).stderr
+    found = run(tagfill, "search", "user:boat", *library, cwd=work)
+    serve = [tagfill, "serve", "--no-browser", "--port=0", *library]
     pipe = subprocess.PIPE
     with subprocess.Popen(serve, cwd=work, stdout=pipe, stderr=pipe, text=True) as server:
         try:
@@ -47,6 +48,15 @@ def use(tagfill: Path, work: Path) -> None:
         errors += found.stderr + server.stderr.read()
     if len(found.stdout.splitlines()) != 2 or types != {"text/css"} or "warn" in errors.lower():
         raise click.ClickException(f"Found:\n{found.stdout}Style sheets: {types}\n{errors}")
+
+
+def run_examples(python: Path, work: Path) -> None:
+    (work / "tags.csv").write_text("path,tags\nphotos/0.jpg,dog\n")
+    manual = (ROOT / "docs/python.md").read_text(encoding="utf-8").replace("~/Pictures", "photos")
+    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        (work / "example.py").write_text(example, encoding="utf-8")
+        if errors := run(python, "example.py", cwd=work).stderr:
+            raise click.ClickException(errors)
 
 
 @click.command(help=__doc__)
@@ -62,6 +72,7 @@ def main(pythons: tuple[str, ...]) -> None:
                     run(python, "-m", "venv", "venv", cwd=work)
                     run(work / "venv/bin/pip", "install", source, cwd=work)
                     use(work / "venv/bin/tagfill", work)
+                    run_examples(work / "venv/bin/python", work)
                     print(f"{run(python, '-V', cwd=work).stdout.strip()}, from {name}: works")
 
 

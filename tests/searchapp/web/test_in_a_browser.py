@@ -1,4 +1,5 @@
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -214,14 +215,15 @@ def test_a_dropped_image_finds_photos_like_it(visit, shared_site):
 
 
 def test_the_first_run_shows_progress_and_then_the_photos(visit, bare):
-    bare.indexing.running = True
-    bare.indexing.progress.start("Reading", 42)
+    job, finished = bare.indexing.job, threading.Event()
+    job.start(lambda _: finished.wait(60) and {})
+    job.progress.start("Reading", 42)
     page = visit(bare.app)
-    bare.indexing.progress.advance(7)
+    job.progress.advance(7)
     expect(page.locator("main")).to_contain_text("7 of 42 photos")
     bare.fill()
     expect(page.locator(".tile")).to_have_count(42)
-    bare.indexing.running = False
+    finished.set()
     expect(page.get_by_role("progressbar")).to_have_count(0)
 
 

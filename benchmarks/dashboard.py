@@ -15,38 +15,33 @@ import click
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from indexer.evaluation import spot_check
-from indexer.evaluation.evaluate import Request, evaluate
-from indexer.evaluation.runs import Runs
+from indexer.evaluation.spot_checks import PrecisionEstimate
 from indexer.photos.spreadsheet import format_tags, write_csv
 from indexer.photos.tag_csv import Row, read_tag_csv
-from indexer.pipeline import run as pipeline
-from indexer.progress import Progress
-from indexer.search.searcher import Searcher
-from indexer.search.tag_search import TagSearch
-from indexer.storage.storage import Storage
-from searchapp.background import Indexing
+from indexer.search.syntax import tag_query
 from searchapp.web.app import create_app
+from tagfill import Library
 from testkit.browser import launched, served
 
 REPEATS = 100
 
 
-def indexed(root: Path, folder: Path, tags: Path) -> Storage:
-    storage = Storage(root)
-    storage.folders.add(folder)
-    pipeline.update(storage, Progress(), tags=tags)
-    return storage
+def indexed(root: Path, folder: Path, tags: Path) -> Library:
+    library = Library(root)
+    library.index(folder, tags=tags)
+    return library
 
 
-def coverage(storage: Storage, truth: list[Row]) -> None:
+def coverage(library: Library, truth: list[Row]) -> None:
     """Over the concepts that owners also use as tags. The checks are not kept."""
-    finder, tree, ids = TagSearch(Searcher(storage)), storage.tags.tree(), storage.files.photo_ids()
-    named = {path: tree.find(path) for row in truth for path in row.tags}
-    tags = {path: tag.id for path, tag in named.items() if tag and tag.owners}
+    ids = {str(photo.path): photo.id for photo in library.photos()}
+    concepts = {path for row in truth for path in row.tags}
+    tags = {tag.path: tag.id for tag in library.tags() if tag.owners and tag.path in concepts}
     true = {(ids[row.path], tags[path]) for row in truth for path in row.tags if path in tags}
     found = [
-        (n, tag) for path, tag in tags.items() for n in finder.find([path], None, "machine")[0]
+        (photo_id, tag_id)
+        for path, tag_id in tags.items()
+        for photo_id in library.search(tag_query(path, "machine")).ids
     ]
     precision = np.mean([result in true for result in found])
     click.echo(
@@ -55,13 +50,11 @@ def coverage(storage: Storage, truth: list[Row]) -> None:
     for size in (20, 50, 200):
         estimates = []
         for seed in range(REPEATS):
-            rng = np.random.default_rng(seed)
-            check = spot_check.draw(storage, finder, size, rng, sorted(tags.values()))
-            storage.spot_checks.finish(check.id)
-            estimates.append(
-                spot_check.estimate(["yes" if q[:2] in true else "no" for q in check.questions])
-            )
-        low, high = np.array([each.interval for each in estimates]).T
+            check = library.spot_checks.start(size, sorted(tags.values()), seed)
+            library.spot_checks.finish(check.id)
+            answers = ["yes" if question[:2] in true else "no" for question in check.questions]
+            estimates.append(PrecisionEstimate.of(answers))
+        low, high = np.array([each.precision_interval for each in estimates]).T
         covered = np.sum((low <= precision) & (precision <= high))
         click.echo(
             f"  {size:>3} answers: {covered} of {REPEATS} intervals cover it (target 90), mean "
@@ -71,8 +64,8 @@ def coverage(storage: Storage, truth: list[Row]) -> None:
 
 
 def shuffled(rows: list[Row], scratch: Path) -> None:
-    """Each photo gets another's tags, and so does its twin: cropped, brightened and saved again."""
-    (folder := scratch / "twins").mkdir()
+    """Each photo gets another's tags, and so does its copy: cropped, brightened and saved again."""
+    (folder := scratch / "copies").mkdir()
     listed = []
     for number, other in enumerate(np.random.default_rng(0).permutation(len(rows))):
         photo = Image.open(rows[number].path).convert("RGB")
@@ -82,12 +75,11 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
             listed.append((f"{number}{name}.jpg", format_tags(rows[other].tags)))
     with (file := folder / "tags.csv").open("w", encoding="utf-8") as stream:
         write_csv(stream, ["path", "tags"], listed)
-    storage = indexed(scratch / "shuffled", folder, file)
-    (result,) = evaluate(storage, Request(), Progress(), TagSearch.open)["results"]
+    library = indexed(scratch / "shuffled", folder, file)
     maps = {
-        row["system"]: "{:.1%} ({:.1%} to {:.1%})".format(row["map"], *row["map_interval"])
-        for row in result["search"]["retrieval"]
-        if (row["photos"], row["words"]) == ("untagged", 1)
+        row.system: "{:.1%} ({:.1%} to {:.1%})".format(row.map, *row.map_interval)
+        for row in library.evaluate().search.retrieval
+        if (row.photos, row.words) == ("untagged", 1)
     }
     click.echo(
         f"Shuffled tags, {len(rows):,} near-duplicate pairs: mAP {maps['tagfill']} (target: "
@@ -95,15 +87,15 @@ def shuffled(rows: list[Row], scratch: Path) -> None:
     )
 
 
-def load_times(storage: Storage) -> None:
+def load_times(library: Library) -> None:
     """The server's first answer, and Chromium's median time to the load event, charts drawn."""
-    if not Runs(storage.root).ids():
-        evaluate(storage, Request(given=(0, 1, 2)), Progress(), TagSearch.open)
-    run = Runs(storage.root).ids()[0]
+    if not library.runs.ids():
+        library.evaluate(given=(0, 1, 2))
+    run = library.runs.ids()[0]
     home = f"/evaluation/runs/{run}"
     addresses = [home + part for part in ("", "/search", "/tags", "/tags/0", "/cut")]
     addresses += ["/evaluation/runs", f"/evaluation/compare?a={run}:0&b={run}:1"]
-    app = create_app(storage, Indexing(storage))
+    app = create_app(library)
     with served(app) as server, launched() as browser:
         page = browser.new_page(base_url=server)
         page.goto("/")
@@ -125,16 +117,18 @@ def load_times(storage: Storage) -> None:
     "--data", type=click.Path(exists=True, path_type=Path), default="../shared/data/flickr"
 )
 @click.option("--library", "root", type=Path, help="Index here, or reuse what is here.")
-@click.option("--twins", default=400, help="Photos in the shuffled library. 0 leaves it out.")
-def main(data: Path, root: Path | None, twins: int) -> None:
+@click.option(
+    "--shuffled", "count", default=400, help="Photos in the shuffled library. 0 leaves it out."
+)
+def main(data: Path, root: Path | None, count: int) -> None:
     data = data.resolve()
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch:
-        storage = indexed(root or Path(scratch, "flickr"), data / "images", data / "user_tags.csv")
-        coverage(storage, read_tag_csv(data / "truth.csv"))
-        load_times(storage)
-        if twins:
-            shuffled(read_tag_csv(data / "user_tags.csv")[:twins], Path(scratch))
+        library = indexed(root or Path(scratch, "flickr"), data / "images", data / "user_tags.csv")
+        coverage(library, read_tag_csv(data / "truth.csv"))
+        load_times(library)
+        if count:
+            shuffled(read_tag_csv(data / "user_tags.csv")[:count], Path(scratch))
 
 
 if __name__ == "__main__":

@@ -15,15 +15,13 @@ import click
 import cv2
 from threadpoolctl import threadpool_limits
 
-from indexer.evaluation.evaluate import Request, evaluate
 from indexer.evaluation.published import COREL5K
 from indexer.features.describe import describe
 from indexer.features.groups import resolve
 from indexer.photos.decode import decode
 from indexer.photos.spreadsheet import format_tags, write_csv
 from indexer.photos.tag_csv import read_tag_csv
-from indexer.progress import Progress
-from indexer.storage.storage import Storage
+from tagfill import Library
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "papers.md"
@@ -34,8 +32,8 @@ Row = dict[str, Any]
 
 
 class Bench:
-    def __init__(self, data: Path, storage: Storage, every: int) -> None:
-        self.storage = storage
+    def __init__(self, data: Path, library: Library, every: int) -> None:
+        self.library = library
         self.words_260, self.words_374, self.flickr = (
             self._thinned(data / name, every)
             for name in ("corel5k/labels.csv", "corel5k/labels_374.csv", "flickr/user_tags.csv")
@@ -46,24 +44,24 @@ class Bench:
         if every == 1:
             return file
         rows = [(r.path, r.split or "", format_tags(r.tags)) for r in read_tag_csv(file)[::every]]
-        with (self.storage.root / file.name).open("w", encoding="utf-8") as stream:
+        with (self.library.root / file.name).open("w", encoding="utf-8") as stream:
             write_csv(stream, ("path", "split", "tags"), rows)
-        return self.storage.root / file.name
+        return self.library.root / file.name
 
     def result(self, method: str, features: str, given: int = 0, file: Path | None = None) -> Row:
         key = file or self.words_260, method, features
         if (*key, given) not in self._results:
             protocols = (0, 1, 2) if features == "cpam" else (0,)
-            request = Request(key[0], [method], features, protocols)
-            for result in evaluate(self.storage, request, Progress())["results"]:
-                self._results[*key, result["given"]] = result
+            run = self.library.evaluate(
+                key[0], methods=[method], features=features, given=protocols, search=False
+            )
+            for result in run.results:
+                self._results[*key, result.given] = vars(result)
         return self._results[*key, given]
 
     def study(self, name: str, features: str, **options: Any) -> list[list[Row]]:
-        request = Request(
-            **{"dataset": self.words_260, "study": name, "features": features} | options
-        )
-        return [table["rows"] for table in evaluate(self.storage, request, Progress())["tables"]]
+        options = {"dataset": self.words_260, "study": name, "features": features} | options
+        return [table.rows for table in self.library.evaluate(**options).tables]
 
 
 def extraction_cost(file: Path, features: str) -> float:
@@ -211,9 +209,9 @@ def overlaps(bench: Bench) -> Iterator[tuple[str, int, int, str]]:
 @click.option("--library", type=Path, help="Keep the features and runs here, for next time.")
 @click.option("--every", default=1, help="Use every Nth photo, for a quick trial. Writes no docs.")
 @click.option("--docs", is_flag=True, help="Also remake the tables of docs/papers.md.")
-def main(data: Path, storage: Path | None, every: int, docs: bool) -> None:
+def main(data: Path, library: Path | None, every: int, docs: bool) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        bench = Bench(data, Storage(storage or Path(folder)), every)
+        bench = Bench(data, Library(library or folder), every)
         for name, value, sign, target in targets(bench):
             met = value >= target if sign == "≥" else value <= target
             click.echo(f"{name:44}{value:7.1f}  {sign} {target:5.1f}  {'met' if met else 'MISSED'}")

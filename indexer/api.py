@@ -26,6 +26,8 @@ from indexer.storage.tags import Tag
 
 if TYPE_CHECKING:
     from indexer.completion.topics import Topic
+    from indexer.evaluation.runs import Run, SavedRuns
+    from indexer.evaluation.spot_checks import SpotChecker
     from indexer.photos.writeback import Outcome
     from indexer.pipeline.run import Report
     from indexer.search.facets import Facet
@@ -269,6 +271,65 @@ class Library:
     def set_spreading(self, tag: TagLike, spreads: bool | None) -> None:
         """Rule on whether the machine may give a tag to other photos. None leaves it to judge."""
         self.storage.curation.set_spreading(self.tag(tag).id, spreads)
+
+    @property
+    def cut(self) -> float:
+        """The confidence from which a machine tag counts. Setting it applies at once."""
+        return self.storage.settings.cut
+
+    @cut.setter
+    def cut(self, cut: float) -> None:
+        if not 0.01 <= cut <= 1:
+            raise TagfillError("The cut must be from 0.01 to 1.")
+        self.storage.settings.cut = float(cut)
+
+    # Measuring
+
+    def evaluate(
+        self,
+        dataset: PathLike | None = None,
+        *,
+        methods: Sequence[str] = ("tagfill",),
+        features: str | None = None,
+        given: Sequence[int] = (0,),
+        study: str | None = None,
+        weights_from: PathLike | None = None,
+        model: PathLike | None = None,
+        search: bool = True,
+        workers: int | None = None,
+        progress: Progress | None = None,
+    ) -> "Run":
+        """Measure tagging on held-out photos of the library or of a CSV, and save the run."""
+        from indexer.evaluation.evaluate import evaluate
+        from indexer.evaluation.runs import EvaluationRequest
+
+        file, other, folder = (
+            str(as_path(path).resolve()) if path else None
+            for path in (dataset, weights_from, model)
+        )
+        folder = "default" if model == "default" else folder
+        request = EvaluationRequest(file, methods, features, given, study, other, folder, search)
+        return evaluate(self.storage, request, progress or Progress(), workers)
+
+    def evaluation_methods(self) -> dict[str, str]:
+        """Return the names and titles of the methods that the library's features allow."""
+        from indexer.evaluation.methods import METHODS, possible_with
+
+        return {name: METHODS[name].title for name in possible_with(self.storage.groups())}
+
+    @cached_property
+    def runs(self) -> "SavedRuns":
+        """The evaluations that have been saved."""
+        from indexer.evaluation.runs import SavedRuns
+
+        return SavedRuns(self.root)
+
+    @cached_property
+    def spot_checks(self) -> "SpotChecker":
+        """Random samples of the machine's tags, for you to judge."""
+        from indexer.evaluation.spot_checks import SpotChecker
+
+        return SpotChecker(self.storage, self.searcher)
 
     # Taking things out
 

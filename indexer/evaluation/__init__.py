@@ -1,1 +1,1 @@
-"""Protocols, metrics and studies."""
+"""Measuring tagging and search on held-out photos, by the papers' studies, and by spot checks."""

@@ -21,6 +21,8 @@ class UnknownMethod(TagfillError):
 
 
 class Method(NamedTuple):
+    """A method's title, and the function that makes its tagger."""
+
     title: str
     make: Callable[[Dataset], Tagger]
     groups: tuple[str, ...] | None = None
@@ -51,7 +53,7 @@ METHODS = {
 
 
 def groups_of(method: str, chosen: Sequence[str]) -> tuple[str, ...]:
-    """Which of the chosen feature groups the method uses."""
+    """Return those of the chosen feature groups that the method uses."""
     if method not in METHODS:
         raise UnknownMethod(f"There is no method {method!r}. Use all, {', '.join(METHODS)}.")
     own = METHODS[method].groups
@@ -61,11 +63,11 @@ def groups_of(method: str, chosen: Sequence[str]) -> tuple[str, ...]:
 
 
 def possible_with(chosen: Sequence[str]) -> list[str]:
-    """Every method that the chosen feature groups allow."""
+    """Return every method that the chosen feature groups allow."""
     return [name for name, method in METHODS.items() if set(method.groups or ()) <= set(chosen)]
 
 
 def fit(method: str, data: Dataset) -> tuple[Tagger, Dataset]:
-    """The method trained on the training photos, and the data with only the groups it uses."""
+    """Train the method. Returns its tagger, and the data with only the groups that it uses."""
     data = data.only(groups_of(method, tuple(data.photos.features)))
     return METHODS[method].make(data).fit(data.train, data.vocabulary), data

@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from indexer.evaluation.significance import Interval
 from indexer.tagging.validation import harmonic_mean
 
 RESAMPLES = 1_000
@@ -33,9 +34,10 @@ class WordScores(NamedTuple):
 
 
 def average_precision(scores: np.ndarray, truth: csr_array, given: csr_array) -> np.ndarray:
-    """(m,) from (n, m) scores. A photo is left out of the ranking for a tag that it was given.
+    """Return each word's average precision, (m,), from (n, m) scores.
 
-    Tied photos all take the last of their ranks, so the order of the rows cannot matter.
+    A photo is left out of the ranking for a tag that it was given. Tied photos all take the last
+    of their ranks, so the order of the rows cannot matter.
     """
     true, known = truth.tocsc(), given.tocsc()
     result = np.full(scores.shape[1], np.nan)
@@ -50,13 +52,13 @@ def average_precision(scores: np.ndarray, truth: csr_array, given: csr_array) ->
 
 
 def mean_of_known(values: np.ndarray, axis: int | None = None) -> np.ndarray:
-    """The mean of what is not NaN, or NaN if all is."""
+    """Return the mean of the values that are not NaN, or NaN if there are none."""
     with np.errstate(invalid="ignore"):
         return np.nansum(values, axis) / np.isfinite(values).sum(axis)
 
 
 def summarise(words: WordScores) -> dict[str, float]:
-    """`precision`, `recall`, `f1`, `rate_plus` and `map` as fractions, and `n_plus`."""
+    """Return `precision`, `recall`, `f1`, `rate_plus` and `map` as fractions, and `n_plus`."""
     recalled = np.sign(words.recall)
     precision, recall, mean_average_precision, rate_plus = (
         mean_of_known(mean_of_known(values, axis=1)) for values in (*words, recalled)
@@ -71,8 +73,8 @@ def summarise(words: WordScores) -> dict[str, float]:
     }
 
 
-def intervals(words: WordScores) -> dict[str, list[float]]:
-    """The 95% percentile bootstrap interval of each figure of `summarise`.
+def intervals(words: WordScores) -> dict[str, Interval]:
+    """Return the 95% percentile bootstrap interval of each figure of `summarise`.
 
     Words are resampled, as queries are in retrieval. Resampling photos would lose a third of the
     rarest words from every resample, and so shift the figures rather than spread them.
@@ -84,6 +86,6 @@ def intervals(words: WordScores) -> dict[str, list[float]]:
         columns = rng.choice(present, len(present))
         resampled.append(summarise(WordScores(*(values[:, columns] for values in words))))
     return {
-        name: np.percentile([each[name] for each in resampled], [2.5, 97.5]).tolist()
+        name: tuple(np.percentile([each[name] for each in resampled], [2.5, 97.5]).tolist())
         for name in resampled[0]
     }

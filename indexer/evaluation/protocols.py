@@ -37,7 +37,7 @@ class Trial:
         return annotate(self.scores, self.given, length)
 
     def judge(self, length: int) -> WordScores:
-        """Each word's figures when every photo gets `length` more tags."""
+        """Return each word's figures when every photo gets `length` more tags."""
         precision, recall = precision_recall(self.annotation(length), self.truth)
         return WordScores(precision[None], recall[None], self._average_precision[None])
 
@@ -47,13 +47,13 @@ class Trial:
 
 
 def measurable(tags: csr_array, protocols: Sequence[int] = GIVEN) -> list[int]:
-    """The protocols under which some test photo has a tag left to find."""
+    """Return the protocols under which some test photo has a tag left to find."""
     most = np.diff(tags.indptr).max(initial=0)
     return [given for given in protocols if given < most]
 
 
 def trials(tagger: Tagger, test: PhotoSet, given: int) -> Iterator[Trial]:
-    """Ten seeded trials of a fitted tagger; one where no tag is given, as all would be alike."""
+    """Yield ten seeded trials of a fitted tagger, or just one if no tag is given."""
     if not measurable(test.tags, [given]):
         raise NothingToMeasure(f"Given {given} needs test photos with {given + 1} or more tags.")
     for seed in range(TRIALS if given else 1):
@@ -63,6 +63,6 @@ def trials(tagger: Tagger, test: PhotoSet, given: int) -> Iterator[Trial]:
 
 
 def measure(tagger: Tagger, test: PhotoSet, given: int = 0) -> WordScores:
-    """Each word's figures under the protocol Given `given`."""
+    """Return each word's figures under the protocol Given `given`."""
     length = ANNOTATION_LENGTH - given
     return WordScores.stacked(trial.judge(length) for trial in trials(tagger, test, given))

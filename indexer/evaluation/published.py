@@ -7,6 +7,8 @@ GROUP_SPARSITY_PAPER = "Zhang and others, 2010"
 
 
 class Published(NamedTuple):
+    """One row of a paper's table."""
+
     name: str
     source: str
     given: int

@@ -6,37 +6,43 @@ retrieval. A share of independent answers has the exact interval of Clopper and 
 The tests hold these to `scipy.stats`, which is too slow to import for a page.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv, stdtr, stdtrit
 
 ALPHA = 0.05
-PAIRED = ("average_precision", "precision", "recall")
+
+Interval = tuple[float, float]
+"""The low and the high end."""
 
 
 class Difference(NamedTuple):
-    """In one measure, over the words that both results have. The last two need two words."""
+    """Two results' means of one measure, and whether they differ. A test needs two words."""
 
     first: float
     second: float
     better: int
     worse: int
     """Words on which the first is ahead, and behind."""
-    interval: tuple[float, float] | None
+    interval: Interval | None
     """Of the first's mean less the second's."""
     p: float | None
 
+    @property
+    def significant(self) -> bool:
+        return self.p is not None and self.p < ALPHA
 
-def share_interval(right: int, asked: int) -> tuple[float, float]:
+
+def share_interval(right: int, asked: int) -> Interval:
+    """Return the exact 95% interval of the share `right / asked`."""
     low = betaincinv(right, asked - right + 1, ALPHA / 2) if right else 0
     high = betaincinv(right + 1, asked - right, 1 - ALPHA / 2) if right < asked else 1
     return float(low), float(high)
 
 
-def mean_interval(values: np.ndarray) -> tuple[float, float] | None:
-    """None for fewer than two values."""
+def mean_interval(values: np.ndarray) -> Interval | None:
+    """Return the 95% interval of the mean, or None for fewer than two values."""
     if len(values) < 2:
         return None
     margin = stdtrit(len(values) - 1, 1 - ALPHA / 2) * _standard_error(values)
@@ -44,6 +50,7 @@ def mean_interval(values: np.ndarray) -> tuple[float, float] | None:
 
 
 def paired_test(first: np.ndarray, second: np.ndarray) -> Difference:
+    """Compare two arrays of figures that are in the same order of words."""
     gaps, p = first - second, None
     if len(gaps) > 1:
         t = abs(gaps.mean()) / max(_standard_error(gaps), 1e-12)
@@ -52,21 +59,6 @@ def paired_test(first: np.ndarray, second: np.ndarray) -> Difference:
     return Difference(
         float(first.mean()), float(second.mean()), better, worse, mean_interval(gaps), p
     )
-
-
-def shared_words(
-    first: Mapping[str, Any], second: Mapping[str, Any]
-) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    """The two results' figures for each word that both were tested on."""
-    others = {word["word"]: word for word in second["words"]}
-    return [(word, others[word["word"]]) for word in first["words"] if word["word"] in others]
-
-
-def differences(pairs: Sequence[tuple[Mapping, Mapping]]) -> dict[str, Difference]:
-    """A test of each of `PAIRED`, on one or more `shared_words`."""
-    return {
-        name: paired_test(*np.array([(a[name], b[name]) for a, b in pairs]).T) for name in PAIRED
-    }
 
 
 def _standard_error(values: np.ndarray) -> float:

@@ -50,7 +50,7 @@ def update(
     """
     report = Report()
     rows = read_tag_csv(tags) if tags else []
-    with _sole_indexer(storage, progress):
+    with sole_indexer(storage, progress):
         with start_workers(workers, scheduler) as pool:
             before = storage.revision()
             changes = find_changes(storage, progress)
@@ -71,7 +71,7 @@ def update(
 
 def relearn(storage: Storage, progress: Progress) -> list[str]:
     """Take in the owner's edits without looking at the folders. Returns notes for the owner."""
-    with _sole_indexer(storage, progress):
+    with sole_indexer(storage, progress):
         return _learn_and_publish(storage, progress)
 
 
@@ -94,7 +94,8 @@ def _learning_early(storage: Storage, progress: Progress) -> Interlude:
     return learn
 
 
-def _sole_indexer(storage: Storage, progress: Progress) -> AbstractContextManager[None]:
+def sole_indexer(storage: Storage, progress: Progress) -> AbstractContextManager[None]:
+    """Wait until nobody is indexing the library, and keep others from starting meanwhile."""
     return sole_holder(storage.root / "indexing.lock", progress, "indexing this library")
 
 

@@ -3,21 +3,24 @@
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from searchapp.commands.display import note, printable, show_progress
 from searchapp.commands.options import (
     json_option,
+    library_at,
     library_option,
     model_option,
-    open_library,
     workers_option,
 )
 from searchapp.wording import counted
 
-_CSV = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+if TYPE_CHECKING:
+    from indexer.evaluation.results import MethodResult
+
+_CSV = click.Path(exists=True, dir_okay=False, resolve_path=True)
 _PERCENTAGES = {
     "precision": "P",
     "recall": "R",
@@ -79,48 +82,45 @@ _PERCENTAGES = {
 @workers_option
 @json_option
 @library_option
-def evaluate(as_json: bool, no_search: bool, model: str | None, root: Path, **choices: Any) -> None:
+def evaluate(as_json: bool, no_search: bool, root: Path | None, **choices: Any) -> None:
     """Measure a tagging method on held-out photos.
 
     The run is saved in the library, for the dashboard at /evaluation.
     """
-    from indexer.evaluation import evaluate as evaluation
-    from indexer.search.tag_search import TagSearch
-
-    request = evaluation.Request(**choices)
-    storage = open_library(root, create=request.dataset is not None)
-    if model:
-        storage.settings.model = model
+    library = library_at(root, create=choices["dataset"] is not None)
     with show_progress() as progress:
-        run = evaluation.evaluate(storage, request, progress, None if no_search else TagSearch.open)
+        run = library.evaluate(search=not no_search, progress=progress, **choices)
 
-    dataset, results = run["dataset"], run["results"]
     if as_json:
-        click.echo(json.dumps(run if len(results) != 1 else _flat(run, results[0])))
+        click.echo(json.dumps(_printed(run.to_dict())))
         return
-    for table in run["tables"]:
-        if table["rows"]:
-            _print_table(table["title"], table["rows"])
-        if remark := table.get("note"):
-            note(remark)
-    if results:
+    for table in run.tables:
+        if table.rows:
+            _print_table(table.title, table.rows)
+        if table.note:
+            note(table.note)
+    if run.results:
         title = (
-            f"{counted(dataset['test_photos'], 'test photo')}, "
-            f"{counted(dataset['test_words'], 'word')}, {run['features']} features"
+            f"{counted(run.dataset.test_photos, 'test photo')}, "
+            f"{counted(run.dataset.test_words, 'word')}, {run.features} features"
         )
-        _print_table(title, [_row(result) for result in results])
+        _print_table(title, list(map(_row, run.results)))
         note("Per cent, with 95% intervals. --json adds every word's figures.")
 
 
-def _flat(run: Any, result: dict[str, Any]) -> dict[str, Any]:
-    return {"run": run["id"], "dataset": run["dataset"], "features": run["features"], **result}
+def _printed(run: dict[str, Any]) -> dict[str, Any]:
+    """Return the whole run, or its result alone if there is just one."""
+    if len(run["results"]) != 1:
+        return run
+    shared = {key: run[key] for key in ("version", "dataset", "features")}
+    return {"run": run["id"], **shared, **run["results"][0]}
 
 
-def _row(result: dict[str, Any]) -> dict[str, Any]:
-    row = {"method": result["method"], "given": result["given"]}
-    for name, (low, high) in result["intervals"].items():
+def _row(result: "MethodResult") -> dict[str, Any]:
+    row: dict[str, Any] = {"method": result.method, "given": result.given}
+    for name, (low, high) in result.intervals.items():
         scale = 100 if name in _PERCENTAGES else 1
-        row[name] = f"{scale * result[name]:.1f} ({scale * low:.0f}–{scale * high:.0f})"
+        row[name] = f"{scale * getattr(result, name):.1f} ({scale * low:.0f}–{scale * high:.0f})"
     return row
 
 

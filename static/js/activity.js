@@ -5,6 +5,7 @@ import { watchEnd } from "./gallery.js";
 import { fetchPage, swap } from "./server.js";
 
 const PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 10_000;
 
 const address = location.href;
 const isRunning = () => document.querySelector('[data-running="1"]');
@@ -23,7 +24,11 @@ async function follow() {
     if (document.hidden) continue;
     const began = performance.now();
     const parts = [...document.querySelectorAll("[data-follows]")].filter((part) => !inUse(part));
-    const page = await fetchPage(parts.length ? address : "/progress");
+    const page = await fetchPage(parts.length ? address : "/progress").catch(() => null);
+    if (!page) {
+      pause = Math.min(2 * pause, LONGEST_PAUSE_MS); // The server may be busy, or restarting.
+      continue;
+    }
     swap(document.getElementById("activity"), page);
     for (const part of parts) {
       const changed = page.getElementById(part.id)?.dataset.follows !== part.dataset.follows;
@@ -34,4 +39,4 @@ async function follow() {
   } while (isRunning());
 }
 
-if (isRunning()) follow().catch(() => document.getElementById("activity").replaceChildren());
+if (isRunning()) follow();

@@ -1,10 +1,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.evaluation.copies import without_copies
+from indexer.api import Library
 from indexer.evaluation.dataset import Dataset
-from indexer.evaluation.evaluate import Request, evaluate
-from indexer.progress import Progress
+from indexer.evaluation.split import without_copies
 from indexer.tagging.base import PhotoSet, Vocabulary
 from tests.albums import colour_album
 
@@ -27,6 +26,6 @@ def test_a_run_does_not_learn_from_a_retouched_copy_with_another_date(tmp_path):
         originals = rng.random((30, storage.features.array(group).shape[1]))
         copies = originals * rng.uniform(0.6, 1.4, originals.shape)
         storage.features.write(group, ids, fingerprints, np.vstack([originals, copies]))
-    split = evaluate(storage, Request(methods=["jec"]), Progress())["dataset"]
-    assert split["test_photos"] == 12
-    assert 48 - 12 <= split["train_photos"] <= 48 - 6
+    split = Library(storage.root).evaluate(methods=["jec"]).dataset
+    assert split.test_photos == 12
+    assert 48 - 12 <= split.train_photos <= 48 - 6

@@ -3,15 +3,15 @@ import json
 import numpy as np
 import pytest
 
-from indexer.errors import NotFoundError
 from indexer.evaluation.methods import METHODS
 from indexer.evaluation.published import COREL5K
-from indexer.evaluation.runs import Runs
-from indexer.evaluation.sources import load
-from indexer.evaluation.studies.catalogue import STUDIES
+from indexer.evaluation.runs import SavedRuns
+from indexer.evaluation.sources import DatasetReader
+from indexer.evaluation.studies import STUDIES
 from indexer.pipeline import jobs
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
+from tests.albums import colour_album
 from tests.builders import COLOURS, index, tagfill, write_photo
 
 WORDS = {"red": "Flowers|rose;warm", "green": "grass;field", "blue": "sea;[bold]cold"}
@@ -34,6 +34,10 @@ def evaluate(*arguments, code=0):
     return tagfill("evaluate", "--workers", 0, *arguments, code=code)
 
 
+def load(storage, file, groups):
+    return DatasetReader(storage, Progress(), workers=0).read(file, groups)
+
+
 def figures(*arguments):
     return json.loads(evaluate("--json", *arguments).stdout)
 
@@ -49,7 +53,9 @@ def test_one_method_gives_one_object_in_a_new_library_that_gains_no_photos(label
 
     storage = Storage(tmp_path / "library")
     assert (len(storage.photos), len(storage.tags.tree())) == (0, 0)
-    assert Runs(storage.root).get(found["run"])["results"][0]["words"] == found["words"]
+    assert (
+        SavedRuns(storage.root).get(found["run"]).to_dict()["results"][0]["words"] == found["words"]
+    )
 
 
 def test_the_default_method_is_the_completion(labels):
@@ -58,7 +64,7 @@ def test_the_default_method_is_the_completion(labels):
 
 
 def test_features_are_computed_once_and_again_when_a_photo_changes(labels, storage, monkeypatch):
-    before = load(storage, labels, ["hsv"], Progress(), 0).photos.features["hsv"]
+    before = load(storage, labels, ["hsv"]).photos.features["hsv"]
     write_photo(labels.with_name("0.jpg"), colour="blue")
     described, describe = [], jobs.Describe.__call__
     monkeypatch.setattr(
@@ -66,7 +72,7 @@ def test_features_are_computed_once_and_again_when_a_photo_changes(labels, stora
         "__call__",
         lambda job, paths: described.extend(paths) or describe(job, paths),
     )
-    after = load(storage, labels, ["hsv"], Progress(), 0).photos.features["hsv"]
+    after = load(storage, labels, ["hsv"]).photos.features["hsv"]
     assert described == [str(labels.with_name("0.jpg"))]
     assert np.flatnonzero((before != after).any(axis=1)).tolist() == [0]
 
@@ -96,7 +102,7 @@ def test_a_file_without_a_split_keeps_copies_together_whatever_the_features(labe
         write_photo(labels.with_name(f"{number}.jpg"), number // 2, size=(96 + number % 2, 64))
         lines.append(f"{number}.jpg,pair {number // 2}")
     labels.write_text("\n".join(lines))
-    one, other = (load(storage, labels, [group], Progress(), 0) for group in ("rgb", "haar"))
+    one, other = (load(storage, labels, [group]) for group in ("rgb", "haar"))
     assert one.test_rows.tolist() == other.test_rows.tolist()
     assert len(one.test_rows) == 12
     assert not set(one.test_rows // 2) & set(one.train_rows // 2)
@@ -109,7 +115,7 @@ def test_the_library_is_tested_on_whole_days_with_any_features(storage, tmp_path
             tmp_path / "p" / f"{number}.jpg", number, colour=colour, tags=[colour], taken=taken
         )
     index(storage, tmp_path / "p")
-    data = load(storage, None, ["hsv"], Progress(), 0)
+    data = load(storage, None, ["hsv"])
     assert not set(data.test.days) & set(data.train.days)
 
     found = figures("--method", "jec", "--features", "rgb")
@@ -153,9 +159,13 @@ def test_a_wrong_choice_is_refused_before_any_photo_is_read(labels, storage, arg
     assert not (storage.root / "datasets").exists()
 
 
-def test_runs_are_listed_newest_first_and_found_only_by_their_id(labels, storage):
-    made = [figures("--dataset", labels, "--method", "coit")["run"] for _ in range(2)]
-    runs = Runs(storage.root)
-    assert runs.ids() == made[::-1]
-    with pytest.raises(NotFoundError):
-        runs.get(f"../runs/{made[0]}")
+@pytest.mark.parametrize("own_photos", [True, False])
+def test_a_model_is_for_that_run_alone_even_when_it_fails(labels, storage, tmp_path, own_photos):
+    colour_album(tmp_path, 15)
+    (tmp_path / "model").mkdir()
+    photos = [] if own_photos else ["--dataset", labels]
+    failed = evaluate(*photos, "--features", "embedding", "--model", tmp_path / "model", code=1)
+    assert str(tmp_path / "model") in failed.stderr
+    assert storage.settings.model == "default"
+    evaluate(*photos, "--method", "jec", "--model", tmp_path / "model")
+    assert storage.settings.model == "default"

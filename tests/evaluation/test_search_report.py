@@ -6,23 +6,22 @@ import pytrec_eval
 from PIL import Image, ImageEnhance
 from scipy.sparse import csr_array
 
-from indexer.evaluation.evaluate import Request, evaluate
-from indexer.evaluation.search.cut import at_cut, reliability
-from indexer.evaluation.search.retrieval import choose_queries, keep_some
-from indexer.progress import Progress
-from indexer.search.tag_search import TagSearch
-from indexer.tagging.base import Vocabulary
+from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.search.cuts import MachineTags, at_cut, reliability
+from indexer.evaluation.search.held_out import HeldOutLibrary, keep_some
+from indexer.evaluation.search.retrieval import choose_queries
+from indexer.tagging.base import PhotoSet, Vocabulary
+from tagfill import Library
 from tests.albums import colour_album, indexed
 from tests.builders import write_photo, xmp
 
 
-def measured(storage, open_search=TagSearch.open, **request):
-    return evaluate(storage, Request(workers=0, **request), Progress(), open_search)["results"][0]
+def measured(storage, **options):
+    return Library(storage.root).evaluate(workers=0, **options).results[0]
 
 
 def scores(result, photos, words=1):
-    rows = result["search"]["retrieval"]
-    return {row["system"]: row for row in rows if (row["photos"], row["words"]) == (photos, words)}
+    return {r.system: r for r in result.search.retrieval if (r.photos, r.words) == (photos, words)}
 
 
 @pytest.fixture(scope="module")
@@ -37,75 +36,79 @@ def result(album):
 
 def test_search_finds_what_the_owners_tags_alone_cannot(result):
     half, untagged = scores(result, "half-tagged"), scores(result, "untagged")
-    assert half["tagfill"]["map"] > 0.8 > half["user-tags"]["map"] > 0.2
-    assert untagged["tagfill"]["map"] > untagged["chance"]["map"] + 0.2
-    assert untagged["user-tags"]["map"] == 0
+    assert half["tagfill"].map > 0.8 > half["user-tags"].map > 0.2
+    assert untagged["tagfill"].map > untagged["chance"].map + 0.2
+    assert untagged["user-tags"].map == 0
 
 
 @pytest.mark.parametrize("words", [1, 2])
-def test_the_saved_means_are_trec_evals_for_what_the_search_returned(album, words):
-    returned = {}
+def test_the_saved_means_are_trec_evals_for_what_the_search_returned(album, words, monkeypatch):
+    returned, search = {}, HeldOutLibrary.search
 
-    class Recording(TagSearch):
-        def find(self, tags, least=None, source=None):
-            found = super().find(tags, least, source)
-            if least == 0 and len(tags) == words:
-                returned.setdefault(self, {})[tuple(tags)] = found[0]
-            return found
+    def recording(library, columns, source=None, min_confidence=None):
+        found = search(library, columns, source, min_confidence)
+        if min_confidence == 0 and len(columns) == words and len(found[0]):
+            returned.setdefault(library, {})[tuple(columns)] = found[0]
+        return found
 
-    result = measured(album, Recording.open)
-    photos, tree = album.photos.many(result["outcomes"]["photo_ids"]), album.tags.tree()
-    # The throwaway library numbers its photos from 1, in this order.
-    order = np.random.default_rng(0).permutation(len(photos))
-    tags = [{tree[tag].path for tag in photos[row].user_tags} for row in order]
+    monkeypatch.setattr(HeldOutLibrary, "search", recording)
+    result = measured(album)
+    ids, tag_ids = album.photos.fingerprints()[0], sorted(album.tags.tree())
+    photos = album.photos.many(result.outcomes.photo_ids)
     for state, searches in zip(("half-tagged", "untagged"), returned.values(), strict=True):
         truth = {
-            str(query): {str(n): 1 for n, has in enumerate(tags, 1) if has.issuperset(query)}
+            str(query): {
+                str(photo.id): 1
+                for photo in photos
+                if all(tag_ids[column] in photo.user_tags for column in query)
+            }
             for query in searches
         }
         runs = {
-            str(q): {str(n): -float(r) for r, n in enumerate(ids)} for q, ids in searches.items()
+            str(query): {str(ids[row]): -float(rank) for rank, row in enumerate(rows)}
+            for query, rows in searches.items()
         }
         names = {"map": "map", "ndcg_cut_10": "ndcg_at_10", "P_5": "precision_at_5"}
         theirs = pytrec_eval.RelevanceEvaluator(truth, set(names)).evaluate(runs).values()
         ours = scores(result, state, words)["tagfill"]
-        assert ours["queries"] == len(theirs)
+        assert ours.queries == len(theirs)
         for name, key in names.items():
-            assert ours[key] == pytest.approx(np.mean([each[name] for each in theirs]))
+            assert getattr(ours, key) == pytest.approx(np.mean([each[name] for each in theirs]))
 
 
 @pytest.mark.parametrize("method", ["tagfill", "jec"])
 def test_each_tags_photos_are_sorted_by_the_truth_and_add_up_to_the_figures(album, result, method):
     result = result if method == "tagfill" else measured(album, methods=[method])
-    outcomes = result["outcomes"]
-    for word, found in zip(result["words"], outcomes["tags"], strict=True):
+    outcomes = result.outcomes
+    for word, found in zip(result.words, outcomes.tags, strict=True):
         if method != "tagfill":
-            assert found["hits"] / word["test_photos"] == word["recall"]
-        assert found["hits"] + found["misses"] == word["test_photos"]
-        for outcome, listed in found["photos"].items():
-            for photo in album.photos.many(outcomes["photo_ids"][place] for place, _ in listed):
-                assert (word["tag_id"] in photo.user_tags) == (outcome != "false_alarms")
-    hits, alarms = (sum(tag[key] for tag in outcomes["tags"]) for key in ("hits", "false_alarms"))
+            assert found.hits / word.test_photos == word.recall
+        assert found.hits + found.misses == word.test_photos
+        for outcome, listed in found.photos.items():
+            for photo in album.photos.many(outcomes.photo_ids[place] for place, _ in listed):
+                assert (word.tag_id in photo.user_tags) == (outcome != "false_alarms")
+    hits, alarms = (
+        sum(getattr(tag, key) for tag in outcomes.tags) for key in ("hits", "false_alarms")
+    )
     assert alarms > 0
     if method == "tagfill":
-        assert result["search"]["overview"]["precision"] == pytest.approx(hits / (hits + alarms))
+        assert result.search.overview.precision == pytest.approx(hits / (hits + alarms))
 
 
-def test_the_held_out_photos_tags_inform_neither_the_confidences_nor_the_cut(tmp_path):
+def test_the_held_out_photos_tags_do_not_inform_the_confidences(tmp_path):
     def confidences(result):
-        photos = (tag["photos"] for tag in result["outcomes"]["tags"] if tag["word"] == "Fire|warm")
+        photos = (tag.photos for tag in result.outcomes.tags if tag.word == "Fire|warm")
         return {
             place: score for each in next(photos).values() for place, score in each if score > 0.5
         }
 
     storage = colour_album(tmp_path, 75)
     before = measured(storage)
-    storage.edits.add(before["outcomes"]["photo_ids"], [("red",), ("Fire", "warm")])
+    storage.edits.add(before.outcomes.photo_ids, [("red",), ("Fire", "warm")])
     after = measured(storage)
-    assert after["outcomes"]["photo_ids"] == before["outcomes"]["photo_ids"]
-    assert after["search"]["validation"] == before["search"]["validation"] is not None
+    assert after.outcomes.photo_ids == before.outcomes.photo_ids
     assert confidences(after) == confidences(before) != {}
-    assert after["search"]["overview"]["recall"] < before["search"]["overview"]["recall"]
+    assert after.search.overview.recall < before.search.overview.recall
 
 
 def write_shuffled(folder, *, twins):
@@ -127,9 +130,9 @@ def test_with_shuffled_tags_results_fall_to_chance(tmp_path, twins):
     write_shuffled(tmp_path / "photos", twins=twins)
     result = measured(indexed(tmp_path))
     found = scores(result, "untagged")
-    assert found["tagfill"]["map"] == pytest.approx(found["chance"]["map"], abs=0.07)
-    assert result["map"] == pytest.approx(found["chance"]["map"], abs=0.07)
-    assert result["search"]["overview"]["recall"] < 0.1
+    assert found["tagfill"].map == pytest.approx(found["chance"].map, abs=0.07)
+    assert result.map == pytest.approx(found["chance"].map, abs=0.07)
+    assert result.search.overview.recall < 0.1
 
 
 def test_a_split_that_parts_the_twins_would_have_shown(storage, tmp_path):
@@ -139,30 +142,30 @@ def test_a_split_that_parts_the_twins_would_have_shown(storage, tmp_path):
         for n, (path, tags) in enumerate(write_shuffled(tmp_path / "photos", twins=True)):
             writer.writerow([path, "test" if n % 4 == 1 else "train", ";".join(tags)])
     found = scores(measured(storage, dataset=file, features="hsv,lab"), "untagged")
-    assert found["tagfill"]["map"] > found["chance"]["map"] + 0.3
+    assert found["tagfill"].map > found["chance"].map + 0.3
 
 
 def test_a_kept_tag_keeps_its_ancestors_and_a_hidden_one_leaves_no_trace():
     vocabulary = Vocabulary(["animals", "dog", "sky"], parents=np.array([-1, 0, -1]))
     tags = csr_array(np.ones((400, 3), np.float32))
-    kept = keep_some(tags, vocabulary, 0.5).toarray()
+    data = Dataset(None, PhotoSet({}, tags), [], vocabulary, [], np.arange(0), np.arange(400))
+    kept = keep_some(data, 0.5).toarray()
     assert (kept[:, 0] == kept[:, 1]).all()
     assert kept.mean(axis=0) == pytest.approx([0.5] * 3, abs=0.07)
-    assert choose_queries(tags, vocabulary) == [[(0,), (1,), (2,)], [(0, 2), (1, 2)]]
+    assert choose_queries(data, [0, 1, 2]) == [(0,), (1,), (2,), (0, 2), (1, 2)]
 
 
 def test_a_cut_counts_the_results_that_reach_it():
     confidences, right = np.float32([0.95, 0.35, 0.35, 0.1]), np.array([True, True, False, False])
-    found = at_cut(confidences, right, true=4, photos=2, cut=0.35)
-    assert (found["precision"], found["recall"], found["tags_per_photo"]) == (2 / 3, 0.5, 1.5)
-    assert at_cut(confidences, right, 4, 2, 0.99)["precision"] is None
+    tags = [MachineTags(confidences, right, true=4, photos=2)]
+    found = at_cut(tags, 0.35)
+    assert (found.precision, found.recall, found.tags_per_photo) == (2 / 3, 0.5, 1.5)
+    assert at_cut(tags, 0.99).precision is None
 
 
 def test_calibrated_confidences_lie_on_the_diagonal():
     rng = np.random.default_rng(0)
     confidences = rng.random(40_000, np.float32)
-    rows = reliability(confidences, rng.random(40_000) < confidences)
+    rows = reliability([MachineTags(confidences, rng.random(40_000) < confidences, 1, 1)])
     assert len(rows) == 10
-    assert [row["right"] for row in rows] == pytest.approx(
-        [r["confidence"] for r in rows], abs=0.02
-    )
+    assert [row.right for row in rows] == pytest.approx([r.confidence for r in rows], abs=0.02)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from indexer.evaluation.significance import paired_test, share_interval, shared_words
+from indexer.evaluation.significance import paired_test, share_interval
 
 
 @given(st.integers(0, 1000), st.integers(2, 60))
@@ -20,14 +20,6 @@ def test_a_result_does_not_differ_from_itself_and_one_word_proves_nothing():
     scores = np.array([0.2, 0.9, 0.5])
     assert paired_test(scores, scores).p == 1
     assert paired_test(scores[:1], scores[1:2]).p is None
-
-
-def test_words_are_paired_by_name():
-    first, second = ({"words": [{"word": word} for word in words]} for words in ("abc", "dca"))
-    assert [(a["word"], b["word"]) for a, b in shared_words(first, second)] == [
-        ("a",) * 2,
-        ("c",) * 2,
-    ]
 
 
 @pytest.mark.parametrize(("right", "asked"), [(0, 1), (0, 20), (7, 20), (20, 20), (180, 200)])

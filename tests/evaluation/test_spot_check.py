@@ -1,15 +1,15 @@
 from collections import Counter
 
-import numpy as np
 import pytest
 from scipy import stats
 
 from indexer.errors import TagfillError
-from indexer.evaluation.spot_check import draw, estimate, teach
-from indexer.search.tag_search import TagSearch
+from indexer.evaluation.spot_checks import PrecisionEstimate, SpotChecker
 from indexer.storage.backup import back_up, restore
 from indexer.storage.storage import Storage
 from tests.shelf import Shelf
+
+estimate = PrecisionEstimate.of
 
 
 @pytest.fixture
@@ -27,9 +27,12 @@ def shelf(tmp_path):
     return shelf
 
 
+def checker(shelf):
+    return SpotChecker(shelf.storage, shelf.searcher)
+
+
 def sample(shelf, size, seed=0, tags=()):
-    rng = np.random.default_rng(seed)
-    return draw(shelf.storage, TagSearch(shelf.searcher), size, rng, list(map(shelf.tag, tags)))
+    return checker(shelf).start(size, list(map(shelf.tag, tags)), seed)
 
 
 def answered(shelf, check, answers):
@@ -62,7 +65,9 @@ def test_only_machine_tags_at_the_cut_are_asked_about(shelf):
 @pytest.mark.parametrize("precision", [0.05, 0.5, 0.8, 0.97])
 def test_the_interval_covers_the_true_precision_95_times_in_100(precision):
     chances = stats.binom.pmf(range(51), 50, precision)
-    intervals = [estimate(["yes"] * yes + ["no"] * (50 - yes)).interval for yes in range(51)]
+    intervals = [
+        estimate(["yes"] * yes + ["no"] * (50 - yes)).precision_interval for yes in range(51)
+    ]
     assert chances @ [low <= precision <= high for low, high in intervals] >= 0.95
 
 
@@ -70,9 +75,26 @@ def test_unsure_answers_widen_the_interval_to_cover_either_outcome():
     sure = ["yes"] * 30 + ["no"] * 10
     unsure = estimate(sure + ["unsure"] * 10)
     assert unsure.precision == 0.75
-    low, high = estimate(sure + ["no"] * 10).interval[0], estimate(sure + ["yes"] * 10).interval[1]
-    assert unsure.interval == (low, high)
-    assert estimate(["unsure"]) == (None, (0, 1))
+    low, high = (
+        estimate(sure + ["no"] * 10).precision_interval[0],
+        estimate(sure + ["yes"] * 10).precision_interval[1],
+    )
+    assert unsure.precision_interval == (low, high)
+    assert estimate(["unsure"])[:2] == (None, (0, 1))
+
+
+def test_checks_of_all_tags_at_one_cut_are_pooled_and_a_result_counts_once(shelf):
+    def pooled():
+        found = checker(shelf).estimate(*checker(shelf).pooled_checks())
+        return found.yes, found.no
+
+    answered(shelf, sample(shelf, 24), ["no"] * 24)
+    answered(shelf, sample(shelf, 1), ["yes"])
+    answered(shelf, sample(shelf, 3, tags=["dog"]), ["yes"] * 3)
+    answered(shelf, sample(shelf, 10), ["yes"] * 9)
+    assert pooled() == (1, 23)
+    shelf.storage.settings.cut = 0.6
+    assert pooled() == (0, 0)
 
 
 def test_no_question_can_be_skipped_but_an_answer_can_be_changed(shelf):
@@ -92,7 +114,7 @@ def test_answers_change_no_tag_until_taught_and_never_overrule_a_later_decision(
     assert storage.revision() == before
     ids = [question.photo_id for question in check.questions]
     storage.edits.decide([sky], confirmed=ids[3:])
-    assert teach(storage, check) == 2
+    assert checker(shelf).teach(check.id) == 2
     states = [(sky in photo.user_tags, sky in photo.rejected) for photo in storage.photos.many(ids)]
     assert states == [(True, False), (False, True), (False, False), (True, False)]
 

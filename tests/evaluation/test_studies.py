@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from indexer.evaluation.dataset import Dataset
-from indexer.evaluation.studies.catalogue import STUDIES
-from indexer.evaluation.studies.context import Context
+from indexer.evaluation.studies import STUDIES
+from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.progress import Progress
 from tests.tagging.scenes import VOCABULARY, scenes
 
@@ -17,8 +17,8 @@ def dataset(count, seed=0):
 
 
 def run(name, count=400):
-    context = Context(dataset(count), Progress(), ["jec"], dataset(count, seed=1))
-    return {table["name"]: table["rows"] for table in STUDIES[name].run(context)}
+    inputs = StudyInputs(dataset(count), Progress(), ["jec"], dataset(count, seed=1))
+    return {table.name: table.rows for table in STUDIES[name].run(inputs)}
 
 
 def column(rows, name, **where):

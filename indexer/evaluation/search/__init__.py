@@ -1,1 +1,1 @@
-"""How good search is on held-out photos: retrieval, each tag's mistakes, and the cut."""
+"""How good search is on held-out photos: rankings, each tag's mistakes, and the cut."""

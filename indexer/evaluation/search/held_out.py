@@ -1,31 +1,39 @@
-"""Held-out photos as a throwaway library, so that the real search can be asked about them.
+"""Held-out photos as a temporary library, so that the real search can be asked about them.
 
 Its photos have no names, folders, captions or dates: any of those could give a hidden tag away.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, Literal, cast
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.completion.advisor import Advisor
-from indexer.evaluation.search.finder import OpenSearch, Source
+from indexer.evaluation.dataset import Dataset
 from indexer.photos.facts import Details, Facts
 from indexer.photos.scan import Found
 from indexer.photos.tagnames import TagPath
+from indexer.search.searcher import Searcher
+from indexer.search.syntax import LONGEST_QUERY, tag_query
 from indexer.storage.files import Reading
 from indexer.storage.intake import Entry
 from indexer.storage.storage import Storage
-from indexer.tagging.base import PhotoSet, Vocabulary
+from indexer.tagging.base import Vocabulary
 from indexer.tagging.completion import selection
 from indexer.tagging.completion.tagger import Completion
 
+Hits = tuple[np.ndarray, np.ndarray]
+"""Rows of the data set and their scores, best first."""
+
+_LOWEST_CUT = 0.01
+
 
 def lineages(vocabulary: Vocabulary) -> list[list[int]]:
-    """For each column, the columns from its root down to itself."""
+    """Return for each column the columns from its root down to itself."""
     found = []
     for column in range(len(vocabulary.names)):
         lineage = [column]
@@ -35,61 +43,75 @@ def lineages(vocabulary: Vocabulary) -> list[list[int]]:
     return found
 
 
-class HeldOut:
-    """n photos with only their given tags, completed by a tagger that has never seen them."""
+def keep_some(data: Dataset, share: float) -> csr_array:
+    """Keep each of the test photos' deepest tags with that probability, and its ancestors."""
+    tags = data.test.tags
+    links = np.array([(each[-1], c) for each in lineages(data.vocabulary) for c in each]).T
+    ancestors = csr_array((np.ones(links.shape[1], np.float32), tuple(links)), (tags.shape[1],) * 2)
+    deepest = csr_array((tags @ ancestors) == 1, dtype=np.float32)
+    deepest.sort_indices()
+    deepest.data *= np.random.default_rng(0).random(deepest.nnz) < share
+    return csr_array((deepest @ ancestors) > 0, dtype=np.float32)
+
+
+class HeldOutLibrary:
+    """The test photos with only their `given` tags, completed by a tagger that never saw more."""
 
     def __init__(
-        self, storage: Storage, tagger: Completion, photos: PhotoSet, open_search: OpenSearch
+        self, storage: Storage, tagger: Completion, data: Dataset, given: csr_array
     ) -> None:
-        vocabulary = tagger.lesson_.vocabulary
-        self._paths = [tuple(vocabulary.names[c] for c in each) for each in lineages(vocabulary)]
+        names = data.vocabulary.names
+        self._paths = [tuple(names[c] for c in each) for each in lineages(data.vocabulary)]
         by_path = storage.tags.ensure(self._paths)
         tag_ids = np.array([by_path[path] for path in self._paths])
         # Search breaks ties by id, and a benchmark's rows are often sorted by subject.
-        self._rows = np.random.default_rng(0).permutation(len(photos))
-        storage.intake().store(list(_entries(photos.tags[self._rows], self._paths)))
-        self._ids = storage.photos.fingerprints()[0]
+        order = np.random.default_rng(0).permutation(len(data.test))
+        storage.intake().store(list(_entries(given[order], self._paths)))
+        self._rows, self._ids = data.test_rows[order], storage.photos.fingerprints()[0]
 
-        scores = tagger.score(photos)[self._rows]
-        unruled = np.where(photos.tags[self._rows].toarray(), -1, scores)
+        scores = tagger.score(replace(data.test, tags=given, rejected=None))[order]
+        unruled = np.where(given[order].toarray(), -1, scores)
         kept = selection.best(unruled, tagger.lesson_.counts > 0)
         storage.suggestions.replace(
             (photo_id, tag_ids[best], values[best])
             for photo_id, values, best in zip(self._ids, scores, kept, strict=True)
         )
-        self._finder = open_search(storage, _Scored(storage, self._ids, tag_ids, scores))
+        self._scores = dict(zip(tag_ids.tolist(), scores.T, strict=True))
+        self._settings, self._searcher = storage.settings, Searcher(storage, cast(Any, self))
 
-    def find(
-        self, columns: Sequence[int], least: float | None = None, source: Source | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and scores of the photos that a search for all those tags finds, best first."""
-        ids, scores = self._finder.find([self._paths[c] for c in columns], least, source)
-        return self._rows[np.searchsorted(self._ids, ids)], scores
+    def ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return every photo's id and confidence in a tag, for searches below the cut."""
+        return self._ids, self._scores[tag_id]
+
+    def search(
+        self,
+        columns: Sequence[int],
+        source: Literal["user", "machine"] | None = None,
+        min_confidence: float | None = None,
+    ) -> Hits:
+        """Return what the search box finds for all these tags."""
+        text = " ".join(tag_query(self._paths[column], source) for column in columns)
+        if len(text) > LONGEST_QUERY:  # The search box refuses it, so it finds nothing.
+            return self._rows[:0], np.empty(0, np.float32)
+        results = self._searcher.search(text, min_confidence=min_confidence)
+        return self._rows[np.searchsorted(self._ids, results.ids)], results.scores
+
+    def suggestions(self, columns: Sequence[int]) -> list[Hits]:
+        """Return each tag's machine results at the lowest cut that an owner can choose."""
+        cut, self._settings.cut = self._settings.cut, _LOWEST_CUT
+        found = [self.search([column], "machine") for column in columns]
+        self._settings.cut = cut
+        return found
 
 
 @contextmanager
-def held_out(
-    tagger: Completion, photos: PhotoSet, cut: float, open_search: OpenSearch
-) -> Iterator[HeldOut]:
-    with TemporaryDirectory(prefix="tagfill-") as folder:
-        storage = Storage(Path(folder))
-        with closing(storage.catalogue.connection):
-            storage.settings.cut = cut
-            yield HeldOut(storage, tagger, photos, open_search)
-
-
-class _Scored(Advisor):
-    """Gives search the doubtful end of each ranking from scores that are already there."""
-
-    def __init__(
-        self, storage: Storage, ids: np.ndarray, tag_ids: np.ndarray, scores: np.ndarray
-    ) -> None:
-        super().__init__(storage)
-        self._ids = ids
-        self._scores = dict(zip(tag_ids.tolist(), scores.T, strict=True))
-
-    def ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
-        return self._ids, self._scores[tag_id]
+def held_out_library(
+    tagger: Completion, data: Dataset, given: csr_array, cut: float
+) -> Iterator[HeldOutLibrary]:
+    """Make a `HeldOutLibrary` with this cut, and delete it afterwards."""
+    with TemporaryDirectory(prefix="tagfill-") as folder, closing(Storage(Path(folder))) as storage:
+        storage.settings.cut = cut
+        yield HeldOutLibrary(storage, tagger, data, given)
 
 
 def _entries(given: csr_array, paths: list[TagPath]) -> Iterator[Entry]:

@@ -1,79 +1,89 @@
-"""Each tag's hits, false alarms and misses among held-out photos with all their tags hidden."""
+"""Sorting the held-out photos into each tag's hits, false alarms and misses."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.protocols import trials
-from indexer.evaluation.search.held_out import HeldOut
-from indexer.evaluation.search.ranking import Ranked
+from indexer.evaluation.ranking import Ranked
+from indexer.evaluation.results import Outcome, Outcomes, TagOutcomes
 from indexer.progress import Progress
 from indexer.tagging.base import Tagger
+from indexer.tagging.kinds import Kind
 from indexer.tagging.validation import ANNOTATION_LENGTH
 
 MOST_LISTED = 100
 """Photos of each outcome that are saved for a tag."""
 
 
-class _Tagged(NamedTuple):
+class Prediction(NamedTuple):
+    """What a method made of one tag, in rows of the data set."""
+
     rows: np.ndarray
-    """All the test photos, likeliest first."""
+    """The held-out photos, likeliest first."""
     scores: np.ndarray
     found: np.ndarray
-    """The rows of those that the method gave the tag."""
+    """Those that were given the tag."""
 
 
-def of_search(search: HeldOut, data: Dataset, cut: float, progress: Progress) -> dict[str, Any]:
-    """A photo is given the tags by which a search at the cut finds it."""
+def tag_outcomes(
+    data: Dataset, column: int, prediction: Prediction, listed: np.ndarray, kind: Kind | None = None
+) -> TagOutcomes:
+    """Compare a prediction with the truth. `listed` holds the sorted rows of `Outcomes.paths`."""
+    rows, scores, true = prediction.rows, prediction.scores, data.test_rows_with([column])
+    found, right = np.isin(rows, prediction.found), np.isin(rows, true)
+    masks: dict[Outcome, np.ndarray] = {
+        "hits": found & right,
+        "false_alarms": found & ~right,
+        "misses": ~found & right,
+    }
+    hits, indices = int(masks["hits"].sum()), np.searchsorted(listed, rows)
+    return TagOutcomes(
+        data.words[column],
+        data.tag_id(column),
+        data.examples[column],
+        hits=hits,
+        false_alarms=len(prediction.found) - hits,
+        misses=len(true) - hits,
+        ranks=Ranked.of(rows, true).ranks.tolist(),
+        photos={
+            outcome: [
+                (int(indices[at]), round(float(scores[at]), 3))
+                for at in np.flatnonzero(mask)[:MOST_LISTED]
+            ]
+            for outcome, mask in masks.items()
+        },
+        kind=kind,
+    )
 
-    def tagged(column: int) -> _Tagged:
-        return _Tagged(*search.find([column], least=0), search.find([column])[0])
 
-    return {"cut": cut, **_outcomes(tagged, data, progress)}
+def all_outcomes(
+    data: Dataset, tags: Sequence[TagOutcomes], listed: np.ndarray, cut: float | None = None
+) -> Outcomes:
+    """Gather the tags that have any outcome, those with only false alarms last."""
+    measured = {tag.word for tag in tags}
+    absent = [tag for tag in tags if tag.false_alarms and not tag.test_photos]
+    return Outcomes(
+        cut,
+        [tag for tag in tags if tag.test_photos] + absent,
+        [data.paths[row] for row in listed],
+        None if data.photo_ids is None else data.photo_ids[listed].tolist(),
+        not_completed=[word for word in data.words if word not in measured],
+    )
 
 
-def of_annotation(tagger: Tagger, data: Dataset, progress: Progress) -> dict[str, Any]:
-    """A method that has no cut gives each photo five tags, as in the papers."""
+def annotation_outcomes(tagger: Tagger, data: Dataset, progress: Progress) -> Outcomes:
+    """Return the outcomes of a method without a cut, which gives each photo five tags."""
     (trial,) = trials(tagger, data.test, given=0)
     annotated, scores = trial.annotation(ANNOTATION_LENGTH).tocsc(), trial.retrieval_scores
-
-    def tagged(column: int) -> _Tagged:
-        rows = np.argsort(-scores[:, column], kind="stable")
-        return _Tagged(rows, scores[rows, column], annotated[:, [column]].indices)
-
-    return {"cut": None, **_outcomes(tagged, data, progress)}
-
-
-def _outcomes(
-    tagged: Callable[[int], _Tagged], data: Dataset, progress: Progress
-) -> dict[str, Any]:
-    truth, columns = data.test.tags.tocsc(), np.unique(data.test.tags.indices).tolist()
-    progress.start("Listing each tag's photos", len(columns), "tags")
-    tags = []
-    for column in columns:
-        true = truth[:, [column]].indices
-        tags.append({"word": data.labels[column], **_sorted_out(tagged(column), true)})
+    rows, tags = data.test_rows, []
+    progress.start("Listing each tag's photos", len(data.words), "tags")
+    for column in range(len(data.words)):
+        order = np.argsort(-scores[:, column], kind="stable")
+        found = rows[annotated[:, [column]].indices]
+        prediction = Prediction(rows[order], scores[order, column], found)
+        tags.append(tag_outcomes(data, column, prediction, rows))
         progress.advance()
-    return {
-        "tags": tags,
-        "paths": [data.paths[row] for row in data.test_rows],
-        "photo_ids": None if data.photo_ids is None else data.photo_ids[data.test_rows].tolist(),
-    }
-
-
-def _sorted_out(tagged: _Tagged, true: np.ndarray) -> dict[str, Any]:
-    """A listed photo is its place among the test photos, with its score."""
-    rows, scores = tagged.rows, tagged.scores
-    found, right = np.isin(rows, tagged.found), np.isin(rows, true)
-    masks = {"hits": found & right, "false_alarms": found & ~right, "misses": ~found & right}
-    listed = {name: np.flatnonzero(mask)[:MOST_LISTED] for name, mask in masks.items()}
-    return {
-        "ranks": Ranked.of(rows, true).ranks.tolist(),
-        **{name: int(mask.sum()) for name, mask in masks.items()},
-        "photos": {
-            name: [[int(rows[at]), round(float(scores[at]), 3)] for at in places]
-            for name, places in listed.items()
-        },
-    }
+    return all_outcomes(data, tags, rows)

@@ -1,112 +1,84 @@
-"""What a result under Given 0 records for the dashboard, beyond the papers' figures."""
+"""Measuring search on held-out photos, for each kind of tag and in all.
 
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
-from typing import Any
+Every page's figures are sums over the same per-tag measurements, so the pages agree.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.completion.advisor import Advisor
-from indexer.evaluation.copies import without_copies
 from indexer.evaluation.dataset import Dataset
-from indexer.evaluation.methods import fit
-from indexer.evaluation.protocols import NothingToMeasure
-from indexer.evaluation.search import cut as cuts
-from indexer.evaluation.search import outcomes
-from indexer.evaluation.search.finder import OpenSearch
-from indexer.evaluation.search.held_out import HeldOut, held_out
-from indexer.evaluation.search.retrieval import choose_queries, keep_some, retrieval
-from indexer.evaluation.split import split
+from indexer.evaluation.results import CutSweep, Outcomes, Overview, SearchFigures, TagOutcomes
+from indexer.evaluation.search.cuts import CUTS, MachineTags, at_cut, reliability
+from indexer.evaluation.search.held_out import held_out_library, keep_some
+from indexer.evaluation.search.outcomes import Prediction, all_outcomes, tag_outcomes
+from indexer.evaluation.search.retrieval import JudgedSearch, judge_searches, retrieval_figures
 from indexer.progress import Progress
+from indexer.search.searcher import Searcher
 from indexer.storage.storage import Storage
-from indexer.tagging.base import Tagger
 from indexer.tagging.completion.tagger import Completion
 
-KEPT = {"half-tagged": 0.5, "untagged": 0.0}
-"""The share of their tags that held-out photos keep, in each state that they are searched in."""
+STATES = ("half-tagged", "untagged")
+"""The held-out photos are searched with half of their tags hidden, and with all."""
 
 
 @dataclass(frozen=True)
-class SearchReport:
-    storage: Storage
-    open_search: OpenSearch
-    progress: Progress
-
-    def measure(self, tagger: Tagger, data: Dataset) -> dict[str, Any]:
-        """For a fitted tagger, its `outcomes`; and `search`, if it is the one that search uses."""
-        if not isinstance(tagger, Completion):
-            return {"outcomes": outcomes.of_annotation(tagger, data, self.progress)}
-        cut, test = self.storage.settings.cut, data.test
-        queries = choose_queries(test.tags, data.vocabulary)
-        with (
-            self._held_out(tagger, data, KEPT["half-tagged"], cut) as half_tagged,
-            self._held_out(tagger, data, KEPT["untagged"], cut) as untagged,
-        ):
-            searches = [
-                {"photos": state, **row}
-                for state, search in zip(KEPT, (half_tagged, untagged), strict=True)
-                for some in queries
-                for row in retrieval(search, test, data.vocabulary, some, self.progress)
-            ]
-            found = _machine_results(untagged, data)
-            overview = cuts.at_cut(*found, test.tags.nnz, len(test), cut)
-            overview |= _gain_on(half_tagged, data) if data.file else self._gain_in_library()
-            by_tag = outcomes.of_search(untagged, data, cut, self.progress)
-        search = {"overview": overview, "retrieval": searches, "validation": self._validate(data)}
-        return {"search": search, "outcomes": by_tag}
-
-    def _held_out(
-        self, tagger: Completion, data: Dataset, kept: float, cut: float
-    ) -> AbstractContextManager[HeldOut]:
-        self.progress.start("Completing the held-out photos")
-        given = keep_some(data.test.tags, data.vocabulary, kept)
-        photos = replace(data.test, tags=given, rejected=None)
-        return held_out(tagger, photos, cut, self.open_search)
-
-    def _gain_in_library(self) -> dict[str, int]:
-        """What searching the whole library for each of the owner's tags finds, by source."""
-        finder = self.open_search(self.storage, Advisor(self.storage))
-        owners = [tag.id for tag in self.storage.tags.tree().values() if tag.owners]
-        counts = {"user": finder.count("user"), "machine": finder.count("machine")}
-        return {source: sum(by.get(tag, 0) for tag in owners) for source, by in counts.items()}
-
-    def _validate(self, data: Dataset) -> dict[str, Any] | None:
-        """From a tagger of its own, on shoots of the training photos. None if those are too few."""
-        self.progress.start("Learning again, for the validation photos")
-        try:
-            learnt, held = split(data.train)
-        except NothingToMeasure:
-            return None
-        inner = replace(data, train_rows=data.train_rows[learnt], test_rows=data.train_rows[held])
-        tagger, _ = fit("tagfill", without_copies(inner))
-        assert isinstance(tagger, Completion)
-        with self._held_out(tagger, inner, KEPT["untagged"], cuts.CUTS[0]) as search:
-            found = _machine_results(search, inner)
-        true, photos = inner.test.tags.nnz, len(inner.test)
-        return {
-            "photos": photos,
-            "cuts": [cuts.at_cut(*found, true, photos, cut) for cut in cuts.CUTS],
-            "reliability": cuts.reliability(*found),
-        }
+class _TagMeasures:
+    outcomes: TagOutcomes
+    suggested: MachineTags
+    user: int
+    machine: int
+    machine_right: int | None
+    """These three are as in `Overview`."""
 
 
-def _gain_on(search: HeldOut, data: Dataset) -> dict[str, Any]:
-    """A benchmark has no library to search, so its half-tagged test photos stand in."""
-    _, right = _machine_results(search, data)
-    return {
-        "user": keep_some(data.test.tags, data.vocabulary, KEPT["half-tagged"]).nnz,
-        "machine": len(right),
-        "machine_right": int(right.sum()),
-    }
+def measure_search(
+    storage: Storage, tagger: Completion, data: Dataset, progress: Progress
+) -> tuple[SearchFigures, Outcomes]:
+    """Search the test photos as completed by a tagger that was fitted on the training photos."""
+    cut, columns = storage.settings.cut, list(range(len(data.words)))
+    counts = {} if data.file else Searcher(storage).tag_counts()
+    tags = []
+    progress.start("Completing the held-out photos")
+    with (
+        held_out_library(tagger, data, keep_some(data, 0.5), cut) as half_tagged,
+        held_out_library(tagger, data, keep_some(data, 0), cut) as untagged,
+    ):
+        searches = [
+            search
+            for state, library in zip(STATES, (half_tagged, untagged), strict=True)
+            for search in judge_searches(library, state, data, columns, progress)
+        ]
+        progress.start("Listing each tag's photos", len(columns), "tags")
+        for column, (rows, confidences) in zip(columns, untagged.suggestions(columns), strict=True):
+            true = data.test_rows_with([column])
+            ranking = untagged.search([column], min_confidence=0)
+            prediction = Prediction(*ranking, untagged.search([column])[0])
+            outcomes = tag_outcomes(data, column, prediction, data.test_rows)
+            suggested = MachineTags(confidences, np.isin(rows, true), len(true), len(data.test))
+            if tag_id := data.tag_id(column):
+                tags.append(_TagMeasures(outcomes, suggested, *counts.get(tag_id, (0, 0)), None))
+            else:
+                user, machine = (half_tagged.search([column], s)[0] for s in ("user", "machine"))
+                right = int(np.isin(machine, true).sum())
+                tags.append(_TagMeasures(outcomes, suggested, len(user), len(machine), right))
+            progress.advance()
+    by_tag = all_outcomes(data, [tag.outcomes for tag in tags], data.test_rows, cut)
+    return _figures(tags, searches, cut, len(data.test)), by_tag
 
 
-def _machine_results(search: HeldOut, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """The score of every machine tag at the cut, and whether its photo truly has it."""
-    truth = data.test.tags.tocsc()
-    scores, right = [], []
-    # For validation, this leaves out the words that only held-out photos have.
-    for column in np.union1d(data.train.tags.indices, data.test.tags.indices).tolist():
-        rows, found = search.find([column], source="machine")
-        scores.append(found)
-        right.append(np.isin(rows, truth[:, [column]].indices))
-    return np.concatenate(scores), np.concatenate(right)
+def _figures(
+    tags: Sequence[_TagMeasures], searches: Sequence[JudgedSearch], cut: float, photos: int
+) -> SearchFigures:
+    suggested = [tag.suggested for tag in tags]
+    right = [tag.machine_right for tag in tags if tag.machine_right is not None]
+    overview = Overview(
+        **vars(at_cut(suggested, cut)),
+        user=sum(tag.user for tag in tags),
+        machine=sum(tag.machine for tag in tags),
+        machine_right=sum(right) if right else None,
+    )
+    cuts = [at_cut(suggested, each) for each in sorted({*CUTS, cut})]
+    sweep = CutSweep(photos, cuts, reliability(suggested))
+    return SearchFigures(overview, retrieval_figures(searches), sweep)

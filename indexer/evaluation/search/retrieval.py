@@ -1,92 +1,95 @@
 """One- and two-word searches of held-out photos, beside what simpler ways of searching find."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import triu
 
-from indexer.evaluation.search.held_out import HeldOut, lineages
-from indexer.evaluation.search.ranking import Ranked
+from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.ranking import Ranked
+from indexer.evaluation.results import RetrievalFigures
+from indexer.evaluation.search.held_out import HeldOutLibrary, lineages
 from indexer.evaluation.significance import mean_interval
 from indexer.features.groups import EMBEDDING
 from indexer.progress import Progress
-from indexer.tagging.base import PhotoSet, Vocabulary
 
 DEPTHS = (1, 5, 10, 20, 50)
 MOST_PAIRS = 200
 
-Query = tuple[int, ...]
+TagQuery = tuple[int, ...]
 """The columns of the tags that a relevant photo has all of."""
 
 
-def choose_queries(tags: csr_array, vocabulary: Vocabulary) -> list[list[Query]]:
-    """Every tag that a photo has; and the commonest pairs, bar a tag with its own ancestor."""
-    lineage, together = lineages(vocabulary), triu(tags.T @ tags, 1).tocoo()
+class JudgedSearch(NamedTuple):
+    """How one `system` ranked the held-out photos, in one `state`, for one query."""
+
+    state: str
+    system: str
+    query: TagQuery
+    ranked: Ranked
+
+
+def choose_queries(data: Dataset, columns: Sequence[int]) -> list[TagQuery]:
+    """Return those of the tags that a test photo has, and their commonest unrelated pairs."""
+    tags = data.test.tags[:, columns]
+    lineage, together = lineages(data.vocabulary), triu(tags.T @ tags, 1).tocoo()
     order = np.lexsort((together.col, together.row, -together.data))
-    pairs = zip(together.row[order].tolist(), together.col[order].tolist(), strict=True)
-    unrelated: list[Query] = [
-        (a, b) for a, b in pairs if a not in lineage[b] and b not in lineage[a]
-    ]
-    words: list[Query] = [(column,) for column in np.unique(tags.indices).tolist()]
-    return [queries for queries in (words, unrelated[:MOST_PAIRS]) if queries]
+    pairs = [(columns[together.row[at]], columns[together.col[at]]) for at in order]
+    unrelated = [(a, b) for a, b in pairs if a not in lineage[b] and b not in lineage[a]]
+    return [*((columns[at],) for at in np.unique(tags.indices)), *unrelated[:MOST_PAIRS]]
 
 
-def keep_some(tags: csr_array, vocabulary: Vocabulary, share: float) -> csr_array:
-    """Each of a photo's deepest tags with that probability, and the ancestors of those kept."""
-    links = np.array([(each[-1], c) for each in lineages(vocabulary) for c in each]).T
-    ancestors = csr_array((np.ones(links.shape[1], np.float32), tuple(links)), (tags.shape[1],) * 2)
-    deepest = csr_array((tags @ ancestors) == 1, dtype=np.float32)
-    deepest.sort_indices()
-    deepest.data *= np.random.default_rng(0).random(deepest.nnz) < share
-    return csr_array((deepest @ ancestors) > 0, dtype=np.float32)
+def judge_searches(
+    library: HeldOutLibrary, state: str, data: Dataset, columns: Sequence[int], progress: Progress
+) -> Iterator[JudgedSearch]:
+    """Run the queries for these tags through every system."""
+    queries, systems = choose_queries(data, columns), _systems(library, data)
+    progress.start("Searching the held-out photos", len(queries), "searches")
+    for query in queries:
+        relevant = data.test_rows_with(query)
+        for system, rank in systems.items():
+            yield JudgedSearch(state, system, query, Ranked.of(rank(query), relevant))
+        progress.advance()
 
 
-def retrieval(
-    search: HeldOut,
-    photos: PhotoSet,
-    vocabulary: Vocabulary,
-    queries: list[Query],
-    progress: Progress,
-) -> Iterator[dict[str, Any]]:
-    """For each way of searching, its means over the queries. `photos` holds the true tags."""
-    truth = photos.tags.tocsc()
-    relevant = [np.flatnonzero(truth[:, query].sum(axis=1) == len(query)) for query in queries]
-    systems = _systems(search, photos, vocabulary)
-    progress.start("Searching the held-out photos", len(systems) * len(queries), "searches")
-    for system, rank in systems.items():
-        lists = []
-        for query, wanted in zip(queries, relevant, strict=True):
-            lists.append(Ranked.of(rank(query), wanted))
-            progress.advance()
-        yield {"words": len(queries[0]), "system": system, **_means(lists)}
+def retrieval_figures(searches: Iterable[JudgedSearch]) -> list[RetrievalFigures]:
+    """Return the means for each state of the photos, length of query and system."""
+    grouped = defaultdict(list)
+    for search in searches:
+        grouped[search.state, len(search.query), search.system].append(search.ranked)
+    return [_means(*key, rankings) for key, rankings in grouped.items()]
 
 
-def _systems(
-    search: HeldOut, photos: PhotoSet, vocabulary: Vocabulary
-) -> dict[str, Callable[[Query], np.ndarray]]:
-    systems: dict[str, Callable[[Query], np.ndarray]] = {
-        "tagfill": lambda query: search.find(query, least=0)[0],
-        "user-tags": lambda query: search.find(query, source="user")[0],
+def _systems(library: HeldOutLibrary, data: Dataset) -> dict[str, Callable[[TagQuery], np.ndarray]]:
+    """Return the ways of searching, each of which gives rows, best first."""
+    systems: dict[str, Callable[[TagQuery], np.ndarray]] = {
+        "tagfill": lambda query: library.search(query, min_confidence=0)[0],
+        "user-tags": lambda query: library.search(query, source="user")[0],
     }
-    if vocabulary.text is not None and EMBEDDING in photos.features:
-        cosines = vocabulary.text @ photos.features[EMBEDDING].T
-        systems["text-match"] = lambda query: np.argsort(-cosines[list(query)].sum(axis=0))
+    rows, text = data.test_rows, data.vocabulary.text
+    if text is not None and EMBEDDING in data.test.features:
+        cosines = text @ data.test.features[EMBEDDING].T
+        systems["text-match"] = lambda query: rows[np.argsort(-cosines[list(query)].sum(axis=0))]
     rng = np.random.default_rng(1)
-    return systems | {"chance": lambda _: rng.permutation(len(photos))}
+    return systems | {"chance": lambda _: rng.permutation(rows)}
 
 
-def _means(lists: Sequence[Ranked]) -> dict[str, Any]:
-    average_precisions = np.array([each.average_precision() for each in lists])
+def _means(state: str, words: int, system: str, rankings: list[Ranked]) -> RetrievalFigures:
+    average_precisions = np.array([each.average_precision() for each in rankings])
     interval = mean_interval(average_precisions)
-    return {
-        "queries": len(lists),
-        "map": float(average_precisions.mean()),
-        "map_interval": interval and np.clip(interval, 0, 1).tolist(),
-        "ndcg_at_10": float(np.mean([each.ndcg_at(10) for each in lists])),
+    return RetrievalFigures(
+        state,
+        words,
+        system,
+        queries=len(rankings),
+        map=float(average_precisions.mean()),
+        map_interval=interval and (max(interval[0], 0), min(interval[1], 1)),
+        ndcg_at_10=float(np.mean([each.ndcg_at(10) for each in rankings])),
+        curve=np.mean([each.curve() for each in rankings], axis=0).tolist(),
         **{
-            f"precision_at_{depth}": float(np.mean([each.precision_at(depth) for each in lists]))
+            f"precision_at_{depth}": float(np.mean([each.precision_at(depth) for each in rankings]))
             for depth in DEPTHS
         },
-        "curve": np.mean([each.curve() for each in lists], axis=0).tolist(),
-    }
+    )

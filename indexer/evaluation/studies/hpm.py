@@ -9,8 +9,8 @@ import numpy as np
 from indexer.evaluation.methods import fit
 from indexer.evaluation.metrics import WordScores, summarise
 from indexer.evaluation.protocols import GIVEN, NothingToMeasure, measurable, measure, trials
-from indexer.evaluation.runs import Table
-from indexer.evaluation.studies.context import Context
+from indexer.evaluation.runs import StudyTable
+from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.hpm import Hpm
 from indexer.tagging.nmf import Factors, factorise
@@ -24,65 +24,65 @@ _FAINT = 0.01
 """Below this share of a topic's strongest tag or photo, another is noise and no member."""
 
 
-def annotation_length(context: Context) -> list[Table]:
-    """The paper's figure 5, for each method asked for."""
+def annotation_length(inputs: StudyInputs) -> list[StudyTable]:
+    """Measure each method as it adds 1 to 15 tags to a photo (the paper's figure 5)."""
     rows = []
-    for method in context.steps("Varying the annotation length", context.methods):
-        tagger, data = fit(method, context.data)
+    for method in inputs.steps("Varying the annotation length", inputs.methods):
+        tagger, data = fit(method, inputs.data)
         for given in measurable(data.test.tags):
             judged = [list(map(trial.judge, LENGTHS)) for trial in trials(tagger, data.test, given)]
             for length, by_trial in zip(LENGTHS, zip(*judged, strict=True), strict=True):
                 found = summarise(WordScores.stacked(by_trial))
                 del found["map"]  # A ranking does not depend on the length.
                 rows.append({"method": method, "given": given, "length": length, **found})
-    return [Table(name="annotation-length", title="By tags added to each photo", rows=rows)]
+    return [StudyTable("annotation-length", "By tags added to each photo", rows)]
 
 
-def nmf_rank(context: Context) -> list[Table]:
-    """The paper's figure 2."""
-    data = context.data
+def nmf_rank(inputs: StudyInputs) -> list[StudyTable]:
+    """Measure HPM at several ranks of NMF (the paper's figure 2)."""
+    data = inputs.data
     protocols = measurable(data.test.tags, GIVEN[1:])
     if not protocols:
         raise NothingToMeasure("NMF's rank matters only for photos with two or more tags.")
     rows = []
     ranks = sorted({min(rank, *data.train.tags.shape) for rank in RANKS})
-    for rank in context.steps("Varying NMF's rank", ranks):
+    for rank in inputs.steps("Varying NMF's rank", ranks):
         tagger = Hpm(ranks=[rank], independent=True).fit(data.train, data.vocabulary)
         for given in protocols:
             rows.append(
                 {"given": given, "rank": rank, **summarise(measure(tagger, data.test, given))}
             )
-    table = Table(name="nmf-rank", title="Accuracy at each rank", rows=rows)
+    note = ""
     if len(ranks) == 1:
-        table["note"] = (
+        note = (
             f"Only rank {ranks[0]} could be tried. Comparing ranks needs more than {RANKS[0]} "
             f"training photos and more than {RANKS[0]} different tags; there are "
-            f"{len(data.train):,} and {len(data.labels):,}."
+            f"{len(data.train):,} and {len(data.words):,}."
         )
-    return [table]
+    return [StudyTable("nmf-rank", "Accuracy at each rank", rows, note)]
 
 
-def nmf_convergence(context: Context) -> list[Table]:
-    """The paper's figure 6 and table 10."""
-    tags, rows = context.data.train.tags, []
+def nmf_convergence(inputs: StudyInputs) -> list[StudyTable]:
+    """Measure NMF's error and time by iteration (the paper's figure 6 and table 10)."""
+    tags, rows = inputs.data.train.tags, []
     factorise(tags, 1, 1)  # Loads the solver, which should not be timed.
-    for iterations in context.steps("Factorising", ITERATIONS):
+    for iterations in inputs.steps("Factorising", ITERATIONS):
         started = time.process_time()
         factors = factorise(tags, PAPER_RANK, iterations)
         seconds = time.process_time() - started
         rows.append(
             {"iterations": iterations, "error": factors.error(tags), "cpu_seconds": seconds}
         )
-    return [Table(name="nmf-convergence", title="Error and time by iteration", rows=rows)]
+    return [StudyTable("nmf-convergence", "Error and time by iteration", rows)]
 
 
-def scaling(context: Context) -> list[Table]:
-    """The paper's figure 7. Memory is the peak of what training and tagging allocate."""
-    data, rows = context.data, []
+def scaling(inputs: StudyInputs) -> list[StudyTable]:
+    """Measure HPM's time and peak memory by training photos (the paper's figure 7)."""
+    data, rows = inputs.data, []
     order = np.random.default_rng(0).permutation(len(data.train))
     sizes = sorted({max(len(order) // share, 1) for share in (8, 4, 2, 1)})
     asked = {t: replace(data.test, tags=draw_given(data.test.tags, t, seed=0)) for t in GIVEN}
-    for size in context.steps("Timing HPM", sizes):
+    for size in inputs.steps("Timing HPM", sizes):
         train = data.train.take(np.sort(order[:size]))
         tagger = Hpm().fit(train, data.vocabulary)
         # Tracing slows the work down, so memory is measured in a run of its own.
@@ -99,7 +99,7 @@ def scaling(context: Context) -> list[Table]:
                     "megabytes": megabytes,
                 }
             )
-    return [Table(name="scaling", title="The cost of tagging", rows=rows)]
+    return [StudyTable("scaling", "The cost of tagging", rows)]
 
 
 def _peak_bytes(train: PhotoSet, asked: PhotoSet, vocabulary: Vocabulary) -> int:
@@ -111,12 +111,12 @@ def _peak_bytes(train: PhotoSet, asked: PhotoSet, vocabulary: Vocabulary) -> int
         tracemalloc.stop()
 
 
-def topics(context: Context) -> list[Table]:
-    """The paper's figure 3."""
-    data = context.data
-    context.progress.start("Factorising")
+def topics(inputs: StudyInputs) -> list[StudyTable]:
+    """List NMF's groups of tags with their typical photos (the paper's figure 3)."""
+    data = inputs.data
+    inputs.progress.start("Factorising")
     # At a rank near the number of words, every word would be a topic of its own.
-    rank = min(PAPER_RANK, max(len(data.labels) // 3, 1))
+    rank = min(PAPER_RANK, max(len(data.words) // 3, 1))
     mixes, tags = factorise(data.train.tags, rank)
     clear = Factors(_without_noise(mixes.T).T, _without_noise(tags))
     rows = []
@@ -125,12 +125,12 @@ def topics(context: Context) -> list[Table]:
         rows.append(
             {
                 "topic": number,
-                "tags": [data.labels[word] for word in words],
+                "tags": [data.words[word] for word in words],
                 "photos": [data.paths[row] for row in members],
                 "photo_ids": [] if data.photo_ids is None else data.photo_ids[members].tolist(),
             }
         )
-    return [Table(name="topics", title="Topics, largest first", rows=rows)]
+    return [StudyTable("topics", "Topics, largest first", rows)]
 
 
 def _without_noise(topics: np.ndarray) -> np.ndarray:

@@ -8,8 +8,8 @@ import numpy as np
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.metrics import summarise
 from indexer.evaluation.protocols import NothingToMeasure, measure
-from indexer.evaluation.runs import Table
-from indexer.evaluation.studies.context import Context
+from indexer.evaluation.runs import StudyTable
+from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.features.groups import COLOUR, SALIENT_COLOUR, TEXTURE
 from indexer.tagging.base import Tagger
 from indexer.tagging.group_sparse import GroupSparse
@@ -44,7 +44,7 @@ def _figures(tagger: Tagger, data: Dataset) -> dict[str, float]:
 
 
 def _learnt(data: Dataset) -> Weights | None:
-    """None where `learn_weights` had to fall back on equal ones."""
+    """Return the learnt weights, or None if there were too few pairs to learn any."""
     weights = learn_weights(data.train)
     return weights if any(np.ptp(values) for values in weights.values()) else None
 
@@ -59,13 +59,13 @@ def _with_weights(weights: Weights, data: Dataset) -> dict[str, float]:
     }
 
 
-def penalty(context: Context) -> list[Table]:
-    """The paper's figures 4 and 5, on one round of pairs.
+def penalty(inputs: StudyInputs) -> list[StudyTable]:
+    """Measure each regulariser by λ, on one round of pairs (the paper's figures 4 and 5).
 
     λ is a share of the value that prunes every weight, and None where it plays no part.
     """
-    context.progress.start("Mining pairs")
-    photos = tagged_sample(context.data.train, SAMPLE)
+    inputs.progress.start("Mining pairs")
+    photos = tagged_sample(inputs.data.train, SAMPLE)
     equal = equal_weights(photos.features)
     pairs = mine_pairs(project(photos.features, equal), photos.tags)
     if not len(pairs.anchors):
@@ -75,42 +75,41 @@ def penalty(context: Context) -> list[Table]:
     regression = Regression(photos.features, pairs)
     regularisers: tuple[Regulariser, ...] = ("group", "l1", "l2")
     rows = [
-        {"regulariser": name, "penalty": None, **_with_weights(weights, context.data)}
+        {"regulariser": name, "penalty": None, **_with_weights(weights, inputs.data)}
         for name, weights in (("equal", equal), ("none", regression.solve(0, "none")))
     ]
-    for name, share in context.steps("Varying λ", list(product(regularisers, PENALTIES))):
-        found = _with_weights(regression.solve(share, name), context.data)
+    for name, share in inputs.steps("Varying λ", list(product(regularisers, PENALTIES))):
+        found = _with_weights(regression.solve(share, name), inputs.data)
         rows.append({"regulariser": name, "penalty": share, **found})
-    return [Table(name="penalty", title="By regulariser and λ", rows=rows)]
+    return [StudyTable("penalty", "By regulariser and λ", rows)]
 
 
-def groups(context: Context) -> list[Table]:
-    """The paper's figure 3, with equal weights and its distances, and what the lasso keeps."""
-    data = context.data
+def groups(inputs: StudyInputs) -> list[StudyTable]:
+    """Measure each group alone and left out (the paper's figure 3), and what the lasso keeps."""
+    data = inputs.data
     chosen = tuple(data.photos.features)
     parts: dict[str, tuple[str, ...]] = {"all": chosen} | {group: (group,) for group in chosen}
     parts |= {
         name: tuple(family) for name, family in FAMILIES.items() if set(family) <= set(chosen)
     }
     rows = []
-    for name in context.steps("Trying each group", list(parts)):
+    for name in inputs.steps("Trying each group", list(parts)):
         rest = [group for group in chosen if group not in parts[name]]
         for use, kept in (("alone", parts[name]), ("left out", rest)):
             if kept:
                 rows.append({"group": name, "use": use, **_figures(Jec(), data.only(kept))})
 
-    context.progress.start("Learning weights")
-    return [Table(name="groups", title="Each group alone and left out", rows=rows), _shares(data)]
+    inputs.progress.start("Learning weights")
+    return [StudyTable("groups", "Each group alone and left out", rows), _shares(data)]
 
 
-def _shares(data: Dataset) -> Table:
-    table = Table(name="weights", title="Each group's share of the learnt distance", rows=[])
+def _shares(data: Dataset) -> StudyTable:
+    title = "Each group's share of the learnt distance"
     if (learnt := _learnt(data)) is None:
-        table["note"] = _TOO_FEW_PAIRS.format(photos="these photos")
-        return table
+        return StudyTable("weights", title, [], _TOO_FEW_PAIRS.format(photos="these photos"))
     sample = tagged_sample(data.train, SAMPLE).features
     spread = {g: float(project(sample, {g: learnt[g]}).var(axis=0).sum()) for g in learnt}
-    table["rows"] = [
+    rows = [
         {
             "group": group,
             "share": spread.get(group, 0) / (sum(spread.values()) or 1),
@@ -118,16 +117,16 @@ def _shares(data: Dataset) -> Table:
         }
         for group in data.photos.features
     ]
-    return table
+    return StudyTable("weights", title, rows)
 
 
-def pair_distances(context: Context) -> list[Table]:
-    """The paper's figure 2, under equal weights. Two random photos are 1 apart on average."""
-    photos = tagged_sample(context.data.train, SAMPLE)
+def pair_distances(inputs: StudyInputs) -> list[StudyTable]:
+    """Count pairs by distance, where random photos are 1 apart (the paper's figure 2)."""
+    photos = tagged_sample(inputs.data.train, SAMPLE)
     points = project(photos.features, equal_weights(photos.features))
     edges = np.linspace(0, 3, _BINS + 1)
     rows, notes = [], []
-    for rule in context.steps("Mining pairs", get_args(Rule)):
+    for rule in inputs.steps("Mining pairs", get_args(Rule)):
         pairs = mine_pairs(points, photos.tags, rule)
         if not len(pairs.anchors):
             notes.append(
@@ -143,16 +142,16 @@ def pair_distances(context: Context) -> list[Table]:
             for edge, a, b in zip(edges[:-1], similar, dissimilar, strict=True)
         ]
     title = "Pairs by distance, in bins of 0.1"
-    return [Table(name="pair-distances", title=title, rows=rows, note=" ".join(notes))]
+    return [StudyTable("pair-distances", title, rows, note=" ".join(notes))]
 
 
-def transfer(context: Context) -> list[Table]:
-    """The third row of the paper's figure 4: weights learnt on other photos, tested on these."""
-    data, other = context.data, context.other
+def transfer(inputs: StudyInputs) -> list[StudyTable]:
+    """Test weights that were learnt on other photos (the third row of the paper's figure 4)."""
+    data, other = inputs.data, inputs.other
     assert other is not None
     rows = [{"weights": "equal", **_with_weights(equal_weights(data.train.features), data)}]
     sources, unlearnt = [("these photos", data), ("the other photos", other)], []
-    for name, source in context.steps("Learning weights", sources):
+    for name, source in inputs.steps("Learning weights", sources):
         if learnt := _learnt(source):
             rows.append({"weights": f"learnt on {name}", **_with_weights(learnt, data)})
         else:
@@ -161,4 +160,4 @@ def transfer(context: Context) -> list[Table]:
     if unlearnt:
         note += " " + _TOO_FEW_PAIRS.format(photos=" or ".join(unlearnt))
     title = "By where the weights were learnt"
-    return [Table(name="transfer", title=title, rows=rows, note=note)]
+    return [StudyTable("transfer", title, rows, note=note)]

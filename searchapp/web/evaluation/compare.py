@@ -3,13 +3,14 @@
 from flask import Blueprint
 from werkzeug.exceptions import BadRequest
 
-from indexer.evaluation.significance import ALPHA, differences, shared_words
+from indexer.evaluation.results import MethodResult, WordFigures
+from indexer.evaluation.significance import Difference
 from searchapp.web import parameters
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import FIGURES, Column
 from searchapp.web.evaluation.saved import named_results, runs
-from searchapp.web.evaluation.tables import Table, page_with_tables
+from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("compare", __name__)
@@ -30,7 +31,7 @@ _TEST = (
 @page_with_tables(blueprint, "/evaluation/compare", "compare.html")
 def compare() -> Data:
     (a, first), (b, second) = _side("a"), _side("b")
-    pairs = shared_words(first, second)
+    pairs = first.shared_words(second)
     return {
         "a": a,
         "b": b,
@@ -38,17 +39,17 @@ def compare() -> Data:
         "words": len(pairs),
         "same_photos": a["dataset"] == b["dataset"] and a["given"] == b["given"],
         "tables": {
-            "sides": Table("Side by side", _SIDES, [a, b]),
-            "test": _tests(pairs),
+            "sides": PageTable("Side by side", _SIDES, [a, b]),
+            "test": _tests(first.compare(second)),
             "words": _tag_by_tag(pairs),
         },
     }
 
 
-def _side(name: str) -> tuple[Plain, Plain]:
-    """The row and the whole result that a parameter names as `RUN` or `RUN:NUMBER`."""
+def _side(name: str) -> tuple[Plain, MethodResult]:
+    """Return the row and the whole result that a parameter names as `RUN` or `RUN:NUMBER`."""
     run_id, _, number = parameters.required(name).partition(":")
-    summary, results = runs.summary(run_id), runs.get(run_id)["results"]
+    summary, results = runs.summary(run_id), runs.get(run_id).results
     if (number := number or "0") not in map(str, range(len(results))):
         raise BadRequest(f"The run that {name} names has no such result.")
     row = named_results(summary)[int(number)] | {
@@ -58,27 +59,26 @@ def _side(name: str) -> tuple[Plain, Plain]:
     return row, results[int(number)]
 
 
-def _tests(pairs: list[tuple[Plain, Plain]]) -> Table:
+def _tests(differences: dict[str, Difference]) -> PageTable:
     rows = [
         {
             **found._asdict(),
             "measure": _MEASURES[name],
             "gap": found.first - found.second,
             "gap_interval": found.interval,
-            "real": found.p is not None and found.p < ALPHA,
+            "real": found.significant,
         }
-        for name, found in (differences(pairs) if pairs else {}).items()
+        for name, found in differences.items()
     ]
     note = "Each tag that both have counts once, so the means can differ a little from those above."
-    return Table("Is the difference real?", _TEST, rows, note=note)
+    return PageTable("Is the difference real?", _TEST, rows, note=note)
 
 
-def _tag_by_tag(pairs: list[tuple[Plain, Plain]]) -> Table:
-    rows = [
-        {"word": a["word"], "a": a["average_precision"], "b": b["average_precision"]}
-        for a, b in pairs
+def _tag_by_tag(pairs: list[tuple[WordFigures, WordFigures]]) -> PageTable:
+    rows: list[Plain] = [
+        {"word": a.word, "a": a.average_precision, "b": b.average_precision} for a, b in pairs
     ]
-    return Table(
+    return PageTable(
         "Tag by tag",
         [Column("word", "Tag", "text"), Column("a", "AP in A"), Column("b", "AP in B")],
         sorted(rows, key=lambda row: row["b"] - row["a"]),

@@ -7,7 +7,7 @@ from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import FIGURES, Column, when
 from searchapp.web.evaluation.jobs import choices, job
 from searchapp.web.evaluation.saved import named_results, runs
-from searchapp.web.evaluation.tables import Table, page_with_tables
+from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("history", __name__)
@@ -32,7 +32,7 @@ def history() -> Data:
         "results": named_results(*summaries),
         "tables": {
             "progress": _over_time(summaries),
-            "runs": Table("Saved runs", columns, [_listed(run) for run in summaries]),
+            "runs": PageTable("Saved runs", columns, [_listed(run) for run in summaries]),
         },
     }
 
@@ -44,7 +44,7 @@ def _listed(run: Plain) -> Plain:
     return run | first | {"what": what or run["study"], "created_link": run["address"]}
 
 
-def _over_time(summaries: list[Plain]) -> Table:
+def _over_time(summaries: list[Plain]) -> PageTable:
     rows = [
         result | {"created": run["created"], "created_link": run["address"], **run["dataset"]}
         for run in reversed(summaries)
@@ -56,7 +56,7 @@ def _over_time(summaries: list[Plain]) -> Table:
         *(Column("test_photos", "Held-out photos", "count"), Column("test_words", "Tags", "count")),
         *_F1_AND_MAP,
     ]
-    return Table(
+    return PageTable(
         "Does teaching help?",
         columns,
         [row | {"number": n, "name": when(row["created"])} for n, row in enumerate(rows, 1)],

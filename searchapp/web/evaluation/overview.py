@@ -10,9 +10,10 @@ from searchapp.web.evaluation import spot_checks, studies
 from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import FIGURES, Column
 from searchapp.web.evaluation.jobs import job
-from searchapp.web.evaluation.saved import runs, search_of
-from searchapp.web.evaluation.tables import Table, page_with_tables
+from searchapp.web.evaluation.saved import runs
+from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.evaluation.tags import needing_examples
+from searchapp.web.services import library
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("overview", __name__)
@@ -30,20 +31,21 @@ def latest() -> Data:
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>", "overview.html")
 def overview(run_id: str) -> Data:
     run, summary = runs.get(run_id), runs.summary(run_id)
-    search = search_of(run)
-    tables = {table["name"]: studies.table(table) for table in run["tables"]}
+    search = run.search
+    tables = {table.name: studies.table(table) for table in run.tables}
     if summary["results"]:
         tables["figures"] = _figures(summary)
-        if run["dataset"]["corel5k"]:
+        if run.dataset.corel5k:
             tables["published"] = _published(summary)
     own = search if summary["own"] else None
     return {
         "run": summary,
         "job": job.status(),
-        "overview": search and search["overview"],
-        "spot_check": spot_checks.latest(own["overview"]["cut"]) if own else None,
+        "cut": library.cut,
+        "overview": search and search.overview,
+        "spot_check": spot_checks.pooled(own.overview.cut) if own else None,
         "needing_examples": needing_examples(run) if own else [],
-        "study": run["study"] and studies.about(run),
+        "study": run.study and studies.about(run),
         "tables": tables,
     }
 
@@ -54,7 +56,7 @@ def _titled(result: Plain) -> Plain:
     return result | {"title": title, "protocol": f"Given {result['given']}"}
 
 
-def _figures(summary: Plain) -> Table:
+def _figures(summary: Plain) -> PageTable:
     rows = [
         _titled(result) | {"protocol_link": f"{summary['address']}/tags?result={number}"}
         for number, result in enumerate(summary["results"])
@@ -66,11 +68,11 @@ def _figures(summary: Plain) -> Table:
         if len({row["method"] for row in rows}) > 1
     ]
     note = "Each held-out photo is filled up to five tags, however unsure the method is."
-    return Table("The papers’ measures", columns, rows, charts, note)
+    return PageTable("The papers’ measures", columns, rows, charts, note)
 
 
-def _published(summary: Plain) -> Table:
-    """Under each protocol that was run, our figures among theirs in order of F1."""
+def _published(summary: Plain) -> PageTable:
+    """List our figures among the papers', by protocol and in order of F1."""
     ours: list[Plain] = [
         row | {"title": f"{row['title']} (this run)", "source": "This run", "origin": "This run"}
         for row in map(_titled, summary["results"])
@@ -87,7 +89,7 @@ def _published(summary: Plain) -> Table:
     columns = [_METHOD, Column("protocol", "Protocol", "text"), Column("source", "Source", "text")]
     first = min(protocols)
     chart = Chart(f"F1, Given {first}", "title", ["f1"], "origin", "bar", only=("given", first))
-    return Table(
+    return PageTable(
         "Beside the published figures",
         [*columns, *FIGURES[:-1]],
         rows,

@@ -21,7 +21,7 @@ blueprint = Blueprint("pictures", __name__)
 def pictures_of(
     run_id: str, paths: Sequence[str], ids: Sequence[int] | None, scores: Sequence[float] = ()
 ) -> list[describe.Plain]:
-    """Cards of the library's photos; for a benchmark's, the part of a card that can be had."""
+    """Return the photos' cards. A data set's photos have only a path, a score and a thumbnail."""
     if ids is not None:
         return describe.cards(ids, scores)
     score = dict(zip(paths, scores, strict=False))
@@ -38,13 +38,10 @@ def pictures_of(
 
 @blueprint.get("/evaluation/runs/<run_id>/pictures/<key>")
 def picture(run_id: str, key: str) -> Response:
-    """Only of a file that the run itself names."""
+    """Serve the thumbnail of a file that the run itself names, and of no other."""
     run = runs.get(run_id)
-    paths = [p for table in run["tables"] for row in table["rows"] for p in row.get("photos", ())]
-    tested: list[str] = next(
-        (each["outcomes"]["paths"] for each in run["results"] if "outcomes" in each), []
-    )
-    for path in paths + tested:
+    paths = {path for table in run.tables for row in table.rows for path in row.get("photos", ())}
+    for path in paths.union(*(each.outcomes.paths for each in run.results if each.outcomes)):
         if _key(path) == key:
             try:
                 data = thumbnails.encode(decode(path))

@@ -13,18 +13,16 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from indexer.api import Library
 from indexer.errors import TagfillError
-from indexer.evaluation.evaluate import Request, evaluate
-from indexer.evaluation.runs import Run
+from indexer.evaluation.runs import EvaluationRequest, Run
 from indexer.progress import Progress, Stage
-from indexer.search.tag_search import TagSearch
-from indexer.storage.storage import Storage
 
 _REPORT_SECONDS = 0.1
 
 
-def evaluate_apart(library_root: Path, request: Request, progress: Progress) -> str:
-    """The id of the saved run. Cancelling `progress` ends the process."""
+def evaluate_apart(library_root: Path, request: EvaluationRequest, progress: Progress) -> str:
+    """Evaluate, and return the id of the saved run. Cancelling `progress` ends the process."""
     progress.start("Starting")
     context = multiprocessing.get_context("spawn")
     reports, reporter = context.Pipe(duplex=False)
@@ -55,12 +53,14 @@ def _follow(reports: Connection, progress: Progress) -> str:
                 return run_id
 
 
-def _work(library_root: Path, request: Request, scratch: str, reporter: Connection) -> None:
+def _work(
+    library_root: Path, request: EvaluationRequest, scratch: str, reporter: Connection
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
     tempfile.tempdir = scratch
     progress = Progress()
     run = ThreadPoolExecutor(1).submit(
-        lambda: evaluate(Storage(library_root), request, progress, TagSearch.open)
+        lambda: Library(library_root).evaluate(**vars(request), progress=progress)
     )
     try:
         while wait([run], _REPORT_SECONDS).not_done:
@@ -71,9 +71,9 @@ def _work(library_root: Path, request: Request, scratch: str, reporter: Connecti
 
 
 def _outcome(run: Future[Run]) -> str | Exception:
-    """The run's id, or its error as one that is sure to cross the pipe."""
+    """Return the run's id, or its error as one that is sure to cross the pipe."""
     try:
-        return run.result()["id"]
+        return run.result().id
     except (TagfillError, OSError) as error:
         return TagfillError(str(error))
     except Exception as error:

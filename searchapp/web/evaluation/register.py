@@ -4,6 +4,7 @@ import threading
 
 from flask import Flask
 
+from searchapp.job import Job
 from searchapp.web.evaluation import (
     compare,
     cut,
@@ -16,14 +17,12 @@ from searchapp.web.evaluation import (
     tags,
 )
 from searchapp.web.evaluation.columns import when
-from searchapp.web.evaluation.saved import SavedRuns
-from searchapp.web.job import Job
+from searchapp.web.evaluation.saved import RunCache
 
 
 def add_dashboard(app: Flask) -> None:
-    storage = app.extensions["tagfill"].storage
     app.extensions["evaluation job"] = Job()
-    app.extensions["saved runs"] = runs = SavedRuns(storage.root)
+    app.extensions["saved runs"] = runs = RunCache(app.extensions["tagfill"].library.runs)
     app.add_template_global(runs.leading, "leading_run")
     app.add_template_filter(when)
     for module in (overview, jobs, retrieval, tags, cut, history, compare, spot_checks, pictures):
@@ -32,7 +31,7 @@ def add_dashboard(app: Flask) -> None:
         threading.Thread(target=_warm_up, args=(app, runs), daemon=True).start()
 
 
-def _warm_up(app: Flask, runs: SavedRuns) -> None:
+def _warm_up(app: Flask, runs: RunCache) -> None:
     """Reading the runs and compiling the templates would make a first visit slow."""
     runs.summaries()
     for name in app.jinja_env.list_templates():

@@ -2,14 +2,14 @@
 
 from flask import Blueprint
 
-from indexer.evaluation.search.ranking import RECALLS
-from indexer.evaluation.search.report import KEPT
+from indexer.evaluation.ranking import RECALLS
+from indexer.evaluation.search.report import STATES
 from indexer.evaluation.search.retrieval import DEPTHS
 from searchapp.web import parameters
 from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import Column
 from searchapp.web.evaluation.saved import required_search, runs
-from searchapp.web.evaluation.tables import Table, page_with_tables
+from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("retrieval", __name__)
@@ -26,11 +26,11 @@ _PRECISION = Column("precision", "Precision")
 
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>/search", "retrieval.html")
 def retrieval(run_id: str) -> Data:
-    photos, words = parameters.choice("photos", list(KEPT)), parameters.number("words", 1, 2) or 1
+    photos, words = parameters.choice("photos", STATES), parameters.number("words", 1, 2) or 1
     rows = [
-        row | {"way": _SYSTEMS[row["system"]]}
-        for row in required_search(run_id)["retrieval"]
-        if (row["photos"], row["words"]) == (photos, words)
+        vars(row) | {"way": _SYSTEMS[row.system]}
+        for row in required_search(run_id).retrieval
+        if (row.photos, row.words) == (photos, words)
     ]
     curves = [
         {"way": row["way"], "recall": float(recall), "precision": precision}
@@ -49,21 +49,21 @@ def retrieval(run_id: str) -> Data:
         *(Column(f"precision_at_{depth}", f"P at {depth}") for depth in DEPTHS),
     ]
     tables = {
-        "curves": Table(
+        "curves": PageTable(
             "Precision against recall",
             [_WAY, Column("recall", "Recall"), _PRECISION],
             curves,
             [Chart("Precision against recall", "recall", ["precision"], "way")],
             "Scrolling on finds more right photos, and more wrong ones.",
         ),
-        "depths": Table(
+        "depths": PageTable(
             "The first results",
             [_WAY, Column("depth", "Results looked at", "count"), _PRECISION],
             depths,
             [Chart("The first results", "depth", ["precision"], "way")],
             "Precision must fall once a tag’s photos have all been shown.",
         ),
-        "retrieval": Table("The measures", [_WAY, *measures], rows),
+        "retrieval": PageTable("The measures", [_WAY, *measures], rows),
     }
     return {
         "run": runs.summary(run_id),

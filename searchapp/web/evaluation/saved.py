@@ -2,28 +2,30 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import cast
 
 from flask import current_app
 from werkzeug.local import LocalProxy
 
 from indexer.errors import NotFoundError
-from indexer.evaluation.runs import Run, Runs
-from indexer.evaluation.studies.catalogue import STUDIES
+from indexer.evaluation.results import MethodResult, SearchFigures
+from indexer.evaluation.runs import Run, SavedRuns
+from indexer.evaluation.studies import STUDIES
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation.columns import FIGURES, when
 
 
-class SavedRuns:
-    def __init__(self, library_root: Path) -> None:
-        files = Runs(library_root)
-        self.ids = files.ids
-        self.get = lru_cache(4)(files.get)
-        self.summary = lru_cache(None)(self._summary)
+class RunCache:
+    """Keeps the last few runs that were opened, and a summary of every run."""
+
+    def __init__(self, saved: SavedRuns) -> None:
+        self.ids = saved.ids
+        self.get = lru_cache(4)(saved.get)
+        self.summary = lru_cache(None)(lambda run_id: _summary(self.get(run_id)))
 
     def summaries(self) -> list[Plain]:
-        """Newest first, without any that are damaged."""
+        """Return them newest first, without any runs that are damaged."""
         found = []
         for run_id in self.ids():
             with suppress(NotFoundError):
@@ -31,35 +33,19 @@ class SavedRuns:
         return found
 
     def leading(self) -> Plain | None:
-        """The newest run with figures, preferring the owner's photos, then one that searched."""
+        """Return the newest run with figures, preferring the library's, then one that searched."""
         return max(
             self.summaries(),
             key=lambda run: (bool(run["results"]), run["own"], run["searched"]),
             default=None,
         )
 
-    def _summary(self, run_id: str) -> Plain:
-        run = self.get(run_id)
-        file = run["dataset"]["file"]
-        return {
-            "id": run_id,
-            "address": f"/evaluation/runs/{run_id}",
-            "created": run["created"],
-            "own": file is None,
-            "photos": "/".join(PurePath(file).parts[-2:]) if file else "Your library",
-            "dataset": run["dataset"],
-            "features": run["features"],
-            "study": study.title if (study := STUDIES.get(run["study"] or "")) else run["study"],
-            "searched": search_of(run) is not None,
-            "results": [_figures(result) for result in run["results"]],
-        }
 
-
-runs = cast(SavedRuns, LocalProxy(lambda: current_app.extensions["saved runs"]))
+runs = cast(RunCache, LocalProxy(lambda: current_app.extensions["saved runs"]))
 
 
 def named_results(*summaries: Plain) -> list[Plain]:
-    """The runs' results, each with a `label` and the `key` by which a comparison names it."""
+    """Return the runs' results, each with a `label` and the `key` that a comparison names it by."""
     return [
         {
             **result,
@@ -73,18 +59,30 @@ def named_results(*summaries: Plain) -> list[Plain]:
     ]
 
 
-def _figures(result: Plain) -> Plain:
-    """A result as a table's row."""
-    return {
-        key: result[key] for key in ("method", "given", *(column.key for column in FIGURES))
-    } | {f"{key}_interval": interval for key, interval in result["intervals"].items()}
-
-
-def search_of(run: Run) -> Plain | None:
-    return next((result["search"] for result in run["results"] if "search" in result), None)
-
-
-def required_search(run_id: str) -> Plain:
-    if (search := search_of(runs.get(run_id))) is None:
+def required_search(run_id: str) -> SearchFigures:
+    if (search := runs.get(run_id).search) is None:
         raise NotFoundError("This run did not measure search. Run tagfill's own method for that.")
     return search
+
+
+def _summary(run: Run) -> Plain:
+    file = run.dataset.file
+    return {
+        "id": run.id,
+        "version": run.version,
+        "address": f"/evaluation/runs/{run.id}",
+        "created": run.created,
+        "own": file is None,
+        "photos": "/".join(PurePath(file).parts[-2:]) if file else "Your library",
+        "dataset": vars(run.dataset),
+        "features": run.features,
+        "study": study.title if (study := STUDIES.get(run.study or "")) else run.study,
+        "searched": run.search is not None,
+        "results": list(map(_row, run.results)),
+    }
+
+
+def _row(result: MethodResult) -> Plain:
+    keys = "method", "given", *(column.key for column in FIGURES)
+    intervals = {f"{key}_interval": interval for key, interval in result.intervals.items()}
+    return {key: getattr(result, key) for key in keys} | intervals

@@ -3,34 +3,34 @@
 from collections.abc import Sequence
 from typing import Any
 
-from indexer.evaluation import runs
+from indexer.evaluation.runs import Run, StudyTable
 from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import Column, Row
 from searchapp.web.evaluation.pictures import pictures_of
 from searchapp.web.evaluation.study_layouts import COLUMNS, LAYOUTS, SERIES, Layout
-from searchapp.web.evaluation.tables import Table
-from searchapp.web.paging import requested_page
+from searchapp.web.evaluation.tables import PageTable
+from searchapp.web.parameters import requested_page
 
 _TOPICS_A_PAGE = 6
 
 
-def about(run: runs.Run) -> dict[str, Any]:
-    """What a study's page shows beside its tables."""
-    layout = LAYOUTS.get(run["study"] or "", Layout())
-    topics = _page_of_topics(run) if run["study"] == "topics" else {}
+def about(run: Run) -> dict[str, Any]:
+    """Return what a study's page shows beside its tables."""
+    layout = LAYOUTS.get(run.study or "", Layout())
+    topics = _page_of_topics(run) if run.study == "topics" else {}
     return {"holds_out": layout.holds_out, "terms": layout.terms, **topics}
 
 
-def table(saved: runs.Table) -> Table:
-    keys = [key for key in next(iter(saved["rows"]), {}) if key not in ("photos", "photo_ids")]
-    layout, rows = LAYOUTS.get(saved["name"], Layout()), list(map(_row, saved["rows"]))
-    return Table(
-        saved["title"],
+def table(saved: StudyTable) -> PageTable:
+    keys = [key for key in next(iter(saved.rows), {}) if key not in ("photos", "photo_ids")]
+    layout, rows = LAYOUTS.get(saved.name, Layout()), list(map(_row, saved.rows))
+    return PageTable(
+        saved.title,
         [COLUMNS.get(key) or Column(key, key.capitalize(), "text") for key in keys],
         rows,
         [chart for chart in layout.charts if _shows_something(chart, rows)],
         layout.note,
-        saved.get("note", ""),
+        saved.note,
     )
 
 
@@ -42,13 +42,13 @@ def _shows_something(chart: Chart, rows: Sequence[Row]) -> bool:
     return len({row[chart.x] for row in drawn}) >= (2 if chart.kind == "line" else 1)
 
 
-def _page_of_topics(run: runs.Run) -> dict[str, Any]:
-    rows = run["tables"][0]["rows"]
+def _page_of_topics(run: Run) -> dict[str, Any]:
+    rows = run.tables[0].rows
     part, paging = requested_page(len(rows), _TOPICS_A_PAGE)
     topics = [
         {
             "tags": row["tags"],
-            "pictures": pictures_of(run["id"], row["photos"], row["photo_ids"] or None),
+            "pictures": pictures_of(run.id, row["photos"], row["photo_ids"] or None),
         }
         for row in rows[part]
     ]
@@ -56,7 +56,7 @@ def _page_of_topics(run: runs.Run) -> dict[str, Any]:
 
 
 def _row(row: dict[str, Any]) -> Row:
-    """With the names that its series and its point have on a chart."""
+    """Add the names that the row's series and point have on a chart."""
     if "tags" in row:
         return row | {"tags": ", ".join(row["tags"])}
     names = [row[key] for key in ("method", "regulariser", "use") if key in row]

@@ -16,7 +16,9 @@ from searchapp.web.twins import Data, page
 
 
 @dataclass(frozen=True)
-class Table:
+class PageTable:
+    """Rows of figures, with their columns and the charts that are drawn from them."""
+
     title: str
     columns: Sequence[Column]
     rows: Sequence[Row]
@@ -27,7 +29,7 @@ class Table:
     """What is missing from it, or particular to this run."""
 
     def records(self) -> list[dict[str, Any]]:
-        """The rows as they are downloaded, with each interval as two columns."""
+        """Return the rows as they are downloaded, with each interval as two columns."""
         ranged = [
             column
             for column in self.columns
@@ -65,7 +67,7 @@ def page_with_tables(
     return register
 
 
-def _csv(table: Table) -> Response:
+def _csv(table: PageTable) -> Response:
     records, stream = table.records(), io.StringIO()
     header = list(records[0]) if records else [column.key for column in table.columns]
     write_csv(stream, header, (list(record.values()) for record in records))

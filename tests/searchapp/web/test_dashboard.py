@@ -3,19 +3,21 @@ import io
 import json
 import multiprocessing
 import re
+import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import cycle
+from pathlib import Path
+from threading import Event
 
 import lxml.html
 import pytest
 
-from indexer.evaluation.evaluate import Request, evaluate
-from indexer.evaluation.runs import Runs
-from indexer.evaluation.studies.catalogue import STUDIES
-from indexer.progress import Progress
-from indexer.storage.storage import Storage
-from searchapp.background import Indexing
+from indexer.evaluation.runs import SavedRuns
+from indexer.evaluation.studies import STUDIES
 from searchapp.web.app import create_app
+from tagfill import Library, Progress
 from tests.albums import colour_album
 from tests.builders import tagfill
 
@@ -23,7 +25,7 @@ AWKWARD = "=<b>'x\"</b>"
 
 
 def client_of(storage):
-    return create_app(storage, Indexing(storage)).test_client()
+    return create_app(Library(storage.root)).test_client()
 
 
 def finished(client):
@@ -120,7 +122,7 @@ def test_every_page_opens_and_every_table_downloads_alike_as_csv_and_json(dashbo
 
 
 def studied(storage, study):
-    return f"/evaluation/runs/{evaluate(storage, Request(study=study), Progress())['id']}"
+    return f"/evaluation/runs/{Library(storage.root).evaluate(study=study).id}"
 
 
 @pytest.mark.parametrize("study", sorted(set(STUDIES) - {"transfer"}))
@@ -149,15 +151,17 @@ def test_a_study_with_one_point_says_what_it_needs_on_the_page_and_in_the_termin
 
 
 def test_only_a_significant_gap_is_called_real(tmp_path, dashboard, run, album):
-    saved = Runs(album.root).get(run.rpartition("/")[2])
-    for result, shift in zip(saved["results"], ([0], [0.1, -0.1], [-0.2, -0.3]), strict=True):
-        words = zip(saved["results"][0]["words"], cycle(shift))
-        result["words"] = [word | {"average_precision": 0.5 + gap} for word, gap in words]
-    Runs(tmp_path).save(saved)
+    saved = SavedRuns(album.root).get(run.rpartition("/")[2])
+    first, results = saved.results[0], []
+    for shift in [0], [0.1, -0.1], [-0.2, -0.3]:
+        gaps = zip(first.words, cycle(shift))
+        words = [replace(word, average_precision=0.5 + gap) for word, gap in gaps]
+        results.append(replace(first, words=words))
+    SavedRuns(tmp_path).save(replace(saved, results=results))
 
     def verdict(a, b):
-        address = f"/evaluation/compare?a={saved['id']}:{a}&b={saved['id']}:{b}"
-        return html(client_of(Storage(tmp_path)), address).findtext(".//main//strong")
+        address = f"/evaluation/compare?a={saved.id}:{a}&b={saved.id}:{b}"
+        return html(client_of(Library(tmp_path)), address).findtext(".//main//strong")
 
     assert verdict(0, 1).startswith("Neither")
     assert (verdict(0, 2), verdict(2, 0)) == ("A ranks photos better", "B ranks photos better")
@@ -200,12 +204,12 @@ def under_way(album):
 
 
 def test_only_one_run_goes_at_a_time_and_cancelling_ends_its_process(album, under_way):
-    (client, process), before = under_way, Runs(album.root).ids()
+    (client, process), before = under_way, SavedRuns(album.root).ids()
     assert client.post("/api/evaluation/runs").status_code == 409
     client.post("/api/evaluation/job/cancel")
     assert finished(client)["state"] == "cancelled"
     assert not process.is_alive()
-    assert Runs(album.root).ids() == before
+    assert SavedRuns(album.root).ids() == before
 
 
 def test_a_run_whose_process_is_killed_says_so(under_way):
@@ -222,11 +226,72 @@ def test_with_too_few_tags_the_pages_say_what_is_needed(tmp_path):
     assert "Tagged photos: 6" in client.get("/evaluation/job").text
 
 
-def test_a_dozen_photos_give_rough_figures_and_no_cut(tmp_path):
+def test_a_dozen_photos_give_rough_figures(tmp_path):
     client = client_of(colour_album(tmp_path, 12))
-    run = run_from_page(client)
-    assert "figures are rough" in client.get(run).text
-    assert "Too few tagged photos to choose a cut" in client.get(f"{run}/cut").text
+    assert "figures are rough" in client.get(run_from_page(client)).text
+
+
+def test_measuring_during_the_first_indexing_waits_for_it(storage, tmp_path):
+    class Paused(Progress):
+        def start(self, *stage, **options):
+            begun.set()
+            resume.wait()
+
+    begun, resume, client = Event(), Event(), client_of(storage)
+    colour_album(tmp_path / "album", 15)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(Library().index, tmp_path / "album" / "photos", workers=0, progress=Paused())
+        begun.wait()
+        client.post("/evaluation/runs", data={"method": "jec"})
+        while (
+            "Measuring</" in (page := client.get("/evaluation/job").text) and "Waiting" not in page
+        ):
+            time.sleep(0.02)
+        resume.set()
+    assert "Waiting" in page
+    assert finished(client)["state"] == "done"
+
+
+def test_measuring_again_repeats_the_runs_method(album, dashboard):
+    first = command(album, "--method", "jec", "--features", "hsv", "--given", 1)["run"]
+    (button,) = html(dashboard, f"/evaluation/runs/{first}").xpath("//main//button")
+    again = run_from_page(dashboard, **{button.get("name"): button.get("value")})
+    run = dashboard.get(f"/api{again}").json["run"]
+    assert (run["features"], [(r["method"], r["given"]) for r in run["results"]]) == (
+        "hsv",
+        [("jec", 1)],
+    )
+
+
+def test_overview_says_when_the_cut_has_moved(dashboard, run):
+    assert "has moved" not in dashboard.get(run).text
+    dashboard.post("/api/evaluation/cut", data={"cut": 0.8})
+    moved = dashboard.get(run).text
+    dashboard.post("/api/evaluation/cut", data={"cut": 0.5})
+    assert "has moved from 50% to 80%" in moved
+
+
+def test_every_page_of_a_run_of_version_1_opens(tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "evaluation" / "version_1", tmp_path / "runs")
+    client = client_of(library := Library(tmp_path))
+    methods, study = (f"/evaluation/runs/{each}" for each in sorted(library.runs.ids()))
+    for address in study, *(methods + part for part in ("", "/search", "/tags", "/tags/0", "/cut")):
+        assert html(client, address).xpath("//main//table | //main//img")
+
+
+def test_a_one_tag_check_speaks_of_that_tag_and_its_last_answer_can_be_changed(album, dashboard):
+    tag = album.tags.tree().find(("red",))
+    address = dashboard.post("/evaluation/spot-checks", data={"size": 2, "tag_id": tag.id}).location
+    for number in 1, 2:
+        dashboard.post(f"{address}/answer", data={"question": number, "answer": "yes"})
+    page = html(dashboard, address)
+    assert page.findtext(".//main//strong").startswith(
+        "About 100% of the photos that tagfill tagged “red”"
+    )
+    (back,) = page.xpath("//a[contains(., 'Change the last answer')]/@href")
+    assert html(dashboard, back).xpath("//input[@name='question']/@value") == ["2"]
+    dashboard.post(f"{address}/answer", data={"question": 2, "answer": "no"})
+    assert html(dashboard, address).findtext(".//main//strong").startswith("About 50%")
 
 
 def test_an_unfinished_spot_check_gives_nothing_away(dashboard):
@@ -242,7 +307,7 @@ def test_an_unfinished_spot_check_gives_nothing_away(dashboard):
 def test_a_damaged_run_is_left_out(tmp_path):
     (tmp_path / "runs").mkdir()
     (tmp_path / "runs" / "20240101-000000-abcdef.json").write_text('{"id": ')
-    client = client_of(Storage(tmp_path))
+    client = client_of(Library(tmp_path))
     assert client.get("/api/evaluation").json["run"] is None
     assert client.get("/evaluation/runs/20240101-000000-abcdef").status_code == 404
 

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from indexer.search.searcher import Searcher
-from searchapp.background import Indexing
 from searchapp.web.app import create_app
+from tagfill import Library
 from tests.albums import colour_album
 from tests.browser import serious_violations
 
@@ -23,10 +23,15 @@ def open_tab(page, name):
     page.wait_for_load_state()
 
 
-def test_the_owner_measures_corrects_a_false_alarm_spot_checks_and_moves_the_cut(album, visit):
-    page = visit(create_app(album, Indexing(album)), "/evaluation")
+def test_the_owner_measures_corrects_a_false_alarm_spot_checks_and_moves_the_cut(
+    album, visit, console_errors
+):
+    page = visit(create_app(Library(album.root)), "/evaluation")
     page.get_by_role("button", name="Measure now").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.route("**/evaluation/job", lambda poll: poll.abort(), times=1)
     expect(page.locator("#summary")).to_contain_text("more results")
+    assert "ERR_FAILED" in console_errors.pop(), "the progress page outlived a failed poll"
     faults = serious_violations(page)
 
     open_tab(page, "Search")
@@ -50,7 +55,13 @@ def test_the_owner_measures_corrects_a_false_alarm_spot_checks_and_moves_the_cut
 
     open_tab(page, "Spot check")
     page.get_by_role("button", name="Start").click()
-    for number, key in enumerate("yyny", 1):
+    page.wait_for_load_state()
+    page.get_by_role("button", name="Yes").click()
+    expect(page.get_by_text("Photo 2 of")).to_be_visible()
+    page.wait_for_load_state()
+    page.mouse.down(click_count=2)  # The rest of a double click, which answers nothing.
+    page.mouse.up(click_count=2)
+    for number, key in enumerate("nyy", 2):
         expect(page.get_by_text(f"Photo {number} of")).to_be_visible()
         page.wait_for_load_state()
         page.keyboard.press(key)

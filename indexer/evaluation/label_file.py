@@ -23,7 +23,9 @@ class BadDataset(TagfillError):
     """The CSV can be read, but cannot be evaluated on."""
 
 
-class Labels(NamedTuple):
+class LabelFile(NamedTuple):
+    """The n photos and m words that a CSV names."""
+
     paths: list[str]
     words: list[TagPath]
     parents: np.ndarray
@@ -34,8 +36,8 @@ class Labels(NamedTuple):
     """(n,) which photos are for testing, or None if the file does not say."""
 
 
-def read_labels(file: Path) -> Labels:
-    """Rows that name one photo are merged, and spellings of one tag take the first of them."""
+def read_label_file(file: Path) -> LabelFile:
+    """Read the CSV, merging rows that name one photo and spellings of one tag."""
     rows = read_tag_csv(file)
     has_split = any(row.split for row in rows)
     photos: dict[str, tuple[int, bool]] = {}
@@ -71,7 +73,7 @@ def read_labels(file: Path) -> Labels:
             f"{file} is too large. The limits are {MOST_WORDS:,} words, "
             f"and {MOST_SCORES:,} for words times test photos."
         )
-    return Labels(list(photos), words, np.array(parents), tags, test if has_split else None)
+    return LabelFile(list(photos), words, np.array(parents), tags, test if has_split else None)
 
 
 def _is_tested(row: Row, file: Path) -> bool:

@@ -11,7 +11,9 @@ Step = TypeVar("Step")
 
 
 @dataclass(frozen=True)
-class Context:
+class StudyInputs:
+    """The photos to study, and the methods that were asked for."""
+
     data: Dataset
     progress: Progress
     methods: Sequence[str]
@@ -19,7 +21,7 @@ class Context:
     """The photos of `--weights-from`."""
 
     def steps(self, name: str, steps: Sequence[Step]) -> Iterator[Step]:
-        """The steps, counted as progress."""
+        """Yield the steps, counting them as progress."""
         self.progress.start(name, len(steps), "steps")
         for step in steps:
             yield step

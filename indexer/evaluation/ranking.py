@@ -16,17 +16,18 @@ RECALLS = np.arange(11) / 10
 
 
 class Ranked(NamedTuple):
+    """The `ranks` of the relevant photos in a list, from 1, and how many are `relevant` in all."""
+
     ranks: np.ndarray
-    """Of the relevant photos in the list, from 1 and rising."""
     relevant: int
 
     @classmethod
     def of(cls, results: np.ndarray, relevant: np.ndarray) -> Self:
-        """From the rows of the results, best first, and the rows of all relevant photos."""
+        """Judge the rows of a search's results, best first, against the relevant photos."""
         return cls(np.flatnonzero(np.isin(results, relevant)) + 1, len(relevant))
 
     def precisions(self) -> np.ndarray:
-        """At each relevant result."""
+        """Return the precision at each relevant result."""
         return np.arange(1, len(self.ranks) + 1) / self.ranks
 
     def average_precision(self) -> float:
@@ -42,7 +43,7 @@ class Ranked(NamedTuple):
         )
 
     def curve(self) -> np.ndarray:
-        """The precision at each of `RECALLS`; 0 where the list never gets so far."""
+        """Return the precision at each of `RECALLS`; 0 where the list never gets so far."""
         best_from = np.maximum.accumulate(np.append(self.precisions(), 0)[::-1])[::-1]
         recalls = np.arange(1, len(self.ranks) + 1) / self.relevant
         return best_from[np.searchsorted(recalls, RECALLS)]

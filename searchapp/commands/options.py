@@ -90,7 +90,3 @@ def library_at(root: Path | None, *, create: bool = False, serving: bool = False
     from indexer.api import Library
 
     return click.get_current_context().with_resource(Library(root, create=create, serving=serving))
-
-
-def open_library(root: Path | None, *, create: bool = False) -> Any:  # To be removed.
-    return library_at(root, create=create).storage

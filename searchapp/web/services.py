@@ -1,7 +1,7 @@
 """The long-lived objects that views call, as proxies for the current application's own."""
 
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import cast
 
 from flask import current_app
 from werkzeug.local import LocalProxy
@@ -20,10 +20,6 @@ class Services:
     writing: Job = field(default_factory=Job)
     """Of sidecars."""
 
-    @property
-    def storage(self) -> Any:  # To be removed with the proxy below.
-        return self.library.storage
-
 
 def services() -> Services:
     return current_app.extensions["tagfill"]
@@ -31,6 +27,3 @@ def services() -> Services:
 
 library = cast(Library, LocalProxy(services, "library"))
 indexing = cast(Indexing, LocalProxy(services, "indexing"))
-# To be removed once the dashboard goes through `library`.
-storage = cast(Any, LocalProxy(lambda: services().library.storage))
-searcher = cast(Any, LocalProxy(lambda: services().library.searcher))

@@ -20,12 +20,8 @@ from benchmarks.synthetic import World
 from indexer.completion.words import lexicon
 from indexer.locking import sole_holder
 from indexer.progress import Progress
-from indexer.search.documents import documents
 from indexer.search.publish import publish
-from indexer.search.saved import SavedIndex
 from indexer.search.searcher import Searcher
-from indexer.search.segment import MOST_ROWS, Segment
-from indexer.search.snapshot import Snapshot
 from indexer.storage.storage import Storage
 from searchapp.background import Indexing
 
@@ -82,15 +78,6 @@ def publishing(storage: Storage, world: World) -> None:
     report("Publishing ten added photos, CPU", f"{seconds:.2f} s", "1 s")
 
 
-def save_arrays(storage: Storage) -> None:
-    """All of the index that searches read, without the slower trip through Whoosh."""
-    snapshot = Snapshot().expecting(storage.photos.changed_since(0), storage.revision())
-    while len(ids := snapshot.pending[:MOST_ROWS]):
-        segment = Segment.from_documents(documents(storage, ids))
-        snapshot = snapshot.removing(ids).adding(Segment(segment.record, f"from-{ids[0]}"))
-    SavedIndex(storage).save(snapshot)
-
-
 def beside_peers(storage: Storage, folder: Path) -> None:
     searcher = Searcher(storage)
     whoosh, tantivy = Whoosh(storage, folder, PAGE), Tantivy(storage, PAGE)
@@ -111,14 +98,14 @@ def beside_peers(storage: Storage, folder: Path) -> None:
         if totals != [tantivy.count(text) for text in texts]:
             raise click.ClickException("tagfill and tantivy disagree on how many photos match.")
         click.echo(f"Queries on {name}, {np.mean(totals):,.0f} results on average")
-        for what, ours, theirs, target in (
-            ("with counts, against Whoosh", counted, whoosh.count, "40×"),
-            ("with facets, against tantivy", faceted, tantivy.facets, "2×"),
+        for what, ours, theirs in (
+            ("with counts, against Whoosh", counted, whoosh.count),
+            ("with facets, against tantivy", faceted, tantivy.facets),
         ):
             # No side keeps results from one query to the next, so repeats only remove noise.
             rounds = [[milliseconds(ask, texts) for ask in (ours, theirs)] for _ in range(3)]
             mine, other = np.min(rounds, axis=0).mean(axis=1)
-            report(f"  {what}", f"{mine:.2f} against {other:.2f} ms: {other / mine:.1f}×", target)
+            report(f"  {what}", f"{mine:.2f} against {other:.2f} ms: {other / mine:.1f}×")
 
 
 def searching(storage: Storage, appearance: bool) -> None:
@@ -185,7 +172,7 @@ def server_start(storage: Storage) -> None:
 
 @click.command(help=__doc__)
 @click.option("--photos", default=100_000, show_default=True)
-@click.option("--tags-only", is_flag=True, help="Leave out the embedding, Whoosh and the peers.")
+@click.option("--tags-only", is_flag=True, help="Leave out the embedding and the peers.")
 def main(photos: int, tags_only: bool) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         storage, world = Storage(Path(folder, "library")), World()
@@ -196,7 +183,7 @@ def main(photos: int, tags_only: bool) -> None:
         world.suggest(storage, each=16)
         click.echo(f"{photos:,} photos, {world.tags:,} tags")
         if tags_only:
-            save_arrays(storage)
+            publish(storage, Progress())
             server_start(storage)
         else:
             publishing(storage, world)

@@ -1,16 +1,16 @@
 """The tags, years and folders that would narrow a set of results, with what each would leave."""
 
 import os
-from functools import lru_cache
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.search.documents import folder_path
-from indexer.search.lexicon import Lexicon
+from indexer.search.documents import TAG_IDS, folder_path
 from indexer.search.results import Results
+from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import folder_query, tag_query, year_query
-from indexer.search.tag_lists import TagLists
+from indexer.search.tag_names import TagNames
 
 
 class Facet(NamedTuple):
@@ -25,22 +25,28 @@ class Facets(NamedTuple):
     folders: list[Facet]
 
 
-def related_tags(results: Results, lexicon: Lexicon, lists: TagLists, limit: int) -> list[Facet]:
-    """The commonest tags among the results, apart from those that the query asks for."""
-    counts = lists.count(results.snapshot, results.rows, lexicon.size)
-    for tag_id in results.tags:
-        counts[tag_id : tag_id + 1] = 0
+def tag_counts(snapshot: Snapshot, mask: np.ndarray, min_confidence: float) -> Counter[int]:
+    """Return, by tag id, how many rows of the mask have the tag."""
+    counts = snapshot.count(TAG_IDS, mask, min_confidence)
+    return Counter(dict(zip(snapshot.terms(TAG_IDS).tolist(), counts.tolist(), strict=True)))
+
+
+def related_tags(results: Results, names: TagNames, level: float, limit: int) -> list[Facet]:
+    """Return the commonest tags among the results, apart from those that the query asks for."""
+    tag_ids = results.snapshot.terms(TAG_IDS)
+    counts = results.snapshot.count(TAG_IDS, results.mask, level)
     return [
-        Facet(lexicon.label(tag_id), count, lexicon.query(tag_id))
-        for tag_id, count in _largest(counts, limit)
-        if tag_id in lexicon.paths
-    ]
+        Facet(names.label(tag_id), counts.item(place), names.query(tag_id))
+        for place in _largest(counts, limit + len(results.tags))
+        if (tag_id := tag_ids.item(place)) in names.paths and tag_id not in results.tags
+    ][:limit]
 
 
-def sources(results: Results, lexicon: Lexicon) -> list[Facet]:
-    path = lexicon.paths[results.tags[0]]
-    stored = results.snapshot.confidences(results.tags, results.min_confidence)
-    values = stored.dense().take(results.rows)
+def sources(results: Results, names: TagNames) -> list[Facet]:
+    """Return how many results have the query's one tag from the owner, and from tagfill."""
+    path = names.paths[results.tags[0]]
+    values = results.snapshot.confidences(results.tags)[results.rows]
+    values = values[values >= results.min_confidence]
     both = [
         Facet("You", int(np.sum(values == 1)), tag_query(path, "user")),
         Facet("tagfill", int(np.sum(values < 1)), tag_query(path, "machine")),
@@ -49,37 +55,25 @@ def sources(results: Results, lexicon: Lexicon) -> list[Facet]:
 
 
 def years(results: Results) -> list[Facet]:
-    """Every year with results, latest first."""
-    counts = np.bincount(results.snapshot.years.take(results.rows), minlength=1)
+    """Return every year with results, latest first."""
+    counts = np.bincount(results.snapshot.months[results.rows] // 12, minlength=1)
     found = (counts[1:].nonzero()[0][::-1] + 1).tolist()
     return [Facet(str(year), counts.item(year), year_query(year)) for year in found]
 
 
 def folders(results: Results, limit: int) -> list[Facet]:
-    """The folders that hold most results. As in the filter, counts include subfolders."""
-    terms, positions, ends = results.snapshot.folders
-    counts = np.bincount(positions.take(results.rows), minlength=len(terms))
+    """Return the folders that hold most results. As in the filter, counts include subfolders."""
+    terms, counts = results.snapshot.terms("folder"), results.snapshot.count("folder", results.mask)
     facets = []
-    for first, count in _largest(counts, limit):
-        end = ends.item(first)
-        label, query = _folder(terms.item(first))
-        facets.append(
-            Facet(label, int(counts[first:end].sum()) if end > first + 1 else count, query)
-        )
+    for first in _largest(counts, limit):
+        path, end = folder_path(terms[first].decode()), terms.searchsorted(terms[first] + b"\xff")
+        total = int(counts[first:end].sum())
+        facets.append(Facet(os.path.basename(path) or path, total, folder_query(path)))
     return sorted(facets, key=lambda facet: -facet.count)
 
 
-@lru_cache(maxsize=1 << 14)
-def _folder(term: bytes) -> tuple[str, str]:
-    """A folder's label and query."""
-    path = folder_path(term)
-    return os.path.basename(path) or path, folder_query(path)
-
-
-def _largest(counts: np.ndarray, limit: int) -> list[tuple[int, int]]:
-    """The positions of the largest counts above 0, with the counts. The first wins a tie."""
-    found, size = (counts > 0).nonzero()[0], len(counts)
-    keys = found - counts.take(found) * size
-    if limit < len(keys):
-        keys.partition(limit)
-    return [(key % size, -(key // size)) for key in sorted(keys[:limit].tolist())]
+def _largest(counts: np.ndarray, limit: int) -> list[int]:
+    """The positions of the largest counts above 0. The first wins a tie."""
+    floor = np.partition(counts, -limit)[-limit] if 0 < limit < len(counts) else 0
+    found = np.flatnonzero(counts >= max(floor, 1))
+    return found[np.argsort(-counts[found], kind="stable")[:limit]].tolist()

@@ -1,4 +1,4 @@
-"""The clauses that a photo simply meets or not. Each gives the rows that meet it."""
+"""The clauses that a photo simply meets or not. Each returns the mask of those that do."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from indexer.search.documents import UNDATED, folder_term, value_term
+from indexer.search.documents import UNDATED, folder_path, folder_term, value_term
 from indexer.search.parser import Clause
 from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import QueryError
@@ -22,32 +22,28 @@ def text(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     """The words are in a title, caption, place, file name or folder name."""
 
     def having(term: str, prefix: bool = False) -> np.ndarray:
-        found = [snapshot.rows_with(f, term.encode(), prefix=prefix) for f in ("text", "place")]
-        return np.concatenate(found)
+        in_text, in_place = (snapshot.having(f, term, prefix=prefix) for f in ("text", "place"))
+        return in_text | in_place
 
     pieces = [clause.text] if clause.quoted else clause.text.split()
     if clause.prefix and (begun := words(clause.text)):
-        last = np.concatenate([having(begun[-1], prefix=True), having(stem(begun[-1]))])
+        last = having(begun[-1], prefix=True) | having(stem(begun[-1]))
         found = [*(having(stem(word)) for word in begun[:-1]), last]
     else:
         found = [having(term) for piece in map(stems, pieces) for term in pairs(piece) or piece]
-    if not found:
-        return np.empty(0, np.intp)
-    return reduce(lambda rows, others: rows[snapshot.mask(others)[rows]], found)
+    return reduce(np.logical_and, found) if found else snapshot.having("text")
 
 
 def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     """In or under the folder with this absolute path, or a folder whose path has these names."""
-    terms, positions, _ = snapshot.folders
     path = os.path.expanduser(clause.text) if clause.text.startswith(("~/", "~\\")) else clause.text
     if os.path.isabs(path):
         start = folder_term(os.path.normpath(path))
-        chosen = np.strings.startswith(terms, start[:-1] if clause.prefix else start)
-    else:
-        names = "/" + fold(path).replace("\\", "/").strip("/") + ("" if clause.prefix else "/")
-        paths = (fold(term.decode(errors="replace")).replace("\\", "/") for term in terms.tolist())
-        chosen = np.array([names in path for path in paths], bool)
-    return np.flatnonzero(chosen[positions])
+        return snapshot.having(
+            "folder", start.rstrip("/\\") if clause.prefix else start, prefix=True
+        )
+    names = "/" + fold(path).replace("\\", "/").strip("/") + ("" if clause.prefix else "/")
+    return _where(snapshot, "folder", lambda term: names in _folded_path(term))
 
 
 def date(snapshot: Snapshot, clause: Clause) -> np.ndarray:
@@ -58,7 +54,7 @@ def date(snapshot: Snapshot, clause: Clause) -> np.ndarray:
         return tuple(np.array([start, start + 1], "datetime64[s]").astype(np.int64).tolist())
 
     start, stop = _range(clause, seconds, "2019, 2019-06, 2019-06-21 or 2019..2021")
-    return np.flatnonzero((snapshot.taken >= max(start, UNDATED + 1)) & (snapshot.taken < stop))
+    return (snapshot.taken >= max(start, UNDATED + 1)) & (snapshot.taken < stop)
 
 
 def rating(snapshot: Snapshot, clause: Clause) -> np.ndarray:
@@ -68,11 +64,11 @@ def rating(snapshot: Snapshot, clause: Clause) -> np.ndarray:
         return int(text), int(text) + 1
 
     start, stop = _range(clause, stars, "4, 3..5 or 3.., from 0 to 5")
-    return snapshot.rows_with("rating", *(b"%d" % n for n in range(-1, 6) if start <= n < stop))
+    return snapshot.having("rating", *(str(n) for n in range(-1, 6) if start <= n < stop))
 
 
 def label(snapshot: Snapshot, clause: Clause) -> np.ndarray:
-    return snapshot.rows_with("label", value_term(clause.text), prefix=clause.prefix)
+    return snapshot.having("label", value_term(clause.text), prefix=clause.prefix)
 
 
 def equipment(snapshot: Snapshot, clause: Clause) -> np.ndarray:
@@ -85,19 +81,27 @@ def equipment(snapshot: Snapshot, clause: Clause) -> np.ndarray:
             have += [word[: len(wanted[-1])] for word in have]
         return set(wanted) <= set(have)
 
-    names = [name for name in snapshot.terms(clause.fieldname) if wanted and fits(name.decode())]
-    return snapshot.rows_with(clause.fieldname, *names)
+    return _where(snapshot, clause.fieldname, lambda name: bool(wanted) and fits(name))
 
 
 def state(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     match clause.text.lower():
         case "untagged":
-            return snapshot.rows_with("state", b"untagged")
+            return snapshot.having("state", "untagged")
         case "tagged":
-            return np.flatnonzero(~snapshot.mask(snapshot.rows_with("state", b"untagged")))
+            return ~snapshot.having("state", "untagged")
         case "undated":
-            return np.flatnonzero(snapshot.taken == UNDATED)
+            return snapshot.taken == UNDATED
     raise QueryError("Write is:untagged, is:tagged or is:undated.", clause.startchar)
+
+
+def _where(snapshot: Snapshot, field: str, fits: Callable[[str], bool]) -> np.ndarray:
+    terms = map(bytes.decode, snapshot.terms(field).tolist())
+    return snapshot.having(field, *filter(fits, terms))
+
+
+def _folded_path(term: str) -> str:
+    return fold(folder_path(term)).replace("\\", "/") + "/"
 
 
 def _range(

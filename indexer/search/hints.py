@@ -1,15 +1,14 @@
 """Help with typing a query: completions, and “did you mean”."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from indexer.search.facets import Facet
-from indexer.search.lexicon import Lexicon
 from indexer.search.parser import Clause
 from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote, year_query
+from indexer.search.tag_names import TagNames
 
 _LAST_WORDS = 4
 _YEAR = re.compile(r"(19|20)[0-9][0-9]")
@@ -17,7 +16,7 @@ _WORD_START = re.compile(r'(?<![^\s(])-?(?:(?P<filter>[A-Za-z]+):)?(?P<quote>["�
 _LOWER_CASE_OPERATOR = re.compile(r'"[^"]*"|(?<=\S )(or|not)(?= \S)')
 
 
-def completions(text: str, lexicon: Lexicon, counts: np.ndarray, limit: int) -> list[Facet]:
+def completions(text: str, names: TagNames, counts: Counter[int], limit: int) -> list[Facet]:
     """Tags that finish the last words of the text: longer matches first, then commoner tags."""
     found: dict[int, Facet] = {}
     starts = list(_WORD_START.finditer(text)) if len(text) <= LONGEST_QUERY else []
@@ -29,34 +28,34 @@ def completions(text: str, lexicon: Lexicon, counts: np.ndarray, limit: int) -> 
             continue
         head = text[: start.start("filter" if name else "quote")]
         begun = begun if name in TAG_FILTERS else text[len(head) :].lstrip('"“')
-        leading = set(lexicon.starting(begun))
-        tags = [tag for tag in lexicon.starting(begun, any_word=True) if counts[tag]]
+        leading = set(names.starting(begun))
+        tags = [tag for tag in names.starting(begun, any_word=True) if counts[tag]]
         if begun[-1].isspace():
             # The last word is whole: only a longer name can finish it.
-            longer = set(lexicon.containing(begun)) - set(lexicon.twins(begun))
+            longer = set(names.containing(begun)) - set(names.variants(begun))
             tags = [tag for tag in tags if tag in longer]
         for tag in sorted(tags, key=lambda tag: (tag not in leading, -counts[tag]))[:limit]:
-            path = lexicon.paths[tag]
+            path = names.paths[tag]
             if name in TAG_FILTERS:
                 clause = f"{name}:{quote('|'.join(path))}"
             else:
-                clause = lexicon.query(tag) if len(lexicon.spelt(path[-1])) > 1 else quote(path[-1])
-            found.setdefault(tag, Facet(lexicon.label(tag), int(counts[tag]), head + clause))
+                clause = names.query(tag) if len(names.spelt(path[-1])) > 1 else quote(path[-1])
+            found.setdefault(tag, Facet(names.label(tag), counts[tag], head + clause))
     return list(found.values())[:limit]
 
 
 def correction(
-    text: str, unknown: Sequence[Clause], lexicon: Lexicon, snapshot: Snapshot
+    text: str, unknown: Sequence[Clause], names: TagNames, snapshot: Snapshot
 ) -> str | None:
     """The query with each unknown word changed to the nearest tag, and `or` to OR."""
     corrected = text
     for clause in sorted(unknown, key=lambda clause: -clause.startchar):
 
         def nearest(words: str) -> str:
-            if lexicon.twins(words):
+            if names.variants(words):
                 return words
-            tags = (tag for tag in lexicon.resembling(words) if snapshot.uses(tag))
-            return next((quote(lexicon.paths[tag][-1]) for tag in tags), words)
+            tags = (tag for tag in names.resembling(words) if snapshot.uses(tag))
+            return next((quote(names.paths[tag][-1]) for tag in tags), words)
 
         better = nearest(clause.text)
         if better == clause.text and not clause.quoted:
@@ -66,6 +65,6 @@ def correction(
         if better != clause.text:
             name = f"{clause.fieldname}:" if clause.fieldname else ""
             corrected = corrected[: clause.startchar] + name + better + corrected[clause.endchar :]
-    if _LOWER_CASE_OPERATOR.search(corrected) and not lexicon.twins(text):
+    if _LOWER_CASE_OPERATOR.search(corrected) and not names.variants(text):
         corrected = _LOWER_CASE_OPERATOR.sub(lambda m: m[0].upper() if m[1] else m[0], corrected)
     return None if corrected == text else corrected

@@ -5,8 +5,8 @@ import threading
 import numpy as np
 
 from indexer.search.documents import documents
-from indexer.search.saved import SavedIndex, Stamps
-from indexer.search.segment import MOST_ROWS, Segment
+from indexer.search.publish import SavedIndex
+from indexer.search.segment import MAX_ROWS, IndexSegment
 from indexer.search.snapshot import Snapshot
 from indexer.storage.storage import Storage
 
@@ -17,7 +17,7 @@ BACKLOG = 4 * SLICE
 
 
 class LiveIndex:
-    """Thread-safe. Writes nothing, so it needs no lock against publishers.
+    """Gives up-to-date snapshots. Thread-safe, and writes nothing, so it takes no file lock.
 
     With `follow`, an indexer is known to be publishing. Then a backlog of photos that it has
     read or completed is not worth a wait, and only the owner's edits are always taken at once.
@@ -28,7 +28,7 @@ class LiveIndex:
         self._follow = follow
         self._saved = SavedIndex(storage)
         self._lock = threading.Lock()
-        self._stamps: Stamps = {}
+        self._stamp: object = None
         self._snapshot = Snapshot()
 
     def snapshot(self) -> Snapshot:
@@ -44,16 +44,16 @@ class LiveIndex:
             return self._snapshot
 
     def _is_current(self) -> bool:
-        """With all of it published and nothing changed since, no publisher can have news."""
+        """Whether the snapshot is all published, and the catalogue has not changed since."""
         snapshot = self._snapshot
         published = not len(snapshot.pending) and all(segment.name for segment in snapshot.segments)
         return published and snapshot.revision == self._storage.revision()
 
     def _published(self) -> Snapshot:
-        """The saved index if it is news, else the snapshot in hand."""
+        """The saved index, unless the snapshot in hand is further on."""
         # A publisher that tidies up in the middle of a load makes it look damaged: load again.
-        while (stamps := self._saved.stamps()) != self._stamps:
-            loaded, self._stamps = self._saved.load(stamps), stamps
+        while (stamp := self._saved.stamp()) != self._stamp:
+            loaded, self._stamp = self._saved.load() or Snapshot(), stamp
             first = not self._snapshot.segments
             if first or self._behind(loaded) <= self._behind(self._snapshot) + SLICE:
                 self._snapshot = loaded
@@ -78,8 +78,8 @@ class LiveIndex:
         tiny = [s for s in snapshot.segments if not s.name and len(s) < SLICE // 8]
         if len(tiny) >= 8:
             ids = np.union1d(ids, snapshot.photos_in(tiny))
-        for start in range(0, len(ids), MOST_ROWS):
-            batch = ids[start : start + MOST_ROWS]
-            segment = Segment.from_documents(documents(self._storage, batch))
-            snapshot = snapshot.removing(batch).adding(segment)
+        for start in range(0, len(ids), MAX_ROWS):
+            batch = ids[start : start + MAX_ROWS]
+            segment = IndexSegment.from_documents(documents(self._storage, batch))
+            snapshot = snapshot.replacing(batch, segment)
         return snapshot

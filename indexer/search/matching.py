@@ -1,33 +1,36 @@
-"""Evaluating a parsed query over arrays.
+"""Evaluating a parsed query over a snapshot's arrays.
 
-Each part of a query gives the rows that match it, with a confidence from 0 to 1 for each.
+Each part of a query gives scores: a confidence from 0 to 1 for each row that matches, else NaN.
 AND multiplies them, OR takes the larger, and NOT gives 1 where its part does not match.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import filterfalse
 
-from whoosh import query
+import numpy as np
 
 from indexer.search import filters
-from indexer.search.documents import MOST_MACHINE
-from indexer.search.evidence import Evidence
-from indexer.search.parser import Clause
+from indexer.search.documents import MAX_MACHINE, MIN_MACHINE
+from indexer.search.likeness import Likeness, Ranking
+from indexer.search.parser import And, Clause, Every, Not, Or, Query
+from indexer.search.query_words import QueryWords, is_visual
 from indexer.search.results import CERTAIN
-from indexer.search.scores import Scores
-from indexer.search.terms import Terms, is_visual
+from indexer.search.snapshot import Snapshot, only, scored
+from indexer.search.tag_names import TagNames
 
-OWNERS_TWIN = (CERTAIN + MOST_MACHINE) / 2
+OWNERS_VARIANT = (CERTAIN + MAX_MACHINE) / 2
 """For `flower`, the user tag `flowers` ranks between the user tag `flower` and the machine's."""
 
 TEXT = 0.99
 """For a word that is no tag, finding it written outranks any likeness."""
 
+_WELL_TAUGHT = 10
+"""Examples, from which a tag that spreads is a better guide than the looks of a sentence."""
+
 
 @dataclass
-class Notes:
+class QueryNotes:
     """What the evaluation found out about the query's words."""
 
     tags: list[int] = field(default_factory=list)
@@ -38,155 +41,190 @@ class Notes:
     has_tail: bool = False
 
 
+@dataclass
 class Matcher:
     """Evaluates one query."""
 
-    def __init__(self, evidence: Evidence, terms: Terms) -> None:
-        self.evidence, self.terms, self.notes = evidence, terms, Notes()
-        self.snapshot, self.lexicon, self.cut = evidence.snapshot, evidence.lexicon, evidence.cut
+    snapshot: Snapshot
+    names: TagNames
+    words: QueryWords
+    likeness: Likeness
+    cut: float
+    live_ranking: Callable[[int], Ranking]
+    """Works out every photo's confidence in a tag, for those that store none."""
+    notes: QueryNotes = field(default_factory=QueryNotes)
 
-    def scores(self, node: query.Query, least: float, *, wanted: bool = True) -> Scores:
-        """Matches with a confidence of `least` or more. Under a NOT, they are not `wanted`."""
+    def scores(self, node: Query, level: float, *, wanted: bool = True) -> np.ndarray:
+        """Return the matches from the confidence `level` up. Under a NOT they are not `wanted`."""
         if isinstance(node, Clause):
-            return self._clause(node, least, wanted)
-        if isinstance(node, query.Or):
-            first, *others = (self.scores(part, least, wanted=wanted) for part in node.subqueries)
-            return first.best(others)
-        if isinstance(node, query.Every):
-            return self.snapshot.everything()
-        return self._all(node.subqueries if isinstance(node, query.And) else [node], least, wanted)
+            return self._clause(node, level, wanted)
+        if isinstance(node, Or):
+            return reduce(np.fmax, (self.scores(part, level, wanted=wanted) for part in node))
+        if isinstance(node, Every):
+            return scored(self.snapshot.alive)
+        return self._all(list(node) if isinstance(node, And) else [node], level, wanted)
 
-    def _all(self, parts: list[query.Query], least: float, wanted: bool) -> Scores:
-        included, excluded = [], []
-        words = list(filter(_is_plain, parts))
-        if self.terms.is_sentence(words):
-            included.append(self._sentence(words, least, wanted))
-            parts = list(filterfalse(_is_plain, parts))
-        meant = [p for p in parts if not (isinstance(p, Clause) and self.terms.is_filler(p))]
+    def _all(self, parts: list[Query], level: float, wanted: bool) -> np.ndarray:
+        factors = []
+        plain = [part for part in parts if _is_plain(part)]
+        if self.words.is_sentence(plain):
+            factors.append(self._sentence(plain, level, wanted))
+            parts = [part for part in parts if not _is_plain(part)]
+        meant = [p for p in parts if not (isinstance(p, Clause) and self.words.is_filler(p))]
         for part in meant or parts:
-            if isinstance(part, query.Not):
+            if isinstance(part, Not):
                 # Always at the cut, so that asking for less certain photos never takes any away.
-                excluded.append(self.scores(part.query, self.cut, wanted=False).rows)
+                factors.append(scored(np.isnan(self.scores(part.query, self.cut, wanted=False))))
             else:
-                included.append(self.scores(part, least, wanted=wanted))
-        scores = reduce(Scores.times, included or [self.snapshot.everything()])
-        return reduce(Scores.without, excluded, scores)
+                factors.append(self.scores(part, level, wanted=wanted))
+        return reduce(np.multiply, factors)
 
-    def _sentence(self, words: list[Clause], least: float, wanted: bool) -> Scores:
+    def _sentence(self, words: list[Clause], level: float, wanted: bool) -> np.ndarray:
         """Photos that match each term, and perhaps those that look like the whole.
 
         A thinly used tag, such as one photo's `white`, would hide every other white horse.
         Then the looks of the sentence count too, though its names must still match.
         """
-        noted, is_filler = len(self.notes.by_appearance), self.terms.is_filler
-        terms = {w.text: self._clause(w, least, wanted) for w in words if not is_filler(w)}
-        each = reduce(Scores.times, terms.values())
-        tags = [tag for text in terms for tag in self.terms.tags(text)]
-        if not any(map(self.evidence.can_be_seen, filter(self.evidence.is_thin, tags))):
+        noted, is_filler = len(self.notes.by_appearance), self.words.is_filler
+        terms = {w.text: self._clause(w, level, wanted) for w in words if not is_filler(w)}
+        each = reduce(np.multiply, terms.values())
+        tags = [tag for text in terms for tag in self.words.tags(text)]
+        if not any(map(self._is_visible, filter(self._is_thin, tags))):
             return each
         names = {text: scores for text, scores in terms.items() if not self._is_seen(text)}
         scene = " ".join(word.text for word in words if word.text not in names)
-        if len(terms) - len(names) < 2 or (alike := self.evidence.of_looks(scene, least)) is None:
+        if len(terms) - len(names) < 2 or (alike := self._looks(scene, level)) is None:
             return each
         self.notes.by_appearance[noted:] = [scene]
-        alike = reduce(Scores.times, names.values(), alike)
-        return each.best([alike.without(self.evidence.rejecting(tags))])
+        return np.fmax(each, only(reduce(np.multiply, names.values(), alike), self._allowed(tags)))
 
     def _is_seen(self, text: str) -> bool:
-        if tags := self.terms.tags(text):
-            return all(map(self.evidence.can_be_seen, tags))
-        return self.terms.describes_looks(text)
+        if tags := self.words.tags(text):
+            return all(map(self._is_visible, tags))
+        return self.words.describes_looks(text)
 
-    def _clause(self, clause: Clause, least: float, wanted: bool) -> Scores:
-        self.terms.check(clause)
+    def _is_thin(self, tag_id: int) -> bool:
+        """Whether most of the photos that show the tag may well lack it."""
+        examples = np.sum((self.snapshot.confidences([tag_id]) == 1) & self.snapshot.alive)
+        return examples < _WELL_TAUGHT or not self.names.tree[tag_id].spreads
+
+    def _is_visible(self, tag_id: int) -> bool:
+        """Whether a photo's looks may stand in for the tag, as for `white` but not for Anna."""
+        tag = self.names.tree[tag_id]
+        return not (tag.person or tag.override is False or self.likeness.is_name(tag.name))
+
+    def _clause(self, clause: Clause, level: float, wanted: bool) -> np.ndarray:
+        self.words.check(clause)
         tags: list[int] = []
         if clause.fieldname in filters.BY_NAME:
-            rows = filters.BY_NAME[clause.fieldname](self.snapshot, clause)
-            scores = self.snapshot.alike(rows, 1)
+            scores = scored(filters.BY_NAME[clause.fieldname](self.snapshot, clause))
         elif clause.fieldname == "looks":
-            scores = self._likeness(clause.text, least)
+            scores = self._appearance(clause.text, level)
         elif clause.prefix:
-            tags = self.lexicon.starting(clause.text, any_word=True)
-            scores = self._from_source(tags, clause.fieldname, least, self.snapshot.confidences)
+            tags = self.names.starting(clause.text, any_word=True)
+            scores = self._from_source(tags, clause.fieldname, level, self._stored)
             if not clause.fieldname:
-                written = filters.text(self.snapshot, clause)
-                scores = self.evidence.lift(scores, written, self.cut, unless=tags)
+                written = filters.text(self.snapshot, clause) & self._allowed(tags)
+                scores = np.fmax(scores, scored(written, self.cut))
         elif clause.fieldname:
-            if not (tags := self.lexicon.at(clause.text)):
+            if not (tags := self.names.at(clause.text)):
                 self.notes.unknown.append(clause)
-            scores = self._from_source(tags, clause.fieldname, least, self.evidence.of_tags)
+            scores = self._from_source(tags, clause.fieldname, level, self._tagged)
         else:
-            tags = self.terms.tags(clause.text)
-            match = self._taught_word if any(map(self.terms.is_taught, tags)) else self._other_word
-            scores = match(clause, tags, least)
+            tags = self.words.tags(clause.text)
+            match = self._owners_word if any(map(self.words.is_taught, tags)) else self._other_word
+            scores = match(clause, tags, level)
         if wanted:
             self.notes.tags += tags
             self.notes.has_tail |= bool(tags) and clause.fieldname != "user"
-        return scores.where(scores.values >= least) if least > self.cut else scores
+        return only(scores, scores >= level) if level > self.cut else scores
 
-    def _taught_word(self, clause: Clause, twins: list[int], least: float) -> Scores:
+    def _owners_word(self, clause: Clause, variants: list[int], level: float) -> np.ndarray:
         """The tag as it is spelt sets the order. Lesser signs of it follow, at the cut."""
-        exact = [tag for tag in twins if self.terms.is_taught(tag)]
+        exact = [tag for tag in variants if self.words.is_taught(tag)]
         if len(exact) > 1:
-            exact = [tag for tag in self.lexicon.spelt(clause.text) if tag in exact] or exact
-        scores = self.evidence.of_tags(exact, least)
-        if others := [tag for tag in twins if tag not in exact]:
-            scores = self._with_twins(scores, others, clause, least)
-        lesser = [filters.text(self.snapshot, clause)]
+            exact = [tag for tag in self.names.spelt(clause.text) if tag in exact] or exact
+        scores = self._tagged(exact, level)
+        allowed = self._allowed(self.names.variants(clause.text))
+        if others := [tag for tag in variants if tag not in exact]:
+            theirs = self.snapshot.confidences(others)
+            scores = np.fmax(scores, scored((theirs >= self.cut) & allowed, min(level, self.cut)))
+            scores = np.fmax(scores, scored(theirs == 1, OWNERS_VARIANT))
+            if level < self.cut:  # All the owner's photos go by how clearly they show it.
+                scores = np.fmax(scores, only(self._tagged(others, level), theirs == 1))
+        lesser = filters.text(self.snapshot, clause)
         parts = [] if clause.quoted else clause.text.split()
-        if len(parts) > 1 and all(each := [self.terms.tags(part) for part in parts]):
-            of_parts = (self.snapshot.confidences(part, self.cut) for part in each)
-            lesser.append(reduce(Scores.times, of_parts).rows)
-        for rows in filter(len, lesser):
-            scores = self.evidence.lift(scores, rows, self.cut, self.lexicon.twins(clause.text))
-        return scores
+        if len(parts) > 1 and all(each := [self.words.tags(part) for part in parts]):
+            lesser |= np.all([self.snapshot.confidences(part) >= self.cut for part in each], 0)
+        return np.fmax(scores, scored(lesser & allowed, self.cut))
 
-    def _with_twins(self, scores: Scores, twins: list[int], clause: Clause, least: float) -> Scores:
-        """The tag's own confidence ranks better than a twin's, so it is raised only to match."""
-        of_twins = self.snapshot.confidences(twins, self.cut)
-        named = self.lexicon.twins(clause.text)
-        scores = self.evidence.lift(scores, of_twins.rows, min(least, self.cut), unless=named)
-        owners = of_twins.where(of_twins.values == 1)
-        scores = self.evidence.lift(scores, owners.rows, OWNERS_TWIN)
-        if least < self.cut and len(owners.rows):  # All the owner's photos go by their clearness.
-            return scores.best([owners.times(self.evidence.of_tags(twins, least))])
-        return scores
-
-    def _other_word(self, clause: Clause, starters: list[int], least: float) -> Scores:
+    def _other_word(self, clause: Clause, starters: list[int], level: float) -> np.ndarray:
         """A word that the owner has not taught. Starter words are stored only for their surest."""
         written = filters.text(self.snapshot, clause)
-        longer = [tag for tag in self.lexicon.containing(clause.text) if self.terms.is_taught(tag)]
-        if not (starters or longer or len(written)):
+        longer = [tag for tag in self.names.containing(clause.text) if self.words.is_taught(tag)]
+        if not (starters or longer or written.any()):
             self.notes.unknown.append(clause)
-        scores = self.snapshot.confidences(starters, least)
+        signs = [self._stored(starters, level), scored(written, TEXT)]
+        signs.append(scored(self.snapshot.confidences(longer) >= self.cut, self.cut))
         if starters or is_visual(clause.text):
-            name = self.lexicon.paths[starters[0]][-1] if starters else clause.text
-            scores = scores.best([self._likeness(name, least)])
-        scores = self.evidence.lift(scores, written, TEXT)
-        of_longer = self.snapshot.confidences(longer, self.cut)
-        scores = self.evidence.lift(scores, of_longer.rows, self.cut)
-        return scores.without(self.evidence.rejecting(self.lexicon.twins(clause.text)))
+            name = self.names.paths[starters[0]][-1] if starters else clause.text
+            signs.append(self._appearance(name, level))
+        return only(reduce(np.fmax, signs), self._allowed(self.names.variants(clause.text)))
 
     def _from_source(
         self,
         tags: list[int],
         source: str | None,
-        least: float,
-        confidences: Callable[[Sequence[int], float], Scores],
-    ) -> Scores:
+        level: float,
+        confidences: Callable[[Sequence[int], float], np.ndarray],
+    ) -> np.ndarray:
         if source != "machine":
-            return confidences(tags, 1 if source == "user" else least)
-        each = (confidences([tag], least) for tag in tags)
-        return self.snapshot.nothing().best([c.where(c.values < CERTAIN) for c in each])
+            return confidences(tags, 1 if source == "user" else level)
+        each = (confidences([tag], level) for tag in tags)
+        return reduce(np.fmax, (only(c, c < CERTAIN) for c in each), self._stored([], 0))
 
-    def _likeness(self, text: str, least: float) -> Scores:
-        if (scores := self.evidence.of_looks(text, least)) is None:
+    def _stored(self, tags: Sequence[int], level: float) -> np.ndarray:
+        scores = self.snapshot.confidences(tags)
+        return only(scores, scores >= level)
+
+    def _tagged(self, tags: Sequence[int], level: float) -> np.ndarray:
+        """Under the cut, a photo that stores no confidence in a tag gets the model's."""
+        if level >= max(self.cut, MIN_MACHINE) or not tags:
+            return self._stored(tags, level)
+        return reduce(np.fmax, (self._with_tail(tag, level) for tag in tags))
+
+    def _with_tail(self, tag: int, level: float) -> np.ndarray:
+        if self.names.tree[tag].override is False:
+            return self._stored([tag], level)
+        stored = self.snapshot.confidences([tag])
+        live = self.snapshot.by_row(*self.live_ranking(tag), 0)
+        scores = np.where(np.isnan(stored), np.minimum(live, MAX_MACHINE), stored)
+        # The model also knows which of the owner's own photos show the tag most clearly.
+        scores = np.where((stored == 1) & (live > CERTAIN), live, scores)
+        return only(scores, (scores >= level) & self._allowed([tag]))
+
+    def _appearance(self, text: str, level: float) -> np.ndarray:
+        if (scores := self._looks(text, level)) is None:
             self.notes.without_appearance.append(text)
-            return self.snapshot.nothing()
+            return self._stored([], 0)
         self.notes.by_appearance.append(text)
         self.notes.has_tail = True
         return scores
 
+    def _looks(self, text: str, level: float) -> np.ndarray | None:
+        """None if no photo's looks can be judged."""
+        ranking = self.likeness.to_text(text, self.snapshot.ids[self.snapshot.alive])
+        if ranking is None:
+            return None
+        scores = self.snapshot.by_row(*ranking, 0)
+        named = [tag for name in {text, *text.split()} for tag in self.names.variants(name)]
+        return only(scores, (scores >= level) & self._allowed(named))
 
-def _is_plain(part: query.Query) -> bool:
+    def _allowed(self, tags: Sequence[int]) -> np.ndarray:
+        """The rows on which none of the tags is rejected, itself or through a parent."""
+        lineage = {each for tag in tags for each in self.names.tree[tag].lineage}
+        return ~self.snapshot.having("rejected", *map(str, lineage))
+
+
+def _is_plain(part: Query) -> bool:
     return isinstance(part, Clause) and part.plain

@@ -4,12 +4,9 @@ Whoosh's parser forgives: it reads `-cat` as `cat` and drops a stray OR or brack
 search for something else in silence. Here its tokens are checked before it builds the tree.
 """
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from itertools import pairwise
-
-from whoosh import query
-from whoosh.qparser import QueryParser, plugins, syntax
 
 from indexer.search.syntax import (
     DEEPEST_BRACKETS,
@@ -20,6 +17,13 @@ from indexer.search.syntax import (
     QueryError,
 )
 
+# Python warns of Whoosh's old-fashioned literals when it first compiles them.
+with warnings.catch_warnings(action="ignore"):
+    from whoosh.qparser import QueryParser, plugins, syntax
+    from whoosh.query import And, Every, Not, Or, Query, Term
+
+__all__ = ["And", "Clause", "Every", "Not", "Or", "Query", "parse"]
+
 Open, Close = plugins.GroupPlugin.OpenBracket, plugins.GroupPlugin.CloseBracket
 
 Grouper = Callable[[Sequence[str], bool], list[int]]
@@ -27,7 +31,7 @@ Grouper = Callable[[Sequence[str], bool], list[int]]
 whether the first word is bound to a NOT or a filter."""
 
 
-class Clause(query.Term):
+class Clause(Term):
     """A leaf: words, a quoted phrase or a prefix, perhaps under a filter's name."""
 
     def __init__(self, node: "_Words") -> None:
@@ -64,14 +68,7 @@ class _WordsPlugin(plugins.TaggingPlugin):
     )
 
 
-class _Parser(QueryParser):
-    """Its plugins never change, so it need not sort them again for every query."""
-
-    taggers = cache(QueryParser.taggers)
-    filters = cache(QueryParser.filters)
-
-
-_PARSER = _Parser(
+_PARSER = QueryParser(
     None,
     schema=None,
     plugins=[
@@ -89,13 +86,13 @@ _PARSER = _Parser(
 )
 
 
-def parse(text: str, group: Grouper) -> query.Query:
+def parse(text: str, group: Grouper) -> Query:
     """NOT binds tightest, then AND, written or not, then OR. No words at all match everything."""
     if len(text) > LONGEST_QUERY:
         raise QueryError(f"A query can be at most {LONGEST_QUERY:,} characters.", LONGEST_QUERY)
     tokens = [token for token in _PARSER.tag(text) if not token.is_ws()]
     if not tokens:
-        return query.Every()
+        return Every()
     _check_terms(tokens)
     _check_brackets(tokens)
     _check_operators(tokens, text)

@@ -6,13 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from indexer.search.scores import Scores
-from indexer.search.snapshot import RECENCY_BITS, Snapshot
+from indexer.search.snapshot import Snapshot
 
 Sort = Literal["relevance", "date"]
 
 CERTAIN = 0.9994
 """Scores above this are user tags'. They show as 1; what they lack of it only orders them."""
+
+_DATE_BITS = 33
+_EARLIEST = int(np.datetime64("1850", "s").astype(int))
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +22,8 @@ class Results:
     """Equal scores go newest first, and equal dates by score; then the lower id leads."""
 
     snapshot: Snapshot = field(repr=False)
-    matches: Scores = field(repr=False)
-    """Of living rows only."""
+    row_scores: np.ndarray = field(repr=False)
+    """One for each of the snapshot's rows, NaN where it does not match."""
     sort: Sort = "relevance"
     min_confidence: float = 0.0
     less_certain: float | None = None
@@ -34,9 +36,13 @@ class Results:
     """The words that would have been, if the library had the embedding."""
     did_you_mean: str | None = None
 
-    @property
+    @cached_property
+    def mask(self) -> np.ndarray:
+        return (self.row_scores >= 0) & self.snapshot.alive
+
+    @cached_property
     def rows(self) -> np.ndarray:
-        return self.matches.rows
+        return self.mask.nonzero()[0]
 
     @property
     def total(self) -> int:
@@ -51,8 +57,8 @@ class Results:
         return self._everything[1]
 
     def page(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-        """The photo ids and scores at these ranks, best first."""
-        (_, rows, scores), keys = self.matches, self._keys()
+        """Return the photo ids and scores at these ranks, best first."""
+        rows, scores, keys = self.rows, self.row_scores[self.rows], self._keys()
         if 0 < stop < len(rows):
             near = (keys >= np.partition(keys, -stop)[-stop]).nonzero()[0]
             rows, scores, keys = rows[near], scores[near], keys[near]
@@ -68,6 +74,6 @@ class Results:
 
     def _keys(self) -> np.ndarray:
         """Score and date in one integer. From 0 to 1, a float32's 30 bits rise as it does."""
-        score = self.matches.values.view(np.int32).astype(np.int64)
-        date = self.snapshot.recency.take(self.rows)
-        return score << RECENCY_BITS | date if self.sort == "relevance" else date << 30 | score
+        score = self.row_scores[self.rows].view(np.int32).astype(np.int64)
+        date = np.clip(self.snapshot.taken[self.rows] - _EARLIEST, 0, (1 << _DATE_BITS) - 1)
+        return score << _DATE_BITS | date if self.sort == "relevance" else date << 30 | score

@@ -2,25 +2,21 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from indexer.errors import TagfillError
 from indexer.search import bursts, facets, hints
-from indexer.search.evidence import Evidence
 from indexer.search.facets import Facet, Facets
-from indexer.search.lexicon import Lexicon
 from indexer.search.likeness import Likeness, Ranking
 from indexer.search.live import LiveIndex
 from indexer.search.matching import Matcher
 from indexer.search.parser import parse
+from indexer.search.query_words import QueryWords
 from indexer.search.results import Results, Sort
-from indexer.search.scores import Scores
-from indexer.search.snapshot import Snapshot
-from indexer.search.tag_lists import TagLists
-from indexer.search.terms import Terms
+from indexer.search.snapshot import Snapshot, only
+from indexer.search.tag_names import TagNames
 from indexer.storage.photos import Photo
 from indexer.storage.storage import Storage
 
@@ -53,8 +49,7 @@ class Searcher:
         self._index = LiveIndex(storage, follow=follow)
         self._likeness = Likeness(storage)
         self._lock = threading.Lock()
-        self._last_lexicon: Lexicon | None = None
-        self._tag_lists = lru_cache(3)(TagLists)
+        self._last_names: TagNames | None = None
 
     @property
     def advisor(self) -> "Advisor":
@@ -71,32 +66,26 @@ class Searcher:
     ) -> Results:
         """Raises `QueryError` if the text is malformed. No text finds all photos, newest first."""
         cut = self._storage.settings.cut
-        least = cut if min_confidence is None else min_confidence
-        if not 0 <= least <= 1:
+        level = cut if min_confidence is None else min_confidence
+        if not 0 <= level <= 1:
             raise TagfillError("The least confidence must be from 0 to 1.")
-        snapshot, lexicon = self._index.snapshot(), self._lexicon()
-        terms = Terms(snapshot, lexicon)
-        evidence = Evidence(
-            snapshot,
-            lexicon,
-            cut,
-            tail=lambda tag_id: self.advisor.ranking(tag_id),
-            looks=lambda words: self._likeness.to_text(words, snapshot.ids[snapshot.alive]),
-            is_name=self._likeness.is_name,
+        snapshot, names = self._index.snapshot(), self._names()
+        words = QueryWords(snapshot, names)
+        matcher = Matcher(
+            snapshot, names, words, self._likeness, cut, lambda tag: self.advisor.ranking(tag)
         )
-        matcher = Matcher(evidence, terms)
-        scores, notes = matcher.scores(parse(text, terms.group), least), matcher.notes
-        lower = [step for step in _LESS_CERTAIN if step < 0.8 * least and notes.has_tail]
+        scores, notes = matcher.scores(parse(text, words.group), level), matcher.notes
+        lower = [step for step in _LESS_CERTAIN if step < 0.8 * level and notes.has_tail]
         return Results(
             snapshot,
-            snapshot.living(scores),
+            scores,
             sort,
-            least,
+            level,
             less_certain=max(lower, default=None),
             tags=tuple(dict.fromkeys(notes.tags)),
             by_appearance=tuple(dict.fromkeys(notes.by_appearance)),
             without_appearance=tuple(dict.fromkeys(notes.without_appearance)),
-            did_you_mean=hints.correction(text, notes.unknown, lexicon, snapshot),
+            did_you_mean=hints.correction(text, notes.unknown, names, snapshot),
         )
 
     def similar(self, photo_id: int) -> Results:
@@ -109,9 +98,9 @@ class Searcher:
         return _nearest(snapshot, self._likeness.to_image(image, snapshot.ids[snapshot.alive]))
 
     def facets(self, results: Results, limit: int = 12) -> Facets:
-        least = max(self._storage.settings.cut, results.min_confidence)
+        level = max(self._storage.settings.cut, results.min_confidence)
         return Facets(
-            facets.related_tags(results, self._lexicon(), self._tag_lists(least), limit),
+            facets.related_tags(results, self._names(), level, limit),
             facets.years(results),
             facets.folders(results, limit),
         )
@@ -120,26 +109,26 @@ class Searcher:
         """For a query with one tag, which of its results owe that to the owner and to tagfill."""
         if len(results.tags) != 1 or results.min_confidence < self._storage.settings.cut:
             return []
-        return facets.sources(results, self._lexicon())
+        return facets.sources(results, self._names())
 
     def surest(self, tag_ids: Sequence[int], limit: int) -> list[list[int]]:
         """For each tag, the ids of the first few photos that have it."""
         snapshot, cut = self._index.snapshot(), self._storage.settings.cut
-        found = (snapshot.living(snapshot.confidences([tag], cut)) for tag in tag_ids)
-        return [Results(snapshot, scores).page(0, limit)[0].tolist() for scores in found]
+        found = (snapshot.confidences([tag]) for tag in tag_ids)
+        return [Results(snapshot, only(c, c >= cut)).page(0, limit)[0].tolist() for c in found]
 
     def complete(self, text: str, limit: int = 8) -> list[Facet]:
         """Ways to finish what has been typed. Each `query` replaces the whole text."""
-        snapshot, lexicon = self._index.snapshot(), self._lexicon()
-        counts = self._counts(snapshot, self._storage.settings.cut, lexicon.size)
-        return hints.completions(text, lexicon, counts, limit)
+        snapshot, names = self._index.snapshot(), self._names()
+        counts = facets.tag_counts(snapshot, snapshot.alive, self._storage.settings.cut)
+        return hints.completions(text, names, counts, limit)
 
     def tag_counts(self) -> dict[int, TagCount]:
         """For every tag, how many photos have it, itself or through a child."""
-        snapshot, lexicon = self._index.snapshot(), self._lexicon()
-        user = self._counts(snapshot, 1.0, lexicon.size).tolist()
-        both = self._counts(snapshot, self._storage.settings.cut, lexicon.size).tolist()
-        return {tag: TagCount(user[tag], both[tag] - user[tag]) for tag in lexicon.paths}
+        snapshot, names = self._index.snapshot(), self._names()
+        user = facets.tag_counts(snapshot, snapshot.alive, 1)
+        both = facets.tag_counts(snapshot, snapshot.alive, self._storage.settings.cut)
+        return {tag: TagCount(user[tag], both[tag] - user[tag]) for tag in names.paths}
 
     def stack(self, photos: Sequence[Photo]) -> list[list[int]]:
         """One page of results grouped into bursts. The first id of each group is its cover."""
@@ -151,14 +140,11 @@ class Searcher:
         if phrases := self._likeness.phrases():
             phrases.warm_up()
 
-    def _lexicon(self) -> Lexicon:
-        tree, lexicon = self._storage.tags.tree(), self._last_lexicon
-        if lexicon is None or lexicon.tree is not tree:
-            lexicon = self._last_lexicon = Lexicon(tree)
-        return lexicon
-
-    def _counts(self, snapshot: Snapshot, least: float, size: int) -> np.ndarray:
-        return self._tag_lists(least).count(snapshot, np.flatnonzero(snapshot.alive), size)
+    def _names(self) -> TagNames:
+        tree, names = self._storage.tags.tree(), self._last_names
+        if names is None or names.tree is not tree:
+            names = self._last_names = TagNames(tree)
+        return names
 
 
 def _nearest(snapshot: Snapshot, ranking: Ranking) -> Results:
@@ -166,6 +152,4 @@ def _nearest(snapshot: Snapshot, ranking: Ranking) -> Results:
     if len(ids) > MOST_SIMILAR:
         best = np.argpartition(cosines, -MOST_SIMILAR)[-MOST_SIMILAR:]
         ids, cosines = ids[best], cosines[best]
-    return Results(
-        snapshot, snapshot.living(Scores.from_dense(snapshot.by_row(ids, cosines, np.nan)))
-    )
+    return Results(snapshot, snapshot.by_row(ids, cosines, np.nan))

@@ -1,119 +1,123 @@
-"""The postings of a batch of photos, as arrays that are saved and loaded in one piece."""
+"""The postings of one batch of photos, as NumPy arrays."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import chain, pairwise
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from itertools import chain
+from typing import Self
 
 import numpy as np
 
-from indexer.search.documents import FIELDS, UNDATED, Document
+from indexer.search.documents import FIELDS, TAG_IDS, Document, StoredFields
 
-MOST_ROWS = 50_000
-"""Bounds a publisher's memory, and lets a row number fit 16 bits."""
+MAX_ROWS = 20_000
+"""Bounds a publisher's memory and the wait for a commit, and lets a row number fit 16 bits."""
 
-Inverted = Mapping[bytes, tuple[Sequence[int], Sequence[float]]]
-"""Each term's rows, and its weight in each."""
+_ROW = np.uint16
+
+Inverted = Mapping[str, Sequence[int]]
+"""For each term of a field, the rows that have it."""
 
 
-class Postings(NamedTuple):
-    """One field. The term `terms[i]` is in `rows[starts[i]:starts[i + 1]]`."""
+@dataclass(eq=False)
+class Postings:
+    """One field of a segment: the term `terms[i]` is in `rows[starts[i]:starts[i + 1]]`."""
 
     terms: np.ndarray
+    """Sorted. Tag ids are numbers, and all others UTF-8."""
     starts: np.ndarray
     rows: np.ndarray
 
-    def span(self, term: bytes, *, prefix: bool = False) -> slice | None:
-        """Where the postings of the term lie, or of all the terms that start with it."""
-        terms = self.terms
-        if len(term) > terms.itemsize:  # NumPy would widen every term to look for this one.
-            return None
-        first = int(terms.searchsorted(term))
-        if prefix:
-            last = int(terms.searchsorted(term + b"\xff"))
-        else:
-            last = first + (first < len(terms) and terms.item(first) == term)
-        return slice(self.starts[first], self.starts[last]) if last > first else None
+    def span(self, term: bytes | int, *, prefix: bool = False) -> slice:
+        """Return where the term's postings lie, or those of all the terms that start with it."""
+        if isinstance(term, bytes) and len(term) > self.terms.itemsize:
+            return slice(0)  # NumPy would widen every term to look for this one.
+        last = term + b"\xff" if prefix and isinstance(term, bytes) else term
+        bounds = self.terms.searchsorted(term), self.terms.searchsorted(last, "right")
+        return slice(self.starts[bounds[0]], self.starts[bounds[1]])
 
-    def term_numbers(self) -> np.ndarray:
-        """For each posting, the position of its term."""
-        return np.repeat(np.arange(len(self.terms)), np.diff(self.starts))
+    def count(self, mask: np.ndarray) -> np.ndarray:
+        """Return, for each term, how many of the rows in the segment's mask have it."""
+        if 2 * np.count_nonzero(mask) > len(mask):
+            return np.diff(self.starts) - self.count(~mask)
+        starts, numbers = self._by_row
+        rows = mask[: len(starts) - 1].nonzero()[0]
+        ends = starts[rows + 1]
+        lengths = ends - starts[rows]
+        places = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+        return np.bincount(numbers.take(places), minlength=len(self.terms))
+
+    @cached_property
+    def _by_row(self) -> tuple[np.ndarray, np.ndarray]:
+        """The transpose: where each row's terms start, and their positions in `terms`."""
+        numbers = np.arange(len(self.terms), dtype=np.int32).repeat(np.diff(self.starts))
+        starts = np.append(0, np.bincount(self.rows).cumsum())
+        return starts, numbers[np.argsort(self.rows, kind="stable")]
 
 
-class Segment:
-    """Never changes. A photo that does is given a row in a newer segment."""
+class IndexSegment:
+    """An immutable batch of photos. A photo that changes gets a row in a newer segment."""
 
-    def __init__(self, record: np.ndarray, name: str = "") -> None:
-        self.record = record
-        """All the arrays, as the fields of one structured scalar."""
+    def __init__(self, arrays: dict[str, np.ndarray], name: str = "") -> None:
+        self.arrays = arrays
         self.name = name
-        """The Whoosh segment that this copies, or nothing if it is in memory only."""
-        self.ids = record["ids"]
-        self.taken = record["taken"]
-        self.confidences = record["confidences"]
-        """One for each posting of the `tag` field, whose postings go from least to most sure."""
-        self.fields = {
-            field: Postings(*(record[f"{field}_{part}"] for part in Postings._fields))
-            for field in FIELDS
-        }
+        """That of the Whoosh segment which this caches, or empty if there is none."""
+        self.ids, self.taken = arrays["ids"], arrays["taken"]
+        self.confidences = arrays["confidences"]
+        """One for each posting of `TAG_IDS`."""
+        self.fields = {field: _postings(arrays, field) for field in (TAG_IDS, *FIELDS)}
+        self.tags_from = lru_cache(3)(partial(_at_least, self.fields[TAG_IDS], self.confidences))
+        """Returns the postings of the tags that have at least the given confidence."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @classmethod
-    def from_postings(
-        cls,
-        ids: Sequence[int],
-        taken: Sequence[int],
-        fields: Mapping[str, Inverted],
-        name: str = "",
+    def from_parts(
+        cls, stored: Sequence[StoredFields], fields: Mapping[str, Inverted], name: str = ""
     ) -> Self:
-        arrays = {"ids": np.array(ids, np.int64), "taken": np.array(taken, np.int64)}
-        for field in FIELDS:
-            terms = sorted(fields[field])
-            postings = [fields[field][term] for term in terms]
-            arrays[f"{field}_terms"] = np.array(terms, np.bytes_)
-            arrays[f"{field}_starts"] = np.cumsum([0, *(len(rows) for rows, _ in postings)])
-            arrays[f"{field}_rows"] = np.fromiter(chain(*(r for r, _ in postings)), np.uint16)
-        tags = Postings(*(arrays[f"tag_{part}"] for part in Postings._fields))
-        weights = np.fromiter(chain(*(w for _, (_, w) in sorted(fields["tag"].items()))), "f4")
-        order = np.lexsort((weights, tags.term_numbers()))
-        arrays |= {"tag_rows": tags.rows[order], "confidences": weights[order]}
-        layout = [(key, array.dtype, array.shape) for key, array in arrays.items()]
-        record = np.zeros((), np.dtype(layout, align=True))
-        for key, array in arrays.items():
-            record[key] = array
-        return cls(record, name)
+        each = [row.confidences for row in stored]
+        tags = np.fromiter(chain.from_iterable(each), np.int64)
+        order = np.argsort(tags, kind="stable")
+        tag_ids, counts = np.unique(tags, return_counts=True)
+        arrays: dict[str, np.ndarray] = {
+            "ids": np.array([row.id for row in stored], np.int64),
+            "taken": np.array([row.taken for row in stored], np.int64),
+            "confidences": np.fromiter(chain(*map(dict.values, each)), np.float32)[order],
+            f"{TAG_IDS}_terms": tag_ids,
+            f"{TAG_IDS}_starts": np.append(0, counts.cumsum()),
+            f"{TAG_IDS}_rows": np.arange(len(each), dtype=_ROW).repeat(list(map(len, each)))[order],
+        }
+        for field, inverted in fields.items():
+            terms = sorted(inverted)
+            # A line of bytes for each term, as files of arrays have no type for text.
+            text = np.array([term.encode() for term in terms], np.bytes_)
+            arrays[f"{field}_terms"] = text[:, None].view(np.uint8)
+            arrays[f"{field}_starts"] = np.cumsum([0, *(len(inverted[term]) for term in terms)])
+            arrays[f"{field}_rows"] = np.fromiter(chain(*(inverted[term] for term in terms)), _ROW)
+        return cls(arrays, name)
 
     @classmethod
     def from_documents(cls, documents: Iterable[Document]) -> Self:
-        """What a trip through Whoosh would give, for changes that must show at once."""
-        fields: dict[str, dict] = {field: defaultdict(lambda: ([], [])) for field in FIELDS}
-        ids, taken = [], []
+        """Return what a trip through Whoosh would give, for changes that must show at once."""
+        fields: dict[str, dict[str, list[int]]] = {field: defaultdict(list) for field in FIELDS}
+        stored = []
         for row, document in enumerate(documents):
-            ids.append(document.id)
-            taken.append(document.taken)
-            for field, terms in document.fields.items():
-                for term, weight in terms.items():
-                    rows, weights = fields[field][term]
-                    rows.append(row)
-                    weights.append(weight)
-        return cls.from_postings(ids, taken, fields)
+            stored.append(document.stored)
+            for field, terms in document.terms.items():
+                for term in terms:
+                    fields[field][term].append(row)
+        return cls.from_parts(stored, fields)
 
-    @cached_property
-    def years(self) -> np.ndarray:
-        """Each row's year, 0 where it has no date."""
-        years = self.taken.astype("datetime64[s]").astype("datetime64[Y]").astype(int) + 1970
-        return np.where(self.taken == UNDATED, 0, years).astype(np.int16)
 
-    def tagged(self, tag_id: int, least: np.float32) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that have the tag with at least this confidence, and their confidences."""
-        start, stop = self._tag_spans.get(tag_id, (0, 0))
-        start += int(self.confidences[start:stop].searchsorted(least))
-        return self.fields["tag"].rows[start:stop], self.confidences[start:stop]
+def _postings(arrays: dict[str, np.ndarray], field: str) -> Postings:
+    terms, starts, rows = (arrays[f"{field}_{part}"] for part in ("terms", "starts", "rows"))
+    return Postings(
+        terms.view(f"S{terms.shape[1]}")[:, 0] if terms.ndim > 1 else terms, starts, rows
+    )
 
-    @cached_property
-    def _tag_spans(self) -> dict[int, tuple[int, int]]:
-        tags = self.fields["tag"]
-        return dict(zip(map(int, tags.terms.tolist()), pairwise(tags.starts.tolist()), strict=True))
+
+def _at_least(tags: Postings, confidences: np.ndarray, min_confidence: float) -> Postings:
+    kept = np.flatnonzero(confidences >= min_confidence)
+    return Postings(tags.terms, kept.searchsorted(tags.starts), tags.rows[kept])

@@ -1,17 +1,17 @@
 """The index on disk, through damage, interruptions and other processes."""
 
+import random
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from whoosh import index, query, scoring
+from whoosh import index
+from whoosh.qparser import QueryParser
 
 from indexer.progress import Cancelled, Progress
 from indexer.search import live, publish
-from indexer.search.documents import tag_term
-from indexer.search.saved import SavedIndex
 from indexer.search.searcher import Searcher
 from tests.shelf import Shelf
 
@@ -19,7 +19,7 @@ from tests.shelf import Shelf
 @pytest.fixture
 def shelf(tmp_path, monkeypatch):
     """Nine cats, published in three segments."""
-    monkeypatch.setattr(publish, "MOST_ROWS", 3)
+    monkeypatch.setattr(publish, "MAX_ROWS", 3)
     shelf = Shelf(tmp_path)
     for number in range(9):
         shelf.add(f"n{number}", machine={"cat": 0.99 - number / 100})
@@ -28,8 +28,19 @@ def shelf(tmp_path, monkeypatch):
 
 
 def published(shelf):
-    saved = SavedIndex(shelf.storage)
-    return saved.load(saved.stamps())
+    return publish.SavedIndex(shelf.storage).load()
+
+
+def whoosh_of(shelf):
+    return index.open_dir(str(shelf.storage.root / "index" / "whoosh"))
+
+
+def whoosh_finds(shelf, text):
+    """The paths and scores that Whoosh's own parser and searcher give, best first."""
+    whoosh = whoosh_of(shelf)
+    with whoosh.searcher() as searcher:
+        hits = searcher.search(QueryParser("tags", whoosh.schema).parse(text), limit=None)
+        return [(hit["path"], hit.score) for hit in hits]
 
 
 def assert_whole(shelf):
@@ -37,16 +48,58 @@ def assert_whole(shelf):
     cat = shelf.tag("cat")
     photos = [photo for photo in shelf.storage.photos if cat in photo.machine]
     expected = [photo.id for photo in sorted(photos, key=lambda photo: -photo.machine[cat])]
-    whoosh = index.open_dir(str(shelf.storage.root / "index" / "whoosh"))
-    with whoosh.searcher(weighting=scoring.Frequency()) as searcher:
-        ids = searcher.reader().column_reader("id", translate=False)
-        hits = searcher.search(query.Term("tag", tag_term(cat)), limit=None)
-        assert [ids[hit.docnum] for hit in hits] == expected
-        assert searcher.doc_count() == len(shelf.storage.photos)
+    paths = shelf.storage.photos.paths(expected)
+    assert [path for path, _ in whoosh_finds(shelf, "cat")] == [paths[each] for each in expected]
+    assert whoosh_of(shelf).doc_count() == len(shelf.storage.photos)
     snapshot = published(shelf)
     assert (snapshot.revision, len(snapshot.pending)) == (shelf.storage.revision(), 0)
     assert sorted(snapshot.ids[snapshot.alive]) == [photo.id for photo in shelf.storage.photos]
+    cached = {file.name for file in (shelf.storage.root / "index").glob("arrays/*")}
+    assert cached == {segment.name for segment in snapshot.segments}
     assert Searcher(shelf.storage).search("cat").ids.tolist() == expected
+
+
+def test_whoosh_ranks_each_tag_as_a_search_does(shelf):
+    dice, tags = random.Random(0), ["Sky", "Café", "猫", "c++", "Pets|dog", "Toys|dog", "red fox"]
+    for number in range(30):
+        machine = {tag: dice.random() for tag in dice.sample(tags, 4)}
+        shelf.add(f"m{number}", *dice.sample(tags, number % 2), machine=machine)
+    shelf.reject("m0", "Pets")
+    for cut in (0.5, 0.2, 0.7):
+        shelf.storage.settings.cut = cut
+        shelf.publish()
+        for text in ("sky", "CAFÉ", "猫", "c++", "dog", "pets", '"red fox"'):
+            ours, theirs = shelf.searcher.search(text), whoosh_finds(shelf, text)
+            assert ours.scores.tolist() == [score for _, score in theirs] != []
+            paths = map(shelf.path, shelf.names(ours.ids))
+            assert dict(zip(paths, ours.scores.tolist(), strict=True)) == dict(theirs)
+        for text in ("sky AND dog", "sky OR dog", "sky AND NOT dog"):
+            assert set(map(shelf.path, shelf.find(text))) == set(dict(whoosh_finds(shelf, text)))
+
+
+def test_the_index_opens_without_tagfill(shelf):
+    script = (
+        "import sys; from whoosh import index, query; sys.modules['indexer'] = None;"
+        "print(index.open_dir(sys.argv[1]).searcher().search(query.Term('tags', 'cat'))[0]['path'])"
+    )
+    arguments = [sys.executable, "-c", script, shelf.storage.root / "index" / "whoosh"]
+    assert subprocess.check_output(arguments, text=True).strip() == shelf.path("n0")
+
+
+def test_searches_are_answered_from_whoosh_with_or_without_its_cache(shelf):
+    with whoosh_of(shelf).writer() as writer:
+        writer.delete_document(0)
+    for _ in range(2):
+        assert shelf.names(Searcher(shelf.storage).search("cat").ids) == list(shelf.ids)[1:]
+        shutil.rmtree(shelf.storage.root / "index" / "arrays", ignore_errors=True)
+
+
+def test_importing_search_leaves_the_warning_filters_alone():
+    script = (
+        "import warnings, numpy; before = list(warnings.filters);"
+        "import indexer.search.searcher; assert warnings.filters == before"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_only_changed_photos_are_published_again(shelf):
@@ -61,7 +114,7 @@ def test_only_changed_photos_are_published_again(shelf):
 
 
 def test_many_small_changes_leave_few_segments(shelf, monkeypatch):
-    monkeypatch.setattr(publish, "MOST_ROWS", 100)
+    monkeypatch.setattr(publish, "MAX_ROWS", 100)
     for number in range(24):
         shelf.add(f"more{number}", machine={"cat": 0.6 + number / 100})
         assert len(shelf.find("cat")) == 10 + number
@@ -86,9 +139,7 @@ def flip_a_byte(file):
     file.write_bytes(data)
 
 
-@pytest.mark.parametrize(
-    "pattern", ["arrays/MAIN*", "arrays/*.manifest", "whoosh/*.seg", "whoosh/*.toc"]
-)
+@pytest.mark.parametrize("pattern", ["arrays/MAIN*", "manifest", "whoosh/*.seg", "whoosh/*.toc"])
 @pytest.mark.parametrize(
     "damage", [flip_a_byte, lambda file: file.write_bytes(b""), lambda file: file.unlink()]
 )
@@ -157,15 +208,15 @@ def test_a_batch_that_is_stopped_while_whoosh_writes_it_is_done_again(shelf):
 # Publishes in a child that dies without warning at its nth change to a file, for each n in turn.
 KILLED_AT_EACH_STEP = """
 import itertools, os, pathlib, shutil, sys
-from indexer.storage.storage import Library
+from indexer.storage.storage import Storage
 from indexer.search import publish
 from indexer.progress import Progress
 
-publish.MOST_ROWS = 3
+publish.MAX_ROWS = 3
 for step in itertools.count(0, 5):
     copy = shutil.copytree(sys.argv[1], pathlib.Path(sys.argv[2], str(step)))
     if not os.fork():
-        library, steps = Library(copy), itertools.count()
+        library, steps = Storage(copy), itertools.count()
         def die(event, arguments):
             writes = event == "open" and "w" in str(arguments[1])
             if (writes or event in ("os.rename", "os.remove")) and next(steps) == step:

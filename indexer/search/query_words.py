@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from indexer.search.lexicon import Lexicon
 from indexer.search.parser import Clause
 from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import FILTERS, QueryError
+from indexer.search.tag_names import TagNames
 from indexer.search.words import stems
 
 _LINKS = frozenset({"a", "an", "at", "by", "in", "of", "on", "the", "to", "with"})
@@ -18,24 +18,24 @@ _LONGEST_TAG = 12
 _FILTER_LIKE = re.compile(r"([A-Za-z]+):")
 
 
-class Terms:
+class QueryWords:
     """Reads one query's words against the tags that some photo has now."""
 
-    def __init__(self, snapshot: Snapshot, lexicon: Lexicon) -> None:
+    def __init__(self, snapshot: Snapshot, names: TagNames) -> None:
         self._snapshot = snapshot
-        self._lexicon = lexicon
+        self._names = names
         self._tags: dict[str, list[int]] = {}
 
     def tags(self, text: str) -> list[int]:
         """The tags in use that the text names."""
         if text not in self._tags:
-            named = self._lexicon.twins(text) or self._lexicon.at(text)
+            named = self._names.variants(text) or self._names.at(text)
             self._tags[text] = [tag_id for tag_id in named if self._snapshot.uses(tag_id)]
         return self._tags[text]
 
     def is_taught(self, tag_id: int) -> bool:
         """False for a starter word that the owner has never used."""
-        return self._lexicon.tree[tag_id].owners
+        return self._names.tree[tag_id].owners
 
     def group(self, words: Sequence[str], bound: bool) -> list[int]:
         """The longest tags first; the other words join up to describe how a photo looks."""
@@ -103,7 +103,7 @@ class Terms:
         return 0 if all_tags else length
 
     def _is_place(self, word: str) -> bool:
-        return len(self._snapshot.rows_with("place", *(s.encode() for s in stems(word)))) > 0
+        return bool(self._snapshot.having("place", *stems(word)).any())
 
 
 def is_visual(text: str) -> bool:

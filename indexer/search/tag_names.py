@@ -12,7 +12,7 @@ from indexer.storage.tags import TagTree
 
 
 def loose_key(name: str) -> str:
-    """Equal for twins: names that differ only in case, accents, plurals or hyphens."""
+    """Return a key that ignores case, accents, plurals and hyphens, as a name's variants do."""
     return " ".join(map(stem, tag_words(name)))
 
 
@@ -20,53 +20,54 @@ def _initial(name: str) -> str:
     return fold(name).lstrip(" ,(")[:1]
 
 
-class Lexicon:
+class TagNames:
     """The names of a library's tags at one moment. A former name finds its tag too."""
 
     def __init__(self, tree: TagTree) -> None:
         self.tree = tree
         self.paths = {tag.id: tag.path for tag in tree.values()}
-        self.size = max(self.paths, default=0) + 1
         self.label, self.query = cache(self._label), cache(lambda tag: tag_query(self.paths[tag]))
-        # Twins share an initial, so one search need not work out the keys of all the tags.
+        # Variants share an initial, so one search need not work out the keys of all the tags.
         self._by_initial: dict[str, list[int]] = defaultdict(list)
         for tag_id, path in self.paths.items():
             self._by_initial[_initial(path[-1])].append(tag_id)
         self._by_key: dict[str, dict[str, list[int]]] = {}
 
-    def twins(self, name: str) -> list[int]:
-        """Every tag with this name or a twin of it, anywhere in the hierarchy."""
+    def variants(self, name: str) -> list[int]:
+        """Return every tag with this name or a variant of it, anywhere in the hierarchy."""
         return list(dict.fromkeys(self._once_at((name,)) + self._named(name)))
 
     def spelt(self, name: str) -> list[int]:
-        """The twins that are spelt just so, apart from case."""
-        same = (tag for tag in self.twins(name) if name_key(self.paths[tag][-1]) == name_key(name))
+        """Return the variants that are spelt just so, apart from case."""
+        same = (
+            tag for tag in self.variants(name) if name_key(self.paths[tag][-1]) == name_key(name)
+        )
         return list(dict.fromkeys([*self._once_at((name,)), *same]))
 
     def at(self, written: str) -> list[int]:
-        """The tag whose whole path is `A|B`, or else those whose paths end in a twin of it."""
+        """Return the tag whose path is `A|B`, or else those whose paths end in a variant of it."""
         levels = written.split("|")
         if whole := self._once_at(tuple(levels)) + self._once_at((written,)):
             return list(dict.fromkeys(whole))
         keys = [loose_key(level) for level in levels]
-        twins = self._named(levels[-1])
-        return [tag for tag in twins if list(map(loose_key, self.paths[tag][-len(keys) :])) == keys]
+        named = self._named(levels[-1])
+        return [tag for tag in named if list(map(loose_key, self.paths[tag][-len(keys) :])) == keys]
 
     def containing(self, text: str) -> list[int]:
-        """The tags with these words inside their name, as `golden retriever` has `retriever`."""
+        """Return the tags whose names hold the words, as `golden retriever` does `retriever`."""
         wanted = stems(text)
         names = self._by_word.get(wanted[0], {}) if wanted else {}
         return [tag_id for tag_id, name in names.items() if f" {' '.join(wanted)} " in name]
 
     def starting(self, prefix: str, *, any_word: bool = False) -> list[int]:
-        """The tags whose name starts with the prefix, or that have a word that does."""
+        """Return the tags whose name starts with the prefix, or that have a word that does."""
         key = " ".join(tag_words(prefix))
         first, last = (bisect_left(self._endings, (key + end,)) for end in ("", "\U0010ffff"))
         found = self._endings[first:last]
         return list(dict.fromkeys(tag_id for _, skip, tag_id in found if any_word or not skip))
 
     def resembling(self, text: str) -> list[int]:
-        """The tags whose names are a slip or two away, nearest first."""
+        """Return the tags whose names are a slip or two away, nearest first."""
         key = fold(text)
         near = [
             name
@@ -80,10 +81,10 @@ class Lexicon:
     def _named(self, name: str) -> list[int]:
         initial = _initial(name)
         if initial in self._by_initial and initial not in self._by_key:
-            by_key = defaultdict(list)
+            keyed = defaultdict(list)
             for tag_id in self._by_initial[initial]:
-                by_key[loose_key(self.paths[tag_id][-1])].append(tag_id)
-            self._by_key[initial] = by_key
+                keyed[loose_key(self.paths[tag_id][-1])].append(tag_id)
+            self._by_key[initial] = keyed
         by_key, key = self._by_key.get(initial, {}), loose_key(name)
         if key in by_key or is_english(key.removesuffix("s")):
             return self._one_word(name, by_key.get(key, []))

@@ -51,7 +51,10 @@ def write(
     progress: Progress,
 ) -> None:
     """In one commit, delete the `outdated` document numbers and add a segment of documents."""
-    shutil.rmtree(folder / "MAIN.tmp", ignore_errors=True)  # A killed writer's scratch files.
+    # Publishers take turns, so any scratch files or lock are those of a writer that failed.
+    shutil.rmtree(folder / "MAIN.tmp", ignore_errors=True)
+    with suppress(OSError):
+        (folder / "MAIN_WRITELOCK").unlink()
     codec = W3Codec(blocklimit=1024, compression=0)
     codec.length_stats = False  # No field is scored by its length.
     writer = index.open_dir(str(folder)).writer(codec=codec)

@@ -12,6 +12,9 @@ from indexer.tagging.nmf import factorise
 _PHOTOS = 10_000
 _MOST_TOPICS = 36
 _PHOTOS_PER_TOPIC = 10
+_TAGS = 6
+_MIN_WEIGHT = 0.2
+"""Of the leading tag's, for another tag to be part of the topic."""
 
 
 class Topic(NamedTuple):
@@ -37,7 +40,15 @@ def topics(storage: Storage) -> list[Topic]:
     used, columns = np.unique(tag_ids, return_inverse=True)
     tags = csr_array((np.array(confidences, np.float32), (rows, columns)))
     factors = factorise(tags, min(len(photos) // _PHOTOS_PER_TOPIC + 1, _MOST_TOPICS))
-    return [
-        Topic(used[top_tags].tolist(), [photos[row].id for row in top_photos])
-        for top_tags, top_photos in factors.topics(6, 200)
-    ]
+    present = (tags > 0).astype(np.float32)
+    found: dict[int, Topic] = {}
+    for weights in factors.tags[np.argsort(-factors.photos.sum(0) * factors.tags.sum(1))]:
+        best = np.argsort(-weights)[:_TAGS]
+        best = best[weights[best] > _MIN_WEIGHT * weights[best[0]]]
+        if not len(best):
+            continue
+        # A photo belongs if it has the leading tag, or others that together weigh as much.
+        members = np.flatnonzero(present[:, best] @ weights[best] >= weights[best[0]])
+        members = members[np.argsort(-(tags[members][:, best] @ weights[best]), kind="stable")]
+        found.setdefault(best[0], Topic(used[best].tolist(), [photos[row].id for row in members]))
+    return sorted(found.values(), key=lambda topic: -len(topic.photo_ids))

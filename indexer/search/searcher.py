@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from indexer.errors import TagfillError
-from indexer.search import bursts, facets, hints
+from indexer.search import facets, hints, timeline
 from indexer.search.facets import Facet, Facets
 from indexer.search.likeness import Likeness, Ranking
 from indexer.search.live import LiveIndex
@@ -131,8 +131,8 @@ class Searcher:
         return {tag: TagCount(user[tag], both[tag] - user[tag]) for tag in names.paths}
 
     def stack(self, photos: Sequence[Photo]) -> list[list[int]]:
-        """One page of results grouped into bursts. The first id of each group is its cover."""
-        return bursts.stack(photos, self._likeness)
+        """Group the photos' ids into bursts, in the order given."""
+        return timeline.stack(photos, self._likeness)
 
     def warm_up(self) -> None:
         """Do ahead of time what the first searches would wait for."""

@@ -6,7 +6,6 @@
 None of the pictures or texts here is among the calibration samples.
 """
 
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,12 +15,13 @@ import numpy as np
 import skimage.data
 from PIL import Image
 
-from indexer.features.embedding import runtime, source
+from indexer.features.embedding import source
 from indexer.features.embedding.graph import Graph
 from indexer.features.embedding.image import ImageEncoder
 from indexer.features.embedding.inputs import BATCH, Tokens, patches
 from indexer.features.embedding.model import prepare
 from indexer.features.embedding.text import TextEncoder
+from indexer.features.embedding.tower import load_graph
 from indexer.features.embedding.towers import image_tower, text_tower
 from indexer.features.embedding.weights import Weights
 from indexer.photos.decode import decode
@@ -61,10 +61,8 @@ def texts(count: int) -> list[str]:
 
 def unrounded(layout: Callable[[Graph], str], inputs: np.ndarray, dtype=np.float32) -> np.ndarray:
     """The vectors of a tower laid out exactly, in floating point."""
-    with tempfile.TemporaryDirectory() as folder:
-        graph, file = Graph(dtype), Path(folder, "graph.onnx")
-        file.write_bytes(graph.serialise(layout(graph)))
-        run = runtime.load(file, runtime.ONNXRUNTIME, threads=1)
+    graph = Graph(dtype)
+    run = load_graph(graph.serialise(layout(graph)))
     batches = np.resize(inputs, (-(-len(inputs) // BATCH), BATCH, *inputs.shape[1:]))
     return np.concatenate([run(batch) for batch in batches])[: len(inputs)]
 

@@ -3,12 +3,13 @@
 The weights are random: the time depends on the architecture alone.
 """
 
+import os
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from indexer.features.embedding.runtime import Run
+from indexer.features.embedding.tower import Run
 
 WIDTH, PATCH = 768, 32
 
@@ -49,6 +50,7 @@ def write_model(file: Path, size: int) -> None:
 
 def load(file: Path) -> Run:
     """On one thread, with every optimisation that onnxruntime has."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -47,6 +47,11 @@ def starter_words(setting: str) -> list[str]:
     return words
 
 
+def fixed_words() -> list[str]:
+    """Return every word of the built-in lists. Their vectors come with the package."""
+    return [word for lists in _lists().values() for words in lists.values() for word in words]
+
+
 def saved_lexicon(model: "Model") -> Lexicon | None:
     """The lexicon, if it has been worked out. That takes too long for a search to wait."""
     return archive.load(_lexicon_path(model), Lexicon)
@@ -57,7 +62,7 @@ def lexicon(model: "Model", progress: Progress | None = None) -> Lexicon:
     if (known := saved_lexicon(model)) is None:
         vectors, lists = TextVectors(model, model.cache / "words.npz"), _lists()
         everyday = starter_words("default")
-        vectors.encode([*everyday, *(w for ws in lists["samples"].values() for w in ws)], progress)
+        vectors.encode(fixed_words(), progress)
         known = Lexicon.learn(
             vectors.encode(everyday),
             vectors.encode(lists["everyday"]["people"]),
@@ -78,9 +83,11 @@ class TextVectors:
     """Unit vectors of words, kept in a file. The everyday words' are kept beside the model."""
 
     def __init__(self, model: "Model", path: Path) -> None:
+        from indexer.features.embedding.text import shipped_vectors
+
         self._model = model
         self._path = path
-        self._shared = self._read(model.cache / "words.npz")
+        self._shared = self._read(model.cache / "words.npz") | shipped_vectors(model)
         self._own = self._read(path)
 
     def get(self, word: str) -> np.ndarray | None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-import skimage
+from numpy.lib.stride_tricks import sliding_window_view
 
 from indexer.features.picture import Picture
 
@@ -74,6 +74,16 @@ def haar(picture: Picture) -> np.ndarray:
 def hog(picture: Picture) -> np.ndarray:
     """Nine orientations in 4×4 cells, normalised in overlapping blocks of 2×2 cells."""
     square = cv2.resize(picture.grey, (128, 128), interpolation=cv2.INTER_AREA)
-    return skimage.feature.hog(
-        square, orientations=9, pixels_per_cell=(32, 32), cells_per_block=(2, 2)
-    )
+    padded = np.pad(square.astype(np.float64), 1, mode="reflect")
+    down, across = padded[2:, 1:-1] - padded[:-2, 1:-1], padded[1:-1, 2:] - padded[1:-1, :-2]
+    orientation = (np.degrees(np.arctan2(down, across)) % 180 // 20).astype(np.intp)
+    rows, columns = np.indices(square.shape) // 32
+    bins = (4 * rows + columns) * 9 + orientation
+    cells = np.bincount(bins.ravel(), np.hypot(down, across).ravel(), 4 * 4 * 9) / 32**2
+    blocks = sliding_window_view(cells.reshape(4, 4, 9), (2, 2, 9)).reshape(9, -1)
+    # Dalal and Triggs's L2-Hys: to unit length, clipped, and to unit length again.
+    return _unit_rows(np.minimum(_unit_rows(blocks), 0.2)).ravel()
+
+
+def _unit_rows(rows: np.ndarray) -> np.ndarray:
+    return rows / np.sqrt((rows**2).sum(axis=1, keepdims=True) + 1e-10)

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image
 from skimage import data
 
+from indexer.completion.words import fixed_words
 from indexer.features.embedding import source
 from indexer.features.embedding.image import ImageEncoder
-from indexer.features.embedding.text import TextEncoder
+from indexer.features.embedding.text import TextEncoder, shipped_vectors
 from indexer.progress import Progress
 
 PHOTOS = [Image.fromarray(photo()) for photo in (data.chelsea, data.coffee, data.rocket)]
@@ -53,4 +54,14 @@ def test_both_towers_run_rounded_and_agree_with_float32(model):
 def test_a_copy_of_the_pinned_model_is_known_as_the_same_model():
     folder = source.download(Progress())
     assert source.identity(folder) == source.IDENTITY
-    assert {name: (folder / name).stat().st_size for name in source.FILES} == source.FILES
+    assert {name: (folder / name).stat().st_size for name in source.FILES} == {
+        name: file.size for name, file in source.FILES.items()
+    }
+
+
+def test_the_fixed_words_come_with_the_vectors_that_the_model_gives_them(model, texts):
+    shipped = shipped_vectors(model)
+    stale = shipped.keys() ^ {word.lower() for word in fixed_words()}
+    assert not stale, "Run `python -m benchmarks.word_vectors`."
+    words = sorted(shipped)[::300]
+    assert np.vecdot(texts.encode(words), [shipped[word] for word in words]).min() > 0.995

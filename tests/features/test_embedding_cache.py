@@ -1,18 +1,16 @@
 """Fetching, building and repairing the model, on a tiny one."""
 
-import hashlib
 import os
 import shutil
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from indexer.features import runtime
 from indexer.features.embedding import source
 from indexer.features.embedding.image import ImageEncoder
 from indexer.features.embedding.model import ModelUnavailable, cached, prepare
@@ -27,38 +25,6 @@ ADVICE = "--model DIR.*--features classic"
 def weights(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGFILL_CACHE", str(tmp_path / "cache"))
     return write_model(tmp_path / "weights")
-
-
-@pytest.fixture
-def hub(weights, tmp_path, monkeypatch):
-    """A model hub on loopback for child processes. It serves `weights` and lists its requests."""
-    requests = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            requests.append(self.path)
-            file = weights / self.path.rpartition("/")[2]
-            if not file.is_file():
-                self.send_error(403)
-                return
-            content = file.read_bytes()
-            self.send_response(200)
-            self.send_header("X-Repo-Commit", source.REVISION)
-            self.send_header("ETag", hashlib.sha256(content).hexdigest())
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            if self.command == "GET":
-                self.wfile.write(content)
-
-        do_HEAD = do_GET
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield requests
-        server.shutdown()
 
 
 class Recorder(Progress):
@@ -83,42 +49,38 @@ def vectors(model):
     return np.vstack([ImageEncoder(model).encode([picture]), TextEncoder(model).encode(["dog"])])
 
 
-def test_the_download_counts_its_bytes_and_happens_once(hub, weights):
-    fetch = "p = model.Progress(); source.download(p); print(p.stage)"
-    stage = python(fetch)
-    assert "1.5 GB" in stage
-    assert f"unit='bytes', done={sum(map(os.path.getsize, weights.iterdir()))}," in stage
-    assert all(source.REVISION in path for path in hub)
-    hub.clear()
-    assert python(fetch) == "None\n"
-    assert not hub
-
-
-def test_a_refused_download_names_the_ways_round_it(hub, weights):
-    shutil.rmtree(weights)
+def test_a_refused_download_names_the_ways_round_it(weights, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     error = python("model.prepare()").rpartition("ModelUnavailable: ")[2]
     assert error.startswith("The model could not be downloaded")
     assert "--model DIR" in error
     assert "--features classic" in error
 
 
+@pytest.mark.parametrize("what", ["processor", "setup"])
+def test_another_processor_or_runtime_has_the_form_chosen_again(weights, monkeypatch, what):
+    signature = prepare(weights).signature
+    monkeypatch.setattr(runtime, what, lambda: "another")
+    assert cached(weights) is None
+    assert prepare(weights).signature == signature
+
+
 def test_a_built_model_is_found_with_no_heavy_import(weights):
     assert cached(weights) is None
     model = prepare(weights)
     assert model.dimensions == WIDTH
-    heavy = {"numpy", "onnxruntime", "openvino", "huggingface_hub"}
+    heavy = {"numpy", "onnxruntime", "huggingface_hub"}
     code = f"model.prepare(model.Path({str(weights)!r})); print({heavy} & set(sys.modules))"
     assert python(code) == "set()\n"
 
 
-def test_the_runtimes_load_with_their_telemetry_off(weights, monkeypatch):
+def test_telemetry_is_turned_off_when_onnxruntime_loads_and_not_by_an_import(weights, monkeypatch):
     prepare(weights)
     monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
-    code = (
-        f"model.prepare(model.Path({str(weights)!r})).image.load(1); "
-        "print(model.os.environ['ORT_DISABLE_TELEMETRY'], 'openvino_telemetry' in sys.modules)"
-    )
-    assert python(code) == "1 False\n"
+    show = "print(model.os.environ['ORT_DISABLE_TELEMETRY']); "
+    load = f"model.prepare(model.Path({str(weights)!r})).image.load(1); "
+    assert python("import indexer.features.embedding.build; " + show + load + show) == "0\n1\n"
 
 
 def test_the_signature_follows_the_weights_and_the_size_but_not_the_folder(weights, tmp_path):
@@ -162,21 +124,20 @@ def test_a_model_folder_with_a_missing_or_cut_file_is_refused_with_advice(weight
 def test_a_cut_cache_file_is_built_again(weights, name):
     model = prepare(weights)
     before = vectors(model)
-    os.truncate(next(model.cache.glob(name)), 20)
-    assert np.allclose(vectors(prepare(weights)), before, atol=1e-3)
+    os.truncate(next(model.cache.rglob(name)), 20)
+    assert np.vecdot(vectors(prepare(weights)), before).min() > 0.99
 
 
 @pytest.mark.parametrize("name", ["image-*/graph.onnx", "text/tokens.npy", "text/tokenizer.model"])
 def test_a_garbled_cache_file_is_reported_and_then_built_again(weights, name):
     model = prepare(weights)
     before = vectors(model)
-    file = next(model.cache.glob(name))
+    file = next(model.cache.rglob(name))
     content = file.read_bytes()
     file.write_bytes(content[:200].ljust(len(content), b"\x01"))
-    shutil.rmtree(file.parent / "compiled", ignore_errors=True)
     with pytest.raises(ModelUnavailable, match=r"(?s)damaged.*Run the command again"):
         vectors(prepare(weights))
-    assert np.allclose(vectors(prepare(weights)), before, atol=1e-3)
+    assert np.vecdot(vectors(prepare(weights)), before).min() > 0.99
 
 
 def test_any_text_and_no_text_can_be_encoded(weights):

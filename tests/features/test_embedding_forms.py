@@ -1,22 +1,20 @@
 """Every form that a tower can take computes the same thing."""
 
-import os
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
 import pytest
 
-from indexer.features.embedding import forms, runtime, samples
+from indexer.features.embedding import build, samples
 from indexer.features.embedding.graph import Graph, Layer
 from indexer.features.embedding.inputs import BATCH, patches
 from indexer.features.embedding.merge import merge
 from indexer.features.embedding.quantise import QuantisedGraph
+from indexer.features.embedding.tower import load_graph
 from indexer.features.embedding.towers import image_tower
 from indexer.features.embedding.weights import Weights
 from indexer.progress import Progress
-from tests.features.tiny_siglip import write_model
+from tests.features.tiny_siglip import WIDTH, write_model
 
 PICTURES = patches(samples.pictures(), 160)
 
@@ -27,22 +25,17 @@ def layout(tmp_path_factory):
     return partial(image_tower, weights=weights, size=160)
 
 
-@pytest.fixture
-def run(tmp_path):
-    def run(graph, output, inputs):
-        (tmp_path / "graph.onnx").write_bytes(graph.serialise(output))
-        return runtime.load(tmp_path / "graph.onnx", runtime.ONNXRUNTIME, threads=1)(inputs)
-
-    return run
+def run(graph, output, inputs):
+    return load_graph(graph.serialise(output))(inputs)
 
 
-def test_the_float16_and_seven_bit_forms_agree_with_float32(layout, run):
-    ranges, exact = forms.calibrate(layout, PICTURES, Progress())
+def test_the_float16_and_seven_bit_forms_agree_with_float32(layout):
+    ranges, exact, _ = build.calibrate(layout, PICTURES, Progress())
     for graph in Graph(np.float16), QuantisedGraph(ranges, bits=7):
         assert np.vecdot(run(graph, layout(graph), PICTURES[:BATCH]), exact[:BATCH]).min() > 0.995
 
 
-def test_one_huge_channel_does_not_drown_the_others(run):
+def test_one_huge_channel_does_not_drown_the_others():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(BATCH, 50, 64)).astype(np.float32)
     weight = rng.normal(size=(32, 64))
@@ -53,12 +46,12 @@ def test_one_huge_channel_does_not_drown_the_others(run):
         layer = Layer("layer", weight, np.zeros(32))
         return graph.op("Flatten", *graph.project(graph.input(np.float32, *x.shape), [layer]))
 
-    ranges, exact = forms.calibrate(layout, x, Progress())
+    ranges, exact, _ = build.calibrate(layout, x, Progress())
     graph = QuantisedGraph(ranges, bits=7)
     assert np.vecdot(run(graph, layout(graph), x), exact).min() > 0.999
 
 
-def test_merging_keeps_one_token_for_each_group_of_look_alikes_and_counts_them(run):
+def test_merging_keeps_one_token_for_each_group_of_look_alikes_and_counts_them():
     groups = np.float32([[9, 0, 0], [0, 9, 0], [0, 0, 9]])
     x = groups[[0, 0, 1, 0, 2, 1, 0, 0]] + np.linspace(-0.1, 0.1, 8, dtype=np.float32)[:, None]
     graph = Graph()
@@ -76,20 +69,24 @@ def test_merging_keeps_one_token_for_each_group_of_look_alikes_and_counts_them(r
 @pytest.mark.filterwarnings("ignore:Specified provider")
 def test_without_a_usable_gpu_the_tower_runs_on_the_cpu(layout, tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    tower = forms.build_tower(tmp_path, layout, PICTURES, Progress(), gpu=True)
-    assert tower.runtime != runtime.CUDA
-    assert tower.precision.startswith("int8")
+    assert not build.build_tower(tmp_path, layout, PICTURES, Progress(), gpu=True).gpu
 
 
-def test_a_form_that_disagrees_with_float32_is_passed_over(layout, tmp_path, monkeypatch):
-    monkeypatch.setattr(forms, "exact_bits", lambda _: 2)
-    assert (
-        forms.build_tower(tmp_path, layout, PICTURES, Progress(), gpu=False).precision == "float32"
-    )
+@pytest.mark.parametrize(
+    ("slow", "bits", "chosen"),
+    [(Graph, 7, "int8"), (QuantisedGraph, 7, "float32"), (Graph, 2, "float32")],
+)
+def test_the_fastest_form_that_agrees_with_float32_is_chosen(
+    layout, tmp_path, monkeypatch, slow, bits, chosen
+):
+    def burdened(graph):
+        x = layout(graph)
+        if type(graph) is not slow:
+            return x
+        burden = graph.op("Mul", graph.op("ReduceMax", x), np.zeros((1200, 1200)))
+        return graph.op("Add", x, graph.op("ReduceMax", graph.op("MatMul", burden, burden)))
 
-
-def test_a_processor_without_vnni_gets_seven_bit_weights():
-    pytest.importorskip("openvino")
-    code = f"from {forms.__name__} import exact_bits; print(exact_bits({runtime.OPENVINO!r}))"
-    haswell = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    assert subprocess.check_output([sys.executable, "-c", code], env=haswell, text=True) == "7\n"
+    monkeypatch.setattr(build, "exact_bits", lambda: bits)
+    tower = build.build_tower(tmp_path, burdened, PICTURES[:BATCH], Progress(), gpu=False)
+    assert tower.precision.startswith(chosen)
+    assert tower.load(threads=1)(PICTURES[:BATCH]).shape == (BATCH, WIDTH)

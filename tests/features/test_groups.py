@@ -1,13 +1,15 @@
 """One contract for every classic feature group, and what is particular to some."""
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageEnhance
-from skimage import data
+from skimage import data, feature
 
 from indexer.features import describe as describing
 from indexer.features.describe import describe
 from indexer.features.groups import CLASSIC, COLOUR, SALIENT_COLOUR, UnknownFeatures, resolve
+from indexer.features.picture import Picture
 
 every_group = pytest.mark.parametrize("group", CLASSIC)
 
@@ -120,3 +122,10 @@ def test_sets_and_names_resolve_to_one_order_without_repeats():
 def test_an_unknown_group_is_refused_with_the_known_ones(text):
     with pytest.raises(UnknownFeatures, match="gabor-phase"):
         resolve(text)
+
+
+def test_hog_is_scikit_images(photos):
+    for image in *photos.values(), stripes(vertical=True):
+        square = cv2.resize(Picture(image).grey, (128, 128), interpolation=cv2.INTER_AREA)
+        expected = feature.hog(square, pixels_per_cell=(32, 32), cells_per_block=(2, 2))
+        assert np.allclose(describe(image, ["hog"])["hog"], expected, atol=1e-6)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from sentencepiece import SentencePieceProcessor
 
 # The image graph takes exactly this many pictures: fixed shapes let a runtime fuse more.
 BATCH = 4
@@ -29,6 +28,8 @@ class Tokens:
     """The tokenizer and its table of embeddings, which is memory-mapped: few rows are ever read."""
 
     def __init__(self, folder: Path) -> None:
+        from sentencepiece import SentencePieceProcessor
+
         self._tokenizer = SentencePieceProcessor(
             model_proto=(folder / "tokenizer.model").read_bytes()
         )

@@ -1,6 +1,5 @@
 """The embedding model: downloaded and built once, then found in the cache with no heavy import."""
 
-import importlib.util
 import json
 import os
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from indexer.features import runtime
 from indexer.features.embedding import source
 from indexer.features.embedding.tower import ModelUnavailable, Tower
 from indexer.locking import sole_holder
@@ -26,49 +26,53 @@ ADVICE = (
 
 @dataclass(frozen=True)
 class Model:
-    """Vectors can be compared if their signatures are equal, whichever device computed them."""
+    """The built towers. Vectors are comparable if the signatures are equal, on any device."""
 
     cache: Path
     image: Tower
     text: Tower
+    identity: str
     size: int
-    signature: str
     dimensions: int
 
     @property
+    def signature(self) -> str:
+        return f"siglip2-{self.identity}-{self.size}"
+
+    @property
     def device(self) -> str:
-        return f"{self.image.runtime}, {self.image.precision}"
+        return f"{'GPU' if self.on_gpu else 'CPU'} ({self.image.precision})"
 
     @property
     def on_gpu(self) -> bool:
-        return self.image.runtime.startswith("GPU")
+        return self.image.gpu
 
 
 def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None:
-    """The model if it is ready to use. Nothing is downloaded or built."""
+    """Return the model if it is ready to use. Nothing is downloaded or built."""
     identity, size = _identity(directory), FAST_SIZE if fast else SIZE
     cache = _cache(identity)
-    image, text = Tower.find(_image_folder(cache, size)), Tower.find(cache / "text")
+    image, text = map(Tower.find, _folders(cache, size))
     if image is None or text is None:
         return None
     try:
         dimensions = json.loads((text.folder / "constants.json").read_bytes())["dimensions"]
     except ValueError as error:
-        text.condemn(error)
+        text.invalidate(error)
         return None
-    return Model(cache, image, text, size, f"siglip2-{identity}-{size}", dimensions)
+    return Model(cache, image, text, identity, size, dimensions)
 
 
 def prepare(
     directory: Path | None = None, *, fast: bool = False, progress: Progress | None = None
 ) -> Model:
-    """The model in `directory`, or else the pinned one, downloaded and built if need be."""
+    """Return the model in `directory`, or else the pinned one, downloaded and built if need be."""
     while (model := cached(directory, fast=fast)) is None:
         try:
             _build(directory, FAST_SIZE if fast else SIZE, progress or Progress())
         except ModelUnavailable:
             raise
-        except Exception as error:  # Bad weights, a full disk and the runtimes raise all kinds.
+        except Exception as error:  # Bad weights, a full disk and onnxruntime raise all kinds.
             origin = directory or source.REPOSITORY
             raise ModelUnavailable(
                 f"The model {origin} could not be prepared: {error}. {ADVICE}"
@@ -83,10 +87,11 @@ def _build(directory: Path | None, size: int, progress: Progress) -> None:
         weights = directory or _download(progress)
         from indexer.features.embedding import build
 
-        if Tower.find(cache / "text") is None:
-            build.build_text(weights, cache / "text", progress)
-        if Tower.find(folder := _image_folder(cache, size)) is None:
-            build.build_image(weights, folder, size, progress, gpu=_gpu_build())
+        image, text = _folders(cache, size)
+        if Tower.find(text) is None:
+            build.build_text(weights, text, progress)
+        if Tower.find(image) is None:
+            build.build_image(weights, image, size, progress)
 
 
 def _download(progress: Progress) -> Path:
@@ -112,11 +117,6 @@ def _cache(identity: str) -> Path:
     return Path(root, "models", f"{identity}-{FORMAT}")
 
 
-def _image_folder(cache: Path, size: int) -> Path:
-    return cache / (f"image-{size}-gpu" if _gpu_build() else f"image-{size}")
-
-
-def _gpu_build() -> bool:
-    """Whether onnxruntime has its CUDA provider, told without the cost of importing it."""
-    spec = importlib.util.find_spec("onnxruntime")
-    return bool(spec and spec.origin and any(Path(spec.origin).parent.glob("capi/*_cuda.*")))
+def _folders(cache: Path, size: int) -> tuple[Path, Path]:
+    """Return the image and text towers' folders. Unlike machines may share one cache."""
+    return cache / runtime.processor() / f"image-{size}", cache / runtime.processor() / "text"

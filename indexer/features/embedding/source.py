@@ -2,19 +2,33 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
+from indexer.features import download as hub
+from indexer.features.download import RemoteFile
 from indexer.progress import Progress
 
 REPOSITORY = "google/siglip2-base-patch16-224"
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
-FILES = {"config.json": 253, "tokenizer.model": 4_241_003, "model.safetensors": 1_500_800_904}
-# What `identity` gives for that revision, so that a copy of it is known to be the same model.
+FILES = {
+    "config.json": RemoteFile(
+        253, "fe8b5fe6d5734360678fd71c11c21e1ea3364bd8598d34295d9206335973ffd7"
+    ),
+    "tokenizer.model": RemoteFile(
+        4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"
+    ),
+    "model.safetensors": RemoteFile(
+        1_500_800_904, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"
+    ),
+}
 IDENTITY = "b1bf2740a2ab"
+"""What `identity` gives for that revision, so that a copy of it is known to be the same model."""
+
+WORD_VECTORS = Path(__file__).with_name("words.safetensors")
+"""That model's vectors of the fixed word lists. `benchmarks/word_vectors.py` makes the file."""
 
 
 def identity(directory: Path) -> str:
-    """A short digest of a model folder, from 64 samples of each file, in a few milliseconds."""
+    """Return a short digest of a model folder, from 64 samples of each file."""
     digest = hashlib.sha256()
     for name in FILES:
         size = (directory / name).stat().st_size
@@ -26,23 +40,5 @@ def identity(directory: Path) -> str:
 
 
 def download(progress: Progress) -> Path:
-    """The pinned revision's folder in the Hugging Face cache, after fetching what it lacks."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.utils import tqdm
-
-    class Counter(tqdm):
-        def __init__(self, **settings: Any) -> None:
-            super().__init__(**settings | {"disable": True})
-
-        def update(self, n: int = 1) -> None:
-            progress.advance(n)
-
-    found = {name: try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in FILES}
-    if missing := [name for name, path in found.items() if not isinstance(path, str)]:
-        size = sum(FILES[name] for name in missing)
-        progress.start(f"Downloading the model ({size / 1e9:.1f} GB, once)", size, "bytes")
-    for name in missing:
-        found[name] = hf_hub_download(
-            REPOSITORY, name, revision=REVISION, token=False, tqdm_class=Counter
-        )
-    return Path(str(found["model.safetensors"])).parent
+    """Return the pinned revision's folder, after fetching what it lacks."""
+    return hub.download(REPOSITORY, REVISION, FILES, progress)

@@ -3,12 +3,22 @@
 from collections.abc import Sequence
 
 import numpy as np
+from safetensors.numpy import load_file
 
+from indexer.features.embedding import source
 from indexer.features.embedding.inputs import Tokens
 from indexer.features.embedding.model import Model
 from indexer.features.embedding.samples import PHRASES
 
 BATCH = 8
+
+
+def shipped_vectors(model: Model) -> dict[str, np.ndarray]:
+    """Return the unit vectors of the lower-case words that come with the package, if they fit."""
+    if model.identity != source.IDENTITY:
+        return {}
+    vectors = load_file(source.WORD_VECTORS)
+    return {word: vector.astype(np.float32) for word, vector in vectors.items()}
 
 
 class TextEncoder:
@@ -24,7 +34,7 @@ class TextEncoder:
             if not np.array_equal(self._tokens.embed(PHRASES[: len(expected)]), expected):
                 raise ValueError("its tokenizer or token table has changed")
         except (OSError, RuntimeError, ValueError) as error:
-            raise model.text.condemn(error) from error
+            raise model.text.invalidate(error) from error
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Texts in any language to unit float32 vectors, (texts, dimensions)."""

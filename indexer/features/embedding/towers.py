@@ -76,7 +76,6 @@ def _attention(graph: Graph, weights: Weights, x: str, block: int, log_sizes: st
         graph.op("Transpose", graph.op("Reshape", part, split), perm=[0, 2, 1, 3])
         for part in projections
     )
-    # As a step of its own, OpenVINO folds this transposition into the product.
     scores = graph.op("MatMul", query, graph.op("Transpose", key, perm=[0, 1, 3, 2]))
     if log_sizes:
         scores = graph.op("Add", scores, graph.op("Unsqueeze", log_sizes, [1]))

@@ -72,7 +72,7 @@ def main(photos: int) -> None:
             threading.Thread(target=kill_midway, args=(worker,), daemon=True).start()
             index("one killed", bereaved, "--scheduler", address)
             killed = worker.poll() is not None
-        print(f"The cluster has {ratio:.0%} of the local rate (target 85%).")
+        print(f"The cluster has {ratio:.0%} of the local rate.")
         print(f"Same library: {same(local, remote)}.")
         print(f"Same with a worker killed midway: {killed and same(local, bereaved)}.")
 

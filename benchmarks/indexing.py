@@ -7,6 +7,7 @@ on disk. The modules in benchmarks/peers say exactly what each peer does. rclip'
 if it is given an environment: `python -m venv ENVIRONMENT`, then `pip install rclip==3.3.0` there.
 """
 
+import io
 import os
 import shutil
 import subprocess
@@ -20,20 +21,27 @@ import click
 
 from benchmarks.peers import clip, immich_style, rclip_style
 from indexer.features.embedding.model import prepare
+from indexer.photos.containers import jpeg
+from indexer.photos.containers.source import Source
 from indexer.storage.storage import Storage
 
 ROOT = Path(__file__).parent.parent
 CAMERA = ROOT.parent / "shared" / "data" / "camera"
+DQT = 0xDB
 TAGFILL = [sys.executable, "-c", "from searchapp.cli import main; main()"]
 
 
 def make_copies(originals: Path, folder: Path, count: int) -> None:
-    """Copies that differ in a JPEG comment, so that no cache of results can help."""
-    photos = [file.read_bytes() for file in sorted(originals.glob("*.[jJ][pP][gG]"))]
+    """Copies whose pictures differ, in the quantisation steps of their finest details.
+
+    They cost as much to decode as the originals, and tagfill cannot take one for another.
+    """
+    photos = [bytearray(file.read_bytes()) for file in sorted(originals.glob("*.[jJ][pP][gG]"))]
     folder.mkdir()
     for number, data in zip(range(count), cycle(photos)):
-        comment = b"\xff\xfe\x00\x0a%08d" % number
-        (folder / f"{number:06}.jpg").write_bytes(data[:2] + comment + data[2:])
+        table = next(s for s in jpeg.segments(Source(io.BytesIO(data))) if s.marker == DQT)
+        data[table.end - 3 : table.end] = [1 + number // 32**place % 32 for place in range(3)]
+        (folder / f"{number:06}.jpg").write_bytes(data)
 
 
 def timed(name: str, command: list[str | Path], photos: int) -> tuple[float, str]:
@@ -64,7 +72,7 @@ def time_tagfill(options: list[str], work: Path, photos: int) -> float:
     name, root = " ".join(["tagfill", *options]), Path(tempfile.mkdtemp(dir=work))
     rate, _ = timed(name, [*TAGFILL, "index", work / "photos", "--library", root, *options], photos)
     storage = Storage(root)
-    known, lacking = len(storage.photos.fingerprints(offline=False)[0]), storage.undescribed()[0]
+    known, lacking = len(set(storage.photos.fingerprints()[1])), storage.undescribed()[0]
     if known != photos or len(lacking):
         raise click.ClickException(f"{name} described {known - len(lacking)} of {photos} photos")
     return rate

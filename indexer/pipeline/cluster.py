@@ -1,6 +1,5 @@
 """Per-photo work on an existing dask.distributed cluster."""
 
-import importlib.util
 import os
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -9,20 +8,20 @@ from importlib.metadata import version
 from indexer.errors import TagfillError
 from indexer.pipeline.workers import Workers
 
-if importlib.util.find_spec("distributed") is None:
-    raise TagfillError('--scheduler needs the cluster extra: pip install ".[cluster]".')
-
-from distributed import Client, KilledWorker
-
 
 class Cluster(Workers):
     """The scheduler itself runs a lost worker's tasks again elsewhere."""
 
-    crash = KilledWorker
     local = False
-    batches_in_a_task = 3
 
     def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client, KilledWorker
+        except ImportError as error:
+            raise TagfillError(
+                '--scheduler needs the cluster extra: pip install ".[cluster]".'
+            ) from error
+        self.crash = KilledWorker
         try:
             self._client = Client(address, timeout=15, set_as_default=False)
         except (OSError, ValueError) as error:

@@ -1,7 +1,7 @@
 """Extract: a thumbnail and feature vectors for each photo that lacks them."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -24,49 +24,39 @@ Interlude = Callable[[int, int], None]
 """Called whenever photos have been stored, with how many are done and how many are left."""
 
 
-class _Row(NamedTuple):
-    photo_id: int
+class _Picture(NamedTuple):
+    """A picture, and the ids of all the photos that are copies of it."""
+
     fingerprint: int
+    photo_ids: tuple[int, ...]
 
 
 def extract(
     storage: Storage, workers: Workers, progress: Progress, interlude: Interlude | None = None
 ) -> int:
-    """Returns how many photos were described."""
+    """Describe the photos that lack features, newest first, and return how many there were.
+
+    Identical pictures are looked at once.
+    """
     if not storage.photos:
         return 0
     model = storage.model(progress)
     prepare_store(storage, model)
-    work = _work(storage)
-    if not work:
-        return 0
-    device = f" on {model.device}" if model else ""
-    described, total = 0, sum(map(len, work.values()))
-    progress.start(f"Looking at photos{device}", total)
-    for groups, rows in work.items():
-        job = Describe(groups, storage.settings.model_directory, storage.settings.fast)
-        encoder = None
-        if model and model.on_gpu and workers.local and EMBEDDING in groups:
-            # One copy of the model keeps up with every core, and a GPU's memory holds few.
-            from indexer.features.embedding.image import ImageEncoder
-
-            job, encoder = job.leaving_the_embedding(model.size), ImageEncoder(model)
-        finished: dict[_Row, Description] = {}
-        try:
-            for path, result in workers.map(job, list(rows), _BATCH, progress):
-                if isinstance(result, UnreadablePhoto):
-                    storage.files.skip(path, str(result))
-                    continue
-                finished[rows[path]] = result
-                described += 1
-                if len(finished) == _STORE_EVERY:
-                    _store(storage, finished, encoder)
-                    finished = {}
-                    if interlude:
-                        interlude(described, total - described)
-        finally:
-            _store(storage, finished, encoder)
-    return described
+    ids, fingerprints = storage.undescribed()
+    tried: set[str] = set()
+    # If a file proves unreadable, the next round turns to one of its copies.
+    while len(ids) and (work := _work(storage, tried)):
+        device = f" on {model.device}" if model else ""
+        done, total = 0, sum(map(len, work.values()))
+        progress.start(f"Looking at photos{device}", total)
+        for groups, pictures in work.items():
+            tried.update(pictures)
+            for stored in _describe(storage, workers, progress, model, groups, pictures):
+                done += stored
+                if interlude:
+                    interlude(done, total - done)
+    has = [storage.features.has(group, ids, fingerprints) for group in storage.groups()]
+    return int(np.all(has, axis=0).sum())
 
 
 def prepare_store(storage: Storage, model: "Model | None") -> None:
@@ -78,21 +68,77 @@ def prepare_store(storage: Storage, model: "Model | None") -> None:
             storage.features.prepare(group, str(CLASSIC[group].version), CLASSIC[group].dimensions)
 
 
-def _work(storage: Storage) -> dict[tuple[str, ...], dict[str, _Row]]:
-    """The photos by path, under the feature groups that they lack."""
+def _work(storage: Storage, tried: set[str]) -> dict[tuple[str, ...], dict[str, _Picture]]:
+    """Return the pictures by path, under the feature groups that they lack."""
     ids, fingerprints = storage.undescribed()
-    groups, paths = storage.groups(), storage.photos.paths(ids)
-    stored = np.transpose([storage.features.has(group, ids, fingerprints) for group in groups])
-    work: dict[tuple[str, ...], dict[str, _Row]] = defaultdict(dict)
-    rows = map(_Row, ids.tolist(), fingerprints.tolist())
-    for row, has in zip(rows, stored.tolist(), strict=True):
-        lacking = tuple(group for group, there in zip(groups, has, strict=True) if not there)
-        work[lacking][paths[row.photo_id]] = row
+    groups = storage.groups()
+    stored = np.transpose([_copy_known(storage, group, ids, fingerprints) for group in groups])
+    rows = dict(
+        zip(ids.tolist(), zip(fingerprints.tolist(), stored.tolist(), strict=True), strict=True)
+    )
+    copies: dict[int, dict[int, str]] = defaultdict(dict)
+    for photo_id, path in storage.photos.paths(ids).items():
+        fingerprint, has = rows[photo_id]
+        if not all(has) and path not in tried:
+            copies[fingerprint][photo_id] = path
+    work: dict[tuple[str, ...], dict[str, _Picture]] = defaultdict(dict)
+    for fingerprint, paths in copies.items():
+        first = next(iter(paths))
+        lacking = tuple(
+            group for group, there in zip(groups, rows[first][1], strict=True) if not there
+        )
+        work[lacking][paths[first]] = _Picture(fingerprint, tuple(paths))
     return work
 
 
+def _copy_known(
+    storage: Storage, group: str, ids: np.ndarray, fingerprints: np.ndarray
+) -> np.ndarray:
+    """Give photos the vectors of identical pictures. Returns which photos now have a vector."""
+    store = storage.features
+    marks, first_rows = np.unique(store.fingerprints(group), return_index=True)
+    known = np.isin(fingerprints, marks)
+    new = known & ~store.has(group, ids, fingerprints)
+    if new.any():
+        # All are read before any is written, since two photos may have swapped pictures.
+        vectors = store.array(group)[first_rows[np.searchsorted(marks, fingerprints[new])]]
+        store.write(group, ids[new], fingerprints[new], vectors)
+    return known
+
+
+def _describe(
+    storage: Storage,
+    workers: Workers,
+    progress: Progress,
+    model: "Model | None",
+    groups: tuple[str, ...],
+    pictures: dict[str, _Picture],
+) -> Iterator[int]:
+    """Compute and store the groups. Yields the size of each full batch once it is stored."""
+    job = Describe(groups, storage.settings.model_directory, bool(model and model.fast))
+    encoder = None
+    if model and model.on_gpu and workers.local and EMBEDDING in groups:
+        # One copy of the model keeps up with every core, and a GPU's memory holds few.
+        from indexer.features.embedding.image import ImageEncoder
+
+        job, encoder = job.leaving_the_embedding(model.size), ImageEncoder(model)
+    finished: dict[_Picture, Description] = {}
+    try:
+        for path, result in workers.map(job, list(pictures), _BATCH, progress):
+            if isinstance(result, UnreadablePhoto):
+                storage.files.skip(path, str(result))
+                continue
+            finished[pictures[path]] = result
+            if len(finished) == _STORE_EVERY:
+                _store(storage, finished, encoder)
+                finished = {}
+                yield _STORE_EVERY
+    finally:
+        _store(storage, finished, encoder)
+
+
 def _store(
-    storage: Storage, finished: dict[_Row, Description], encoder: "ImageEncoder | None"
+    storage: Storage, finished: dict[_Picture, Description], encoder: "ImageEncoder | None"
 ) -> None:
     if not finished:
         return
@@ -100,8 +146,10 @@ def _store(
     vectors = {group: np.array([r.vectors[group] for r in results]) for group in results[0].vectors}
     if encoder:
         vectors[EMBEDDING] = encoder.encode([r.picture for r in results if r.picture])
-    for row, result in finished.items():
-        storage.thumbnails.put(row.fingerprint, result.thumbnail)
-    ids, fingerprints = np.transpose(list(finished))
+    for picture, result in finished.items():
+        storage.thumbnails.put(picture.fingerprint, result.thumbnail)
+    copies = [len(picture.photo_ids) for picture in finished]
+    ids = np.concatenate([picture.photo_ids for picture in finished])
+    fingerprints = np.repeat([picture.fingerprint for picture in finished], copies)
     for group, values in vectors.items():
-        storage.features.write(group, ids, fingerprints, values)
+        storage.features.write(group, ids, fingerprints, values.repeat(copies, axis=0))

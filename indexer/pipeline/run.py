@@ -12,6 +12,7 @@ from indexer.completion.refresh import refresh
 from indexer.completion.words import lexicon
 from indexer.locking import sole_holder
 from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.pipeline.cluster import Cluster
 from indexer.pipeline.extraction import Interlude, extract
 from indexer.pipeline.reading import read_changes, store_csv
 from indexer.pipeline.scanning import find_changes
@@ -51,7 +52,7 @@ def update(
     report = Report()
     rows = read_tag_csv(tags) if tags else []
     with sole_indexer(storage, progress):
-        with start_workers(workers, scheduler) as pool:
+        with Cluster(scheduler) if scheduler else start_workers(workers) as pool:
             before = storage.revision()
             changes = find_changes(storage, progress)
             pool.check([folder.path for folder in storage.folders.all() if not folder.offline])

@@ -10,8 +10,6 @@ from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from multiprocessing.connection import Connection
 from typing import Self, TypeVar
 
-import psutil
-
 from indexer.cores import usable_cores
 from indexer.errors import TagfillError
 from indexer.photos.errors import UnreadablePhoto
@@ -21,7 +19,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MEMORY_PER_WORKER = 700 << 20
-_MAX_DEFAULT_WORKERS = 61  # The most that a process pool may have on Windows.
 
 
 class Workers:
@@ -33,8 +30,6 @@ class Workers:
     crash: type[BaseException] = BrokenExecutor
     """What a task raises when it has taken its worker down."""
     local = True
-    batches_in_a_task = 1
-    """More, where sending a task costs more."""
 
     def __init__(self, count: int = 1) -> None:
         self.count = count
@@ -57,7 +52,6 @@ class Workers:
         progress: Progress,
     ) -> Iterator[tuple[Item, Result | UnreadablePhoto]]:
         """Each item with its result, in order. An item that crashes its worker is unreadable."""
-        batch_size *= self.batches_in_a_task
         waiting = deque(items[i : i + batch_size] for i in range(0, len(items), batch_size))
         running: deque[tuple[Sequence[Item], Future]] = deque()
         while waiting or running:
@@ -142,15 +136,17 @@ class Processes(Workers):
         super()._stop()
 
 
-def start_workers(count: int | None = None, scheduler: str | None = None) -> Workers:
-    if scheduler:
-        from indexer.pipeline.cluster import Cluster
-
-        return Cluster(scheduler)
+def start_workers(count: int | None = None) -> Workers:
+    """Return that many local processes, by default one a core. With 0, this process works."""
     if count is None:
-        affordable = psutil.virtual_memory().total // 2 // _MEMORY_PER_WORKER
-        count = max(1, min(usable_cores(), affordable, _MAX_DEFAULT_WORKERS))
+        count = max(1, min(usable_cores(), _most_workers()))
     return Processes(count) if count else Workers()
+
+
+def _most_workers() -> int:
+    if sys.platform == "win32":
+        return 61  # The most that a process pool may have there.
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2 // _MEMORY_PER_WORKER
 
 
 def _result(future: Future[list[Result]], progress: Progress) -> list[Result]:

@@ -93,8 +93,9 @@ class Photos:
             yield from self.many(ids[start : start + 1000])
 
     def paths(self, ids: Iterable[int]) -> dict[int, str]:
+        """Return the photos' paths by id, the newest photo first."""
         rows = self._catalogue.execute(
-            f"SELECT id, path FROM photos WHERE id {IN_LIST}", id_list(ids)
+            f"SELECT id, path FROM photos WHERE id {IN_LIST} ORDER BY taken DESC, id", id_list(ids)
         )
         return {photo_id: os.fsdecode(path) for photo_id, path in rows}
 

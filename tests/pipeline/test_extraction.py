@@ -1,9 +1,11 @@
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from indexer.features.embedding.model import Model
+from indexer.photos import decode
 from indexer.pipeline import run as pipeline
 from indexer.search.publish import publish
 from indexer.storage.storage import Storage
@@ -53,3 +55,49 @@ def test_a_watched_first_run_completes_tags_early_and_ends_with_the_same_ones(
     index(storage, tmp_path / "photos", watched=True)
     assert completed == [48, 120]
     assert list(storage.photos) == list(unwatched.photos)
+
+
+@pytest.fixture
+def decoded(monkeypatch):
+    """The names of the files that have been decoded, in order."""
+    names, original = [], decode.decode
+
+    def recording(path):
+        names.append(Path(path).stem)
+        return original(path)
+
+    monkeypatch.setattr(decode, "decode", recording)
+    return names
+
+
+def vectors_by_name(storage):
+    array = storage.features.array("hsv")
+    return {Path(photo.path).stem: array[photo.id].tolist() for photo in storage.photos}
+
+
+def test_the_newest_photos_are_looked_at_first(storage, tmp_path, decoded):
+    for n, (name, year) in enumerate({"a": 2011, "b": None, "c": 2024, "d": 2019}.items()):
+        write_photo(tmp_path / f"photos/{name}.jpg", n, taken=year and f"{year}:01:01 12:00:00")
+    index(storage, tmp_path / "photos")
+    assert decoded == ["c", "d", "a", "b"]
+
+
+def test_identical_pictures_are_looked_at_once_in_one_run_or_in_two(storage, tmp_path, decoded):
+    for name, seed in {"a": 0, "b": 1, "c": 0}.items():
+        write_photo(tmp_path / f"photos/{name}.jpg", seed, tags=[name])
+    assert index(storage, tmp_path / "photos").described == 3
+    write_photo(tmp_path / "photos/d.jpg", 1)
+    write_photo(tmp_path / "photos/turned.jpg", 1, orientation=6)
+    assert index(storage).described == 2
+    assert sorted(decoded) == ["a", "b", "turned"]
+    vectors = vectors_by_name(storage)
+    assert vectors["a"] == vectors["c"] != vectors["b"] == vectors["d"]
+
+
+def test_a_copy_stands_in_for_a_file_that_cannot_be_decoded(storage, tmp_path, monkeypatch):
+    for name in "abc":
+        write_photo(tmp_path / f"photos/{name}.jpg")
+    original = decode.decode
+    monkeypatch.setattr(decode, "decode", lambda path: original(path.replace("a.jpg", "lost")))
+    assert index(storage, tmp_path / "photos").described == 2
+    assert not len(storage.undescribed()[0])

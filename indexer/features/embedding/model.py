@@ -40,6 +40,10 @@ class Model:
         return f"siglip2-{self.identity}-{self.size}"
 
     @property
+    def fast(self) -> bool:
+        return self.size == FAST_SIZE
+
+    @property
     def device(self) -> str:
         return f"{'GPU' if self.on_gpu else 'CPU'} ({self.image.precision})"
 

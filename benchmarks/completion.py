@@ -29,7 +29,6 @@ from indexer.pipeline.run import relearn
 from indexer.progress import Progress
 from indexer.search.searcher import Searcher
 from indexer.search.syntax import quote
-from indexer.storage.records import record
 from indexer.storage.storage import Storage
 from indexer.tagging import neighbours
 from indexer.tagging.completion import neighbourhoods
@@ -95,8 +94,7 @@ class Photos:
         """(n, words) the machine tags' confidences, or 0 where none is stored."""
         tree, rows = storage.tags.tree(), []
         for photo in storage.photos.many(self.ids):
-            tags = record(photo, tree, 0)["tags"]
-            machine = {tag["name"]: tag["confidence"] for tag in tags if tag["source"] == "machine"}
+            machine = {tree[tag].name: confidence for tag, confidence in photo.machine.items()}
             rows.append([machine.get(word, 0) for word in words])
         return np.array(rows)
 

@@ -22,9 +22,10 @@ from benchmarks.appearance import CONCEPTS
 from indexer.completion.reading import Reader, Taught
 from indexer.evaluation.metrics import WordScores, average_precision, summarise
 from indexer.features.groups import EMBEDDING, resolve
+from indexer.photos.sources import SourceContents, SourceRecord
 from indexer.photos.tag_csv import Row, read_tag_csv
 from indexer.pipeline.cache import dataset_library, features_for
-from indexer.pipeline.reading import store_csv
+from indexer.pipeline.reading import import_source
 from indexer.pipeline.run import relearn
 from indexer.progress import Progress
 from indexer.search.searcher import Searcher
@@ -73,7 +74,8 @@ class Photos:
             storage = Storage(
                 shutil.copytree(self.cache.root, Path(folder, "library"), ignore=left_out)
             )
-            store_csv(storage, self.file, rows)
+            records = [SourceRecord(row.path, row.tags) for row in rows]
+            import_source(storage, SourceContents(self.file, "csv:given", records, ""))
             yield storage
 
     def shows(self, words: Sequence[str]) -> np.ndarray:

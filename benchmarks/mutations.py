@@ -30,7 +30,9 @@ from indexer.photos.decode import decode
 from indexer.photos.errors import BadTagCsv, UnreadablePhoto
 from indexer.photos.read import read_facts
 from indexer.photos.tag_csv import read_tag_csv
-from indexer.photos.writeback import write_copy, write_sidecar
+from indexer.photos.write_back.copies import write_copy
+from indexer.photos.write_back.retag import Retagging
+from indexer.photos.write_back.sidecars import write_sidecars
 from tests.photos import samples
 
 MEMORY_CAP = 2**30
@@ -139,8 +141,9 @@ def exercise(case: int, folder: Path) -> str:
         thumbnails.encode(decode(path))
     except (UnreadablePhoto, BadTagCsv):
         return "refused"
-    written = write_sidecar(path, sidecars, facts.details, _TAGS, [("Spaß",)], [("cat",)])
-    write_copy(path, sidecars, facts.details, _TAGS, [("Spaß",)], [], str(folder / "copy"))
+    retagging = Retagging(_TAGS, [("Spaß",)], [("cat",)])
+    written = write_sidecars(path, sidecars, facts.details, retagging)
+    write_copy(path, sidecars, facts.details, retagging, str(folder / "copy"))
     if written.status != "failed":
         tags = read_facts(path, written.paths or sidecars).keywords.get("sidecar", ())
         assert set(_TAGS) <= set(tags), "the tags did not come back as written"

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from indexer.completion.topics import Topic
     from indexer.evaluation.runs import Run, SavedRuns
     from indexer.evaluation.spot_checks import SpotChecker
-    from indexer.photos.writeback import Outcome
+    from indexer.photos.write_back.outcomes import Outcome
     from indexer.pipeline.run import Report
     from indexer.search.facets import Facet
     from indexer.search.results import Sort

@@ -8,7 +8,7 @@ from typing import Any
 import watchfiles
 
 from indexer.api import Library
-from indexer.photos.scan import is_hidden
+from indexer.photos.ignored import can_matter
 from indexer.progress import Progress
 from indexer.storage.folders import is_within
 from searchapp.job import Job
@@ -100,7 +100,7 @@ class Indexing:
                 return
         batches = watchfiles.watch(
             *folders,
-            watch_filter=self._matters,
+            watch_filter=lambda _, path: self._matters(path, folders),
             stop_event=self._stopped,
             step=200,
             rust_timeout=int(_CHECK_FOLDERS_EVERY * 1000),
@@ -118,6 +118,8 @@ class Indexing:
         paths = (folder.path for folder in self._library.folders())
         return {path: os.stat(path).st_ino for path in paths if os.path.isdir(path)}
 
-    def _matters(self, _: watchfiles.Change, path: str) -> bool:
+    def _matters(self, path: str, folders: dict[str, int]) -> bool:
         library = os.path.realpath(self._library.root)
-        return not is_within(path, library) and not is_hidden(os.path.basename(path))
+        return not is_within(path, library) and any(
+            is_within(path, folder) and can_matter(path, folder) for folder in folders
+        )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from indexer.api import Library
 from indexer.search.searcher import Searcher
 from searchapp.background import Indexing
 from tests.builders import by_name, index, reject, tagfill, user_tags, write_photo, xmp
@@ -207,7 +208,7 @@ def test_changes_are_followed_live_under_the_server(storage, folder, decided):
             time.sleep(0.05)
         assert user_tags(storage) == expected
 
-    indexing = Indexing(storage, workers=0)
+    indexing = Indexing(Library(storage.root), workers=0)
     indexing.start()
     try:
         (folder / "b.jpg").unlink()
@@ -219,7 +220,7 @@ def test_changes_are_followed_live_under_the_server(storage, folder, decided):
         eventually({"c.jpg": {"sky", "mine", "cat"}})
     finally:
         indexing.stop()
-    assert indexing.error is None
+    assert indexing.status()["error"] is None
 
 
 def test_no_command_changes_an_original(storage, tmp_path):

@@ -23,10 +23,11 @@ class Embedded:
     """Upright."""
     orientation: int = 1
     blocks: list[Fields] = field(default_factory=list)
+    packets: list[Packet] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-def read_embedded(source: Source, kind: str, layout: Layout) -> Embedded:
+def embedded_in(source: Source, kind: str, layout: Layout) -> Embedded:
     blocks: list[tuple[str, bytes | Source | None]] = [*layout.blocks]
     if sniff(source.at(0, 4)) == "TIFF":
         blocks.append(("exif", source))
@@ -47,7 +48,10 @@ def read_embedded(source: Source, kind: str, layout: Layout) -> Embedded:
 
     for name, block in sorted(blocks, key=lambda pair: _MOST_BELIEVED_FIRST.index(pair[0])):
         try:
-            if block:
+            if name == "xmp" and isinstance(block, bytes) and block:
+                found.packets.append(Packet(block))
+                found.blocks.append(xmp.read(found.packets[-1]))
+            elif block:
                 found.blocks.append(_read_block(name, block))
         except Exception as error:  # Damaged metadata raises anything; the picture may be sound.
             found.problems.append(f"its {name.upper()} cannot be read: {reason(error)}")
@@ -67,5 +71,5 @@ def _read_block(name: str, block: bytes | Source) -> Fields:
     elif name == "exif":
         tags.load(block)
     else:
-        return iptc.read(block) if name == "iptc" else xmp.read(Packet(block))
+        return iptc.read(block)
     return exif.read(tags)

@@ -1,5 +1,6 @@
 """What can be wrong with a photo, a sidecar or a tag CSV."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,10 @@ CUT_SHORT = "the file is cut short; it may still be being copied"
 
 class UnreadablePhoto(TagfillError):
     """The file cannot be used as a photo. The text is the reason, without the file's name."""
+
+
+class TemporarilyUnreadable(UnreadablePhoto):
+    """The cause may lie outside the file, as with a lack of memory or a failing network drive."""
 
 
 class IsVideo(UnreadablePhoto):
@@ -37,8 +42,8 @@ def as_unreadable() -> Iterator[None]:
     except UnreadablePhoto:
         raise
     except MemoryError as error:
-        raise UnreadablePhoto("not enough memory to decode it") from error
+        raise TemporarilyUnreadable("not enough memory to decode it") from error
     except Exception as error:
-        from_system = isinstance(error, OSError) and error.errno is not None
-        text = reason(error) if from_system else f"damaged or incomplete ({reason(error)})"
-        raise UnreadablePhoto(text) from error
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise TemporarilyUnreadable(reason(error)) from error
+        raise UnreadablePhoto(f"damaged or incomplete ({reason(error)})") from error

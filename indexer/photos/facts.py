@@ -1,6 +1,7 @@
 """What is known of a photo without decoding its pixels."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from indexer.photos.tagnames import TagPath
 
@@ -28,6 +29,16 @@ class Details:
     """EXIF's flag. Turning a photo changes this and what `decode` gives, but no fingerprint."""
 
 
+class FaceRegion(NamedTuple):
+    """A named face. Its edges are fractions of the upright picture, from the top left corner."""
+
+    name: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 @dataclass(frozen=True)
 class Facts:
     """Everything that reading one photo file and its sidecars gives."""
@@ -36,11 +47,14 @@ class Facts:
     """A signed, non-zero 64-bit hash of the picture, which rewriting metadata leaves alone."""
     details: Details
     keywords: dict[str, tuple[TagPath, ...]] = field(default_factory=dict)
-    """By source: `file`, `sidecar` (a.jpg.xmp) and `short sidecar` (a.xmp). Flat copies of a
-    path's levels are left out. A sidecar is absent if there is none, or if it could not be read,
-    which is then one of the `problems`."""
+    """By source: `file`, or a sidecar's role (see `sidecar_names.role`). People's names are among
+    them. A sidecar that could not be read is absent, and is one of the `problems`."""
+    unlisted: frozenset[tuple[str, TagPath]] = frozenset()
+    """A sidecar's keywords that are in a hierarchy field but not in `dc:subject`. Programs delete a
+    keyword only from the fields that they know, and `dc:subject` is the one that all know."""
     people: tuple[str, ...] = ()
     """Names that face regions or a person field mark as people."""
+    faces: tuple[FaceRegion, ...] = ()
     from_lightroom: bool = False
     problems: tuple[str, ...] = ()
     """Faults that did not stop the photo being read, such as a malformed sidecar."""

@@ -14,14 +14,6 @@ VIDEO_EXTENSIONS = frozenset({
     "3g2", "3gp", "avi", "flv", "insv", "m2ts", "m4v", "mkv", "mod", "mov", "mp", "mp4", "mpeg",
     "mpg", "mts", "vob", "webm", "wmv",
 })  # fmt: skip
-OTHER_EXTENSIONS = frozenset({
-    # Documents, sound and archives.
-    "7z", "css", "csv", "db", "doc", "docx", "exe", "flac", "gpx", "gz", "htm", "html", "ini", "js",
-    "log", "m4a", "md", "mp3", "odt", "pdf", "pptx", "py", "rar", "rtf", "svg", "tar", "tsv", "txt",
-    "wav", "xls", "xlsx", "xml", "yaml", "yml", "zip",
-    # Other programs' edits and previews, backups and unfinished downloads. Some hold a JPEG.
-    "aae", "bak", "crdownload", "dop", "lrcat", "lrprev", "lrv", "on1", "part", "pp3", "thm", "tmp",
-})  # fmt: skip
 
 _SIGNATURES = {
     b"\xff\xd8\xff": "JPEG",

@@ -10,19 +10,39 @@ from indexer.photos.tagnames import TagPath, name_key, path_key, tidy
 _IPTC_BYTES = 64
 
 
-def owners_keywords(sources: Mapping[str, Sequence[Fields]]) -> dict[str, tuple[TagPath, ...]]:
-    """Each source's tags, without flat copies of a hierarchy that any of the sources holds."""
-    paths = {name: [p for block in blocks for p in block.paths] for name, blocks in sources.items()}
-    copies = {name: flat_copies(found) for name, found in paths.items()}
-    anywhere = set().union(*copies.values())
-    keywords = {}
-    for name, blocks in sources.items():
-        # A hierarchy field that lists both `People|Rose` and `Rose` means two tags.
-        elsewhere = anywhere - copies[name]
-        tags = [path for path in paths[name] if len(path) > 1 or name_key(path[0]) not in elsewhere]
-        tags += ((word,) for word in _flat_keywords(blocks) if name_key(word) not in anywhere)
-        keywords[name] = deepest(filter(_is_owners, tags))[:MAX_KEYWORDS]
-    return keywords
+def owners_keywords(blocks: Sequence[Fields]) -> tuple[TagPath, ...]:
+    """Return the tags that one file's blocks of metadata state, with the names of its people."""
+    paths = [path for block in blocks for path in block.paths]
+    copies = flat_copies(paths)
+    words = (*_flat_keywords(blocks), *(name for block in blocks for name in block.people))
+    flat = ((word,) for word in map(tidy, words) if word and name_key(word) not in copies)
+    return deepest(filter(_is_owners, (*paths, *flat)))[:MAX_KEYWORDS]
+
+
+def unlisted(block: Fields) -> list[TagPath]:
+    """Return the block's hierarchical keywords that its flat list does not mention."""
+    flat = set(map(name_key, block.flat))
+    return [
+        path
+        for path in block.paths
+        if flat.isdisjoint(map(name_key, (path[-1], "|".join(path), "/".join(path))))
+    ]
+
+
+def copies_across(sources: Mapping[str, Sequence[TagPath]]) -> set[tuple[str, TagPath]]:
+    """Return each (source, flat keyword) that only repeats a level of another source's path.
+
+    A source that itself lists both `People|Rose` and `Rose` means two tags.
+    """
+    own = {source: flat_copies(paths) for source, paths in sources.items()}
+    anywhere = set().union(*own.values())
+    return {
+        (source, path)
+        for source, paths in sources.items()
+        if (elsewhere := anywhere - own[source])
+        for path in paths
+        if len(path) == 1 and name_key(path[0]) in elsewhere
+    }
 
 
 def flat_copies(paths: Iterable[TagPath]) -> set[str]:

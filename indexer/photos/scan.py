@@ -8,14 +8,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from indexer.photos import formats
+from indexer.atomic import DRAFTS
+from indexer.photos import formats, ignored
 from indexer.photos.errors import reason
 from indexer.photos.sidecar_names import fold, match_sidecars
 
-_SYSTEM_FOLDERS = frozenset({
-    "@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin",
-    "system volume information", "__macosx", "lost+found",
-})  # fmt: skip
+READER_VERSION = 2
+"""Part of every stamp. Raise it when reading learns more, and libraries read their files again."""
 
 
 class Found(NamedTuple):
@@ -35,6 +34,8 @@ class Scan:
     """Broken links, sidecars with no clear owner and the like, with the reason."""
     mount_points: set[str] = field(default_factory=set)
     """Folders that are on another drive than their parent."""
+    drafts: list[str] = field(default_factory=list)
+    """Unfinished sidecars, of an export that is running or was killed."""
 
 
 def scan(folder: str, exclude: Sequence[str] = (), skip: Collection[str] = ()) -> Scan:
@@ -47,9 +48,9 @@ def scan(folder: str, exclude: Sequence[str] = (), skip: Collection[str] = ()) -
     return _Walk(exclude, skip).run(os.path.abspath(folder))
 
 
-def is_hidden(name: str) -> bool:
-    """Whether a file or folder of this name is the system's or a program's, not the owner's."""
-    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS or name.endswith(".lrdata")
+def current_stamp(path: str, sidecars: Sequence[str] = ()) -> str:
+    """Return the stamp that a scan would give this photo file now. Raises `OSError`."""
+    return _joint_stamp(_stamp(os.stat(path)), [_stamp(os.stat(each)) for each in sidecars])
 
 
 class _Walk:
@@ -84,18 +85,23 @@ class _Walk:
             self.result.mount_points.add(folder)
         photos: dict[str, tuple[int, ...]] = {}
         sidecars: dict[str, tuple[int, ...]] = {}
+        is_bundle = ignored.is_bundle(os.path.basename(real))
         for name in sorted(entries):
             entry = entries[name]
             if name[0] == "." or (self.excluded and self.excluded(_slashed(entry.path))):
+                if fnmatch.fnmatchcase(name, DRAFTS):
+                    self.result.drafts.append(entry.path)
                 continue
             ending = formats.extension(name)
             try:
                 if not entry.is_file():
                     self._enter(entry, real)
-                elif ending in ("xmp", "json"):
-                    sidecars[name] = _stamp(entry)
+                elif is_bundle:
+                    continue
+                elif ending in ignored.SIDECAR_EXTENSIONS:
+                    sidecars[name] = _stamp(entry.stat())
                 elif ending in formats.PHOTO_EXTENSIONS or self._is_photo(entry, ending):
-                    photos[name] = _stamp(entry)
+                    photos[name] = _stamp(entry.stat())
                     if entry.is_symlink():
                         self.linked_files[entry.path] = os.path.realpath(entry.path)
             except OSError as error:
@@ -110,14 +116,13 @@ class _Walk:
                 "several photos share this sidecar's name; rename it after one, as in IMG_1.jpg.xmp"
             )
         for name, stamp in photos.items():
-            paths: tuple[str, ...] = ()
-            for sidecar in owned.get(name, ()):
-                paths += (entries[sidecar].path,)
-                stamp += (len(sidecar), *sidecars[sidecar])
-            self.result.files.append(Found(entries[name].path, paths, hex(hash(stamp))))
+            names = owned.get(name, ())
+            paths = tuple(entries[each].path for each in names)
+            joint = _joint_stamp(stamp, [sidecars[each] for each in names])
+            self.result.files.append(Found(entries[name].path, paths, joint))
 
     def _enter(self, entry: os.DirEntry[str], real_parent: str) -> None:
-        if is_hidden(entry.name):
+        if ignored.is_ignored_folder(os.path.basename(real_parent), entry.name):
             return
         if entry.is_dir(follow_symlinks=False):
             self.pending.appendleft((entry.path, os.path.join(real_parent, entry.name)))
@@ -130,7 +135,7 @@ class _Walk:
 
     def _is_photo(self, entry: os.DirEntry[str], ending: str) -> bool:
         """Judge a file whose name is not a photo's, and count it if it is a video."""
-        if ending in formats.OTHER_EXTENSIONS or ending.endswith(("_original", "~")):
+        if ignored.is_ignored_file(entry.name):
             return False
         kind: str | None = "VIDEO"
         if ending not in formats.VIDEO_EXTENSIONS:
@@ -159,10 +164,13 @@ def _device(folder: str) -> int:
     return os.stat(folder).st_dev
 
 
-def _stamp(entry: os.DirEntry[str]) -> tuple[int, ...]:
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
     # The change time gives away programs that save a keyword and restore the modification time.
-    status = entry.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _joint_stamp(photo: tuple[int, ...], sidecars: list[tuple[int, ...]]) -> str:
+    return hex(hash((READER_VERSION, photo, *sidecars)))
 
 
 def _slashed(path: str) -> str:

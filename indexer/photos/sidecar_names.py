@@ -8,6 +8,9 @@ from collections.abc import Collection
 
 from indexer.photos.formats import RAW_EXTENSIONS, extension
 
+WRITABLE_ROLES = ("sidecar", "short sidecar")
+"""`a.jpg.xmp` and `a.xmp`. Different programs keep them, so either may be the stale one."""
+
 _TAKEOUT_SUFFIX = ".supplemental-metadata"
 _TAKEOUT_LENGTH = 46
 """Google Takeout cuts a JSON's name to this, before the counter and `.json`."""
@@ -24,6 +27,14 @@ def fold(name: str) -> str:
 
 def stem(name: str) -> str:
     return name.rpartition(".")[0] or name
+
+
+def role(photo: str, sidecar: str) -> str:
+    """Return what one of the photo's sidecars is. Each role is a source of keywords of its own."""
+    name, base = fold(os.path.basename(photo)), stem(fold(os.path.basename(sidecar)))
+    if extension(sidecar) == "json":
+        return "takeout"
+    return {stem(name): "short sidecar", name: "sidecar"}.get(base, "duplicate")
 
 
 def match_sidecars(

@@ -12,13 +12,18 @@ from typing import NamedTuple
 from indexer.photos.errors import BadTagCsv, reason
 from indexer.photos.keywords import within_limits
 from indexer.photos.limits import MAX_CSV_BYTES, MAX_KEYWORDS, MAX_TAG_LENGTH, MAX_TAG_LEVELS
+from indexer.photos.sources import SourceRecord
 from indexer.photos.spreadsheet import parse_tags, unguard
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.photos.text import file_text
 
+ADVICE = "Paths count from the CSV's own folder."
+
 _HEADER_WITHIN = 50
 """Lines. A title or notes may stand above the header."""
 _HEADER_LENGTH = 100_000
+_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
+"""How an export spells a byte of a file name that is not UTF-8."""
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TAG_JOINERS = {";": ";", "\t": ";", "|": "|"}
 """The other delimiters, and what each means where an unquoted last `tags` cell runs over."""
@@ -29,6 +34,17 @@ class Row(NamedTuple):
     tags: tuple[TagPath, ...]
     split: str | None
     line: int
+
+
+def recognises(file: Path) -> bool:
+    """Any file may be a CSV, whatever its name, so this source is tried last."""
+    return not file.is_dir()
+
+
+def read(file: Path) -> Iterator[SourceRecord]:
+    return (
+        SourceRecord(row.path, row.tags, where=f"line {row.line}") for row in read_tag_csv(file)
+    )
 
 
 def read_tag_csv(file: Path) -> list[Row]:
@@ -107,6 +123,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
 
 def _locate(path: str, folder: str) -> str:
     """The first spelling that exists: slashes and accents differ from one system to another."""
+    path = _ESCAPED_BYTE.sub(lambda match: chr(int(match[1], 16)), path)
     slashed = path.replace("\\", "/")
     forms = slashed, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)
     spellings = [

@@ -1,16 +1,14 @@
-"""Read: the details and keywords of new and changed files, and tags from a CSV."""
+"""Read: the details and keywords of new and changed files, and those of imported sources."""
 
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 
-from indexer.photos.errors import IsVideo, UnreadablePhoto
+from indexer.photos.errors import IsVideo, TemporarilyUnreadable, UnreadablePhoto
 from indexer.photos.scan import Found
 from indexer.photos.sidecar_names import fold
-from indexer.photos.tag_csv import Row
-from indexer.photos.tagnames import TagPath
+from indexer.photos.sources import SourceContents, SourceRecord
 from indexer.pipeline.jobs import read_files
 from indexer.pipeline.workers import Workers
 from indexer.progress import Progress
@@ -36,7 +34,8 @@ def read_changes(
         for found, facts in islice(results, len(group)):
             if isinstance(facts, UnreadablePhoto):
                 reason = None if isinstance(facts, IsVideo) else str(facts)
-                storage.files.skip(found.path, reason, found.stamp)
+                retry = isinstance(facts, TemporarilyUnreadable)
+                storage.files.skip(found.path, reason, found.stamp, retry=retry)
             else:
                 readings.append(Reading(found, facts))
         entries += _pair(readings)
@@ -62,29 +61,29 @@ def _pair(readings: list[Reading]) -> Iterator[Entry]:
     yield from map(Entry, raws)
 
 
-def store_csv(storage: Storage, file: Path, rows: Sequence[Row]) -> list[Row]:
-    """Give photos the CSV's tags, and return the rows that name no photo of the library."""
+def import_source(storage: Storage, source: SourceContents) -> list[str]:
+    """Give photos what a source says of them. Returns a note if some records name no photo."""
     photo_ids = storage.files.photo_ids()
     loosely = defaultdict(set)
-    if any(row.path not in photo_ids for row in rows):
+    if any(record.path not in photo_ids for record in source.records):
         for path, photo_id in photo_ids.items():
             loosely[fold(path)].add(photo_id)
-    paths: dict[int, list[TagPath]] = defaultdict(list)
+    matched: dict[int, list[SourceRecord]] = defaultdict(list)
     unmatched = []
-    for row in rows:
-        if (found := photo_ids.get(row.path) or _match(row.path, photo_ids, loosely)) is None:
-            unmatched.append(row)
+    for record in source.records:
+        if found := photo_ids.get(record.path) or _match(record.path, photo_ids, loosely):
+            matched[found].append(record)
         else:
-            paths[found] += row.tags
-    with storage.catalogue.transaction():
-        tag_ids = storage.tags.ensure(path for each in paths.values() for path in each)
-    photos = iter(paths.items())
-    while batch := list(islice(photos, 10 * _COMMIT_EVERY)):
-        with storage.catalogue.transaction():
-            tree = storage.tags.tree()
-            tags = {photo_id: {tree[tag_ids[p]].id for p in each} for photo_id, each in batch}
-            storage.photos.touch(storage.keywords.store_csv(file, tags))
-    return unmatched
+            unmatched.append(record)
+    photos = iter(matched.items())
+    while batch := dict(islice(photos, 10 * _COMMIT_EVERY)):
+        storage.imports.store(source.name, batch)
+    if not unmatched:
+        return []
+    return [
+        f"{len(unmatched):,} of the rows in {source.file} name no photo in the library. The first "
+        f"is {unmatched[0].where}, which leads to {unmatched[0].path}. {source.advice}"
+    ]
 
 
 def _match(path: str, photo_ids: dict[str, int], loosely: dict[str, set[int]]) -> int | None:

@@ -11,10 +11,10 @@ from pathlib import Path
 from indexer.completion.refresh import refresh
 from indexer.completion.words import lexicon
 from indexer.locking import sole_holder
-from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.photos.sources import read_source
 from indexer.pipeline.cluster import Cluster
 from indexer.pipeline.extraction import Interlude, extract
-from indexer.pipeline.reading import read_changes, store_csv
+from indexer.pipeline.reading import import_source, read_changes
 from indexer.pipeline.scanning import find_changes
 from indexer.pipeline.workers import start_workers
 from indexer.progress import Progress
@@ -45,12 +45,12 @@ def update(
     scheduler: str | None = None,
     watched: bool = False,
 ) -> Report:
-    """Bring the library up to date with its folders, and with a CSV of tags if one is given.
+    """Bring the library up to date with its folders, and with a source of `tags` if one is given.
 
     While it is `watched`, as by a server, a long first run also completes tags along the way.
     """
     report = Report()
-    rows = read_tag_csv(tags) if tags else []
+    source = read_source(tags) if tags else None
     with sole_indexer(storage, progress):
         with Cluster(scheduler) if scheduler else start_workers(workers) as pool:
             before = storage.revision()
@@ -58,8 +58,9 @@ def update(
             pool.check([folder.path for folder in storage.folders.all() if not folder.offline])
             read_changes(storage, changes, pool, progress)
             report.read = sum(map(len, changes))
-            if tags and (unmatched := store_csv(storage, tags, rows)):
-                report.notes.append(_unmatched_note(tags, unmatched))
+            if source:
+                report.notes += import_source(storage, source)
+            files_changed = storage.revision() != before
             if len(storage.photos.changed_since(before)) >= _PUBLISH_EARLY_FROM:
                 publish(storage, progress)
             if changes and (model := storage.model(progress)):
@@ -67,6 +68,8 @@ def update(
             interlude = _learning_early(storage, progress) if watched else None
             report.described = extract(storage, pool, progress, interlude)
         report.notes += _learn_and_publish(storage, progress)
+        if files_changed:
+            storage.delete_unused_thumbnails()
     return report
 
 
@@ -98,10 +101,3 @@ def _learning_early(storage: Storage, progress: Progress) -> Interlude:
 def sole_indexer(storage: Storage, progress: Progress) -> AbstractContextManager[None]:
     """Wait until nobody is indexing the library, and keep others from starting meanwhile."""
     return sole_holder(storage.root / "indexing.lock", progress, "indexing this library")
-
-
-def _unmatched_note(file: Path, rows: list[Row]) -> str:
-    return (
-        f"{len(rows):,} of the rows in {file} name no photo in the library. The first is line "
-        f"{rows[0].line}, which leads to {rows[0].path}. Paths count from the CSV's own folder."
-    )

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
 
 from indexer.photos.scan import Found, Scan, scan
 from indexer.photos.sidecar_names import fold, stem
@@ -11,7 +10,7 @@ from indexer.progress import Progress
 from indexer.storage.folders import Folder, is_within
 from indexer.storage.storage import Storage
 
-_NOT_MOUNTED = "it is empty, as when its drive is not mounted"
+_NOT_MOUNTED = "its photos are missing, as when its drive is not mounted"
 
 
 def find_changes(storage: Storage, progress: Progress) -> list[list[Found]]:
@@ -27,12 +26,13 @@ def find_changes(storage: Storage, progress: Progress) -> list[list[Found]]:
     problems: dict[str, str] = {}
     mounted: set[str] = set()
     for folder in storage.folders.all():
-        result = _scan(storage, folder, progress)
+        result = _scan(storage, folder, known, progress)
         files.update((found.path, found) for found in result.files)
         unreadable |= result.unreadable
         problems |= result.problems
         mounted |= result.mount_points
-    unreadable |= dict.fromkeys(_unmounted(storage, mounted, known), _NOT_MOUNTED)
+        storage.files.delete_drafts(result.drafts)
+    unreadable |= dict.fromkeys(_unmounted(storage, mounted, known, files), _NOT_MOUNTED)
     storage.files.set_scan_problems(problems | unreadable)
 
     changed = [path for path, _, stamp in files.values() if known.get(path) != stamp]
@@ -51,17 +51,18 @@ def find_changes(storage: Storage, progress: Progress) -> list[list[Found]]:
     return sorted(filter(None, groups.values()), key=lambda g: all(f.path not in known for f in g))
 
 
-def _scan(storage: Storage, folder: Folder, progress: Progress) -> Scan:
+def _scan(storage: Storage, folder: Folder, known: Collection[str], progress: Progress) -> Scan:
     result = scan(folder.path, folder.exclude, [str(storage.root)])
     progress.advance(len(result.files))
     inode = folder.inode
     if folder.path not in result.unreadable:
         status = os.stat(folder.path)
         here = f"{status.st_dev}:{status.st_ino}"
-        if result.files:
-            inode = here
-        elif inode not in (None, here):
+        replaced = inode not in (None, here)
+        if replaced and _looks_unmounted(folder.path, known, {each.path for each in result.files}):
             result.unreadable[folder.path] = _NOT_MOUNTED
+        elif result.files:
+            inode = here
     offline = folder.path in result.unreadable
     now = replace(folder, inode=inode, offline=offline, videos=result.videos)
     if now != folder:
@@ -69,17 +70,24 @@ def _scan(storage: Storage, folder: Folder, progress: Progress) -> Scan:
     return result
 
 
-def _unmounted(storage: Storage, mounted: set[str], known: Collection[str]) -> set[str]:
+def _unmounted(
+    storage: Storage, mounted: set[str], known: Collection[str], found: Collection[str]
+) -> set[str]:
     """Where drives with photos used to be mounted inside the folders, and now nothing is."""
     before = set(storage.settings.mount_points)
-    unmounted = {
-        point
-        for point in before - mounted
-        if not any(Path(point).glob("*")) and any(is_within(path, point) for path in known)
-    }
+    unmounted = {point for point in before - mounted if _looks_unmounted(point, known, found)}
     if mounted | unmounted != before:
         storage.settings.mount_points = sorted(mounted | unmounted)
     return unmounted
+
+
+def _looks_unmounted(folder: str, known: Collection[str], found: Collection[str]) -> bool:
+    """Return whether the folder's missing photos are at least as many as those that are there.
+
+    A mount point need not be empty: programs save into it while the drive is away.
+    """
+    missing = sum(is_within(path, folder) for path in known if path not in found)
+    return missing >= max(1, sum(is_within(path, folder) for path in found))
 
 
 def _in_folders(files: dict[str, Found], folders: set[str]) -> list[Found]:

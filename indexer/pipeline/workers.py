@@ -12,7 +12,7 @@ from typing import Self, TypeVar
 
 from indexer.cores import usable_cores
 from indexer.errors import TagfillError
-from indexer.photos.errors import UnreadablePhoto
+from indexer.photos.errors import TemporarilyUnreadable, UnreadablePhoto
 from indexer.progress import Progress
 
 Item = TypeVar("Item")
@@ -86,7 +86,7 @@ class Workers:
                 "Worker processes stop even with no photo to work on. "
                 "If memory is short, try --workers 1."
             ) from error
-        return UnreadablePhoto("it crashed the decoder")
+        return TemporarilyUnreadable("it crashed the decoder")
 
     def _submit(self, job: Callable, batch: Sequence) -> Future:
         self._executor = self._executor or self._start()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from indexer.errors import TagfillError
-from indexer.storage.keywords import CSV
+from indexer.storage.keywords import IMPORTED
 from indexer.storage.storage import Storage
 
 _FORMAT = 1
@@ -28,7 +28,7 @@ def back_up(storage: Storage, stream: IO[str]) -> int:
         for photo_id, tag_id, verdict in run("SELECT * FROM decisions"):
             photos[photo_id][verdict].append(tree[tag_id].path)
         for photo_id, source, tag_id, stale in run(
-            f"SELECT * FROM keywords WHERE stale OR source LIKE '{CSV}%'"
+            f"SELECT photo_id, source, tag_id, stale FROM keywords WHERE stale OR {IMPORTED}"
         ):
             photos[photo_id]["keywords"].append([source, tree[tag_id].path, bool(stale)])
         checks = storage.spot_checks.all()
@@ -125,7 +125,8 @@ def _restore_photo(storage: Storage, photo: dict[str, Any], taken: set[int]) -> 
             run("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", photo_id, tag_id, verdict)
     for source, tag, stale in photo.get("keywords", ()):
         row = photo_id, str(source), _tag_id(storage, tag), bool(stale)
-        run("REPLACE INTO keywords VALUES (?, ?, ?, ?)", *row)
+        run("DELETE FROM keywords WHERE (photo_id, source, tag_id) = (?, ?, ?)", *row[:3])
+        run("INSERT INTO keywords (photo_id, source, tag_id, stale) VALUES (?, ?, ?, ?)", *row)
     for key, number, tag, answer in photo.get("asked", ()):
         (tag_id,) = storage.tags.ensure([tuple(tag)], owners=False).values()
         run(

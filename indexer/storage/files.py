@@ -3,7 +3,10 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from indexer.photos.facts import Facts
@@ -11,8 +14,13 @@ from indexer.photos.scan import Found
 from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
 from indexer.storage.photos import Photos
 
+_QUICK_RETRIES = 3
+_DAY = 86_400
+
 
 class Reading(NamedTuple):
+    """A file and what was read from it."""
+
     found: Found
     facts: Facts
 
@@ -30,8 +38,10 @@ class Files:
         self._photos = photos
 
     def stamps(self) -> dict[str, str]:
-        """Each file's path, and the stamp that it had when it was last read."""
-        rows = self._catalogue.execute("SELECT path, stamp FROM files")
+        """Return each file's stamp when it was last read, or "" if it is due for another try."""
+        rows = self._catalogue.execute(
+            "SELECT path, iif(retry_at <= ?, '', stamp) FROM files", time.time()
+        )
         # As `os.fsdecode` does, without a call in Python for each file of every rescan.
         codec = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
         return {path.decode(*codec): stamp for path, stamp in rows}
@@ -63,24 +73,46 @@ class Files:
 
     def record(self, found: Found, facts: Facts, photo_id: int) -> None:
         self._catalogue.execute(
-            "REPLACE INTO files VALUES (?, ?, ?, ?, ?, 0, ?)",
+            "REPLACE INTO files"
+            " (path, stamp, photo_id, sidecars, from_lightroom, problem, failures)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6,"
+            " coalesce((SELECT failures FROM files WHERE path = ?1 AND stamp = ?2), 0))",
             *(os.fsencode(found.path), found.stamp, photo_id, json.dumps(found.sidecars)),
             *(facts.from_lightroom, _storable(" ".join(facts.problems)) or None),
         )
 
-    def skip(self, path: str, reason: str | None, stamp: str | None = None) -> None:
+    def set_sidecars(self, found: Found) -> None:
+        """Note a file's sidecars, and leave it to the next scan to read them for their details."""
+        self._catalogue.execute(
+            "UPDATE files SET sidecars = ? WHERE path = ?",
+            *(json.dumps(found.sidecars), os.fsencode(found.path)),
+        )
+
+    def delete_drafts(self, paths: Iterable[str | Path]) -> None:
+        """Delete what a killed export left. A running one writes only inside a transaction."""
+        for path in paths:
+            with self._catalogue.transaction(), suppress(OSError):
+                os.remove(path)
+
+    def skip(
+        self, path: str, reason: str | None, stamp: str | None = None, *, retry: bool = True
+    ) -> None:
         """Set a file aside until its stamp, by default the recorded one, changes.
 
-        One that cannot even be opened is tried again in every run, and its photo is offline.
-        A video under a photo's name is set aside with no reason.
+        With `retry` it is also tried in the next few runs, and from then on once a day. One that
+        cannot even be opened is tried in every run, and its photo is offline.
         """
         reachable = os.access(path, os.R_OK)
         with self._catalogue.transaction():
             self._catalogue.execute(
-                "INSERT INTO files (path, stamp, skipped, problem)"
-                " VALUES (?1, coalesce(?2, ''), 1, ?3) ON CONFLICT (path)"
-                " DO UPDATE SET stamp = coalesce(?2, stamp), skipped = 1, problem = ?3",
-                *(os.fsencode(path), stamp if reachable else "", reason and _storable(reason)),
+                "INSERT INTO files (path, stamp) VALUES (?1, coalesce(?2, ''))"
+                " ON CONFLICT (path) DO UPDATE SET stamp = coalesce(?2, stamp)",
+                *(os.fsencode(path), stamp if reachable else ""),
+            )
+            self._catalogue.execute(
+                "UPDATE files SET skipped = 1, problem = ?, failures = failures + 1,"
+                f" retry_at = iif(?, iif(failures < {_QUICK_RETRIES}, 0, ?), NULL) WHERE path = ?",
+                *(reason and _storable(reason), retry, time.time() + _DAY, os.fsencode(path)),
             )
             self._set_state(self._photos_at([path]), "gone" if reachable else "offline")
 

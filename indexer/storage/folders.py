@@ -30,7 +30,9 @@ class Folders:
         self._catalogue = catalogue
 
     def all(self) -> list[Folder]:
-        rows = self._catalogue.execute("SELECT * FROM folders ORDER BY path")
+        rows = self._catalogue.execute(
+            "SELECT id, path, exclude, inode, offline, videos FROM folders ORDER BY path"
+        )
         return [
             Folder(id_, os.fsdecode(path), tuple(json.loads(exclude)), inode, bool(offline), videos)
             for id_, path, exclude, inode, offline, videos in rows

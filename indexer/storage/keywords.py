@@ -1,108 +1,257 @@
-"""Keywords that came from outside, kept apart by where they were read.
+"""Keywords that came from outside the library, kept apart by the source that states them.
 
-A keyword that a file or sidecar has lost was deleted by the owner, so its copies in the photo's
-other files turn stale: they are remembered, and no longer count.
+A source is one of the photo's own files (`file`, `sidecar`, `raw sidecar`, ...) or an imported
+one, such as a CSV, whose name is its kind and its address (`csv:file:///home/ann/tags.csv`).
+
+A keyword that one of the photo's files has lost was deleted by the owner, so its copies in the
+other files turn stale: they are remembered, and no longer count. A keyword keeps the tag that it
+meant when it was first read, whatever the tags have been renamed to since.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from dataclasses import dataclass, field
+from typing import Literal
 
-from indexer.photos.facts import Facts
-from indexer.photos.keywords import flat_copies
-from indexer.photos.tagnames import TagPath, name_key
+from indexer.photos.keywords import copies_across, flat_copies
+from indexer.photos.scan import current_stamp
+from indexer.photos.sidecar_names import WRITABLE_ROLES
+from indexer.photos.tagnames import TagPath, name_key, path_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.files import Reading
 from indexer.storage.tags import Tags
 
-CSV = "csv:"
-"""Starts the source of a tag that came from a CSV file."""
+IMPORTED = "source LIKE '%:%'"
+"""An SQL condition on `keywords`: the row came from none of the photo's own files."""
+
+Change = Literal["edited", "exported", "new"]
+"""Why files differ from their last reading. Only in `edited` files is a loss a deletion."""
+
+_UNLISTED = " (unlisted)"
+
+_Spellings = dict[str, int]
+"""A source's keywords: the `path_key` of each as it is written there, and the id of its tag."""
+
+
+@dataclass
+class _Stored:
+    """One photo's rows, by source."""
+
+    rows: dict[str, set[tuple[str, int]]] = field(default_factory=lambda: defaultdict(set))
+    stale: set[tuple[str, int]] = field(default_factory=set)
+
+    def tag_ids(self, source: str) -> set[int]:
+        return {tag_id for _, tag_id in self.rows.get(source, ())}
+
+    def meanings(self, source: str) -> _Spellings:
+        """Return the tags that known spellings stand for, with this source's own winning."""
+        others = (row for rows in self.rows.values() for row in sorted(rows))
+        return dict(others) | dict(self.rows.get(source, ()))
 
 
 class Keywords:
-    """Call inside a transaction, and touch the photos afterwards."""
+    """Call inside a transaction, and touch the photos that changed."""
 
     def __init__(self, catalogue: Catalogue, tags: Tags) -> None:
         self._catalogue = catalogue
         self._tags = tags
 
-    def learn_tags(self, facts: Iterable[Facts]) -> None:
-        """Make the tags that `store_read` will need, many photos' at once."""
-        facts = list(facts)
-        self._tags.ensure(p for each in facts for paths in each.keywords.values() for p in paths)
-        self._tags.mark_people({name for each in facts for name in each.people})
+    def store_read(
+        self, photos: Mapping[int, Sequence[Reading]], change: Change = "edited"
+    ) -> list[int]:
+        """Store what the photos' files say now, and return the ids of those that changed."""
+        said = {photo_id: _by_source(readings) for photo_id, readings in photos.items()}
+        stored = {photo_id: self._stored(photo_id) for photo_id in photos}
+        resolved = self._resolve(said, stored, afresh=change == "exported")
+        changed = []
+        for photo_id, readings in photos.items():
+            before, now = stored[photo_id], resolved[photo_id]
+            lost = self._lost(before, now) if change == "edited" else {}
+            if lost and not all(map(_is_current, readings)):
+                continue  # An export has written since, and the next scan will read that.
+            # A file that is no longer there says nothing about the others.
+            absent = (source for source in before.rows if _is_absent(source, now, readings))
+            if self._replace(photo_id, before, now | {source: {} for source in absent}):
+                changed.append(photo_id)
+            for source, tag_ids in lost.items():
+                self._spread_deletion(photo_id, source, tag_ids, _gained(before, now))
+        self.mark_people(
+            (paths, reading.facts.people)
+            for photo_id, readings in photos.items()
+            for reading in readings
+            for paths in said[photo_id].values()
+            if reading.facts.people
+        )
+        return changed
 
-    def store_read(self, photo_id: int, readings: Sequence[Reading]) -> bool:
-        """Store what the photo's files and their sidecars say now, and tell whether it is news."""
-        stored = self._stored(photo_id)
-        sources: dict[str, set[int]] = {}
-        for reading in readings:
-            others = [each.facts for each in readings if each is not reading]
-            sources |= self._sources(reading, others, stored)
-        # A sidecar or RAW file that is no longer there says nothing about the other files.
-        vanished = [s for s in stored if s not in sources and not s.startswith(CSV)]
-        for source in vanished:
-            self._replace(photo_id, source, stored[source], set())
-        lost = {source: stored[source] - now for source, now in sources.items()}
-        new = {source: now - stored[source] for source, now in sources.items()}
-        for source, now in sources.items():
-            self._replace(photo_id, source, stored[source], now)
-        moved = set().union(*new.values())
-        for source in filter(lost.get, lost):
-            self._outdate(photo_id, source, lost[source] - moved, moved)
-        return bool(vanished or moved or any(lost.values()))
+    def store_imported(self, source: str, photos: Mapping[int, Sequence[TagPath]]) -> list[int]:
+        """Replace what an imported source last said of these photos; return those that changed."""
+        stored = {photo_id: self._stored(photo_id) for photo_id in photos}
+        resolved = self._resolve({each: {source: photos[each]} for each in photos}, stored)
+        return [each for each in photos if self._replace(each, stored[each], resolved[each])]
 
-    def store_csv(self, file: Path, tags: Mapping[int, set[int]]) -> list[int]:
-        """Replace what this CSV file last said of these photos; return those that changed."""
-        source = CSV + file.resolve().as_uri()
-        return [
-            photo_id
-            for photo_id, now in tags.items()
-            if self._replace(photo_id, source, self._stored(photo_id)[source], now)
-        ]
-
-    def _sources(
-        self, reading: Reading, others: list[Facts], stored: Mapping[str, set[int]]
-    ) -> dict[str, set[int]]:
-        facts = reading.facts
-        prefix = "raw " if facts.details.format == "RAW" else ""
-        copies = flat_copies(p for each in others for ps in each.keywords.values() for p in ps)
-        sources = {}
-        if facts.problems:  # Whatever could not be read keeps what it said before.
-            sources = {s: ids for s, ids in stored.items() if s.startswith("raw ") == bool(prefix)}
-        for source, paths in facts.keywords.items():
-            own = (path for path in paths if not _is_among(path, copies))
-            sources[prefix + source] = set(self._tags.ensure(own).values())
-        return sources
-
-    def _stored(self, photo_id: int) -> defaultdict[str, set[int]]:
-        stored = defaultdict(set)
-        for source, tag_id in self._catalogue.execute(
-            "SELECT source, tag_id FROM keywords WHERE photo_id = ?", photo_id
-        ):
-            stored[source].add(tag_id)
-        return stored
-
-    def _replace(self, photo_id: int, source: str, before: set[int], now: set[int]) -> bool:
-        for sql, tag_ids in (
-            ("INSERT INTO keywords (photo_id, source, tag_id) VALUES (?, ?, ?)", now - before),
-            ("DELETE FROM keywords WHERE (photo_id, source, tag_id) = (?, ?, ?)", before - now),
-        ):
-            if tag_ids:
-                self._catalogue.execute_many(sql, [(photo_id, source, each) for each in tag_ids])
-        return before != now
-
-    def _outdate(self, photo_id: int, source: str, deleted: set[int], new: set[int]) -> None:
-        """Flat copies of a deleted path show up as new, since the path no longer hides them."""
-        tree = self._tags.tree()
-        copies = flat_copies(tree[tag_id].path for tag_id in deleted)
-        deleted = deleted | {tag_id for tag_id in new if _is_among(tree[tag_id].path, copies)}
-        self._catalogue.execute_many(
-            "UPDATE keywords SET stale = 1"
-            f" WHERE photo_id = ? AND tag_id = ? AND source != ? AND source NOT LIKE '{CSV}%'",
-            [(photo_id, tag_id, source) for tag_id in deleted],
+    def mark_people(self, photos: Iterable[tuple[Sequence[TagPath], Sequence[str]]]) -> None:
+        """Given each photo's keywords and people's names, mark the tags that bear those names."""
+        self._tags.mark_people(
+            {
+                path[-1]
+                for paths, names in photos
+                for path in paths
+                if name_key(path[-1]) in map(name_key, names)
+            }
         )
 
+    def meanings(self, photo_id: int, source: str) -> _Spellings:
+        """Return the id of the tag that each known spelling, by `path_key`, means in a source."""
+        return self._stored(photo_id).meanings(source)
 
-def _is_among(path: TagPath, flat_keys: set[str]) -> bool:
-    return bool(flat_keys) and len(path) == 1 and name_key(path[0]) in flat_keys
+    def _stored(self, photo_id: int) -> _Stored:
+        stored = _Stored()
+        for source, written, tag_id, stale in self._catalogue.execute(
+            "SELECT source, written, tag_id, stale FROM keywords WHERE photo_id = ?", photo_id
+        ):
+            stored.rows[source].add((written, tag_id))
+            if stale:
+                stored.stale.add((source, tag_id))
+        return stored
+
+    def _resolve(
+        self,
+        said: Mapping[int, Mapping[str, Sequence[TagPath]]],
+        stored: Mapping[int, _Stored],
+        *,
+        afresh: bool = False,
+    ) -> dict[int, dict[str, _Spellings]]:
+        """Return each keyword's tag, by photo and source, making all new tags in one step.
+
+        A flat copy of another source's path is left out, unless it names a tag that the photo
+        has anyway. With `afresh`, sidecars are taken to use the tags' present names.
+        """
+        resolved: dict[int, dict[str, _Spellings]] = {}
+        new: list[tuple[_Spellings, TagPath]] = []
+        copies: list[tuple[int, _Spellings, TagPath, int | None]] = []
+        for photo_id, sources in said.items():
+            repeats = copies_across(sources) if len(sources) > 1 else set()
+            resolved[photo_id] = {source: {} for source in sources}
+            for source, paths in sources.items():
+                known = {} if afresh and is_sidecar(source) else stored[photo_id].meanings(source)
+                spellings = resolved[photo_id][source]
+                for path in paths:
+                    tag_id = known.get(key := path_key(path))
+                    if (source, path) in repeats:
+                        copies.append((photo_id, spellings, path, tag_id))
+                    elif tag_id:
+                        spellings[key] = tag_id
+                    else:
+                        new.append((spellings, path))
+        tag_ids = self._tags.ensure(path for _, path in new)
+        for spellings, path in new:
+            spellings[path_key(path)] = tag_ids[path]
+        for photo_id, spellings, path, tag_id in copies:
+            if tag_id is None and (tag := self._tags.tree().find(path)):
+                tag_id = tag.id
+            if tag_id and any(tag_id in each.values() for each in resolved[photo_id].values()):
+                spellings[path_key(path)] = tag_id
+        return resolved
+
+    def _lost(self, before: _Stored, now: Mapping[str, _Spellings]) -> dict[str, set[int]]:
+        """Return the tags that each source has lost, bar those that moved or gained a child."""
+        lost = {}
+        for source, spellings in now.items():
+            if missing := before.tag_ids(source).difference(spellings.values()):
+                tree = self._tags.tree()
+                listed = {each: now[each] for each in now if not each.endswith(_UNLISTED)}
+                # Format 1 kept no spellings, and did not tell unlisted keywords apart.
+                in_format_1 = "" in dict(before.rows[source])
+                staying = _gained(before, now if in_format_1 else listed).union(spellings.values())
+                if missing := missing.difference(*(tree[each].lineage for each in staying)):
+                    lost[source] = missing
+        return lost
+
+    def _replace(self, photo_id: int, before: _Stored, now: Mapping[str, _Spellings]) -> bool:
+        changed = [each for each in now if set(now[each].items()) != before.rows.get(each, set())]
+        for source in changed:
+            self._catalogue.execute(
+                "DELETE FROM keywords WHERE photo_id = ? AND source = ?", photo_id, source
+            )
+            self._catalogue.execute_many(
+                "INSERT INTO keywords (photo_id, source, written, tag_id, stale)"
+                " VALUES (?, ?, ?, ?, ?)",
+                [
+                    (photo_id, source, written, tag_id, (source, tag_id) in before.stale)
+                    for written, tag_id in now[source].items()
+                ],
+            )
+        return bool(changed)
+
+    def _spread_deletion(
+        self, photo_id: int, source: str, deleted: set[int], gained: set[int]
+    ) -> None:
+        """Make the keywords that the owner deleted from one file stale in the others.
+
+        An export puts all of a photo's tags in its sidecars, so a deletion there also overrules
+        imported keywords, and tags that were added in the library.
+        """
+        tree = self._tags.tree()
+        # Flat copies of a deleted path look new, since the path no longer hides them.
+        copies = flat_copies(tree[tag_id].path for tag_id in deleted)
+        uncovered = {each for each in gained if path_key(tree[each].path) in copies}
+        self._catalogue.execute_many(
+            "UPDATE keywords SET stale = 1"
+            f" WHERE photo_id = ? AND tag_id = ? AND source != ? AND (? OR NOT {IMPORTED})",
+            [(photo_id, tag_id, source, is_sidecar(source)) for tag_id in deleted | uncovered],
+        )
+        if is_sidecar(source):
+            self._catalogue.execute_many(
+                "DELETE FROM decisions WHERE photo_id = ? AND tag_id = ? AND verdict = 'user'",
+                [(photo_id, tag_id) for tag_id in deleted],
+            )
+
+
+def is_sidecar(source: str) -> bool:
+    """Return whether the source is a sidecar of the kind that an export writes."""
+    return source.removeprefix("raw ").removesuffix(_UNLISTED) in WRITABLE_ROLES
+
+
+def sources_of(reading: Reading) -> dict[str, list[TagPath]]:
+    """Return a file's keywords by source, named apart from those of the other half of a pair.
+
+    A sidecar's unlisted keywords are a source of their own, so a keyword that a program deletes
+    only from the fields that it knows is seen to leave.
+    """
+    prefix, facts = _prefix(reading), reading.facts
+    sources: dict[str, list[TagPath]] = {}
+    for source, paths in facts.keywords.items():
+        sources[prefix + source] = [p for p in paths if (source, p) not in facts.unlisted]
+        if is_sidecar(source):
+            sources[prefix + source + _UNLISTED] = [
+                p for p in paths if (source, p) in facts.unlisted
+            ]
+    return sources
+
+
+def _prefix(reading: Reading) -> str:
+    return "raw " if reading.facts.details.format == "RAW" else ""
+
+
+def _by_source(readings: Sequence[Reading]) -> dict[str, list[TagPath]]:
+    return {source: paths for each in readings for source, paths in sources_of(each).items()}
+
+
+def _gained(before: _Stored, now: Mapping[str, _Spellings]) -> set[int]:
+    return set().union(*(set(now[source].values()) - before.tag_ids(source) for source in now))
+
+
+def _is_absent(source: str, now: Mapping[str, _Spellings], readings: Sequence[Reading]) -> bool:
+    """Return whether a source's file has gone. One that could not be read keeps what it said."""
+    prefix = "raw " if source.startswith("raw ") else ""
+    unread = any(each.facts.problems and _prefix(each) == prefix for each in readings)
+    return source not in now and ":" not in source and not unread
+
+
+def _is_current(reading: Reading) -> bool:
+    path, sidecars, stamp = reading.found
+    try:
+        return current_stamp(path, sidecars) == stamp
+    except OSError:
+        return False

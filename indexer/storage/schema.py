@@ -125,6 +125,30 @@ def format_1(db: Database) -> None:
 _FORMAT_2 = """
 ALTER TABLE tags ADD COLUMN judged_kind TEXT;
 ALTER TABLE tags ADD COLUMN chosen_kind TEXT;
+
+ALTER TABLE files ADD COLUMN failures INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE files ADD COLUMN retry_at REAL;
+ALTER TABLE folders ADD COLUMN left_out TEXT NOT NULL DEFAULT '{}';
+CREATE INDEX photos_gone ON photos (path) WHERE state = 'gone';
+
+CREATE TABLE keywords_2 (
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    source TEXT NOT NULL,
+    tag_id INTEGER NOT NULL REFERENCES tags,
+    stale INTEGER NOT NULL DEFAULT 0,
+    written TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (photo_id, source, tag_id, written)
+) WITHOUT ROWID;
+INSERT INTO keywords_2 SELECT *, '' FROM keywords;
+DROP TABLE keywords;
+ALTER TABLE keywords_2 RENAME TO keywords;
+
+CREATE TABLE imported_details (
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    source TEXT NOT NULL,
+    details TEXT NOT NULL,
+    PRIMARY KEY (photo_id, source)
+) WITHOUT ROWID;
 """
 
 

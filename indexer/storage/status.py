@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.storage.files import Problem
+from indexer.storage.keywords import IMPORTED
 from indexer.storage.storage import Storage
 
 LIGHTROOM_NOTE = (
@@ -75,7 +76,7 @@ def lightroom_kept_its_keywords(storage: Storage) -> bool:
     return (
         storage.catalogue.value(
             "SELECT max(EXISTS (SELECT 1 FROM keywords WHERE photo_id = files.photo_id"
-            " AND source NOT LIKE 'csv:%')) FROM files WHERE from_lightroom"
+            f" AND NOT {IMPORTED})) FROM files WHERE from_lightroom"
         )
         == 0
     )

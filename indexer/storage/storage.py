@@ -14,6 +14,7 @@ from indexer.storage.edits import Edits
 from indexer.storage.features import FeatureStore
 from indexer.storage.files import Files
 from indexer.storage.folders import Folders, is_within
+from indexer.storage.imports import Imports
 from indexer.storage.intake import Intake
 from indexer.storage.keywords import Keywords
 from indexer.storage.photos import Photos
@@ -47,6 +48,7 @@ class Storage:
         self.photos = Photos(self.catalogue, self.tags)
         self.files = Files(self.catalogue, self.photos)
         self.keywords = Keywords(self.catalogue, self.tags)
+        self.imports = Imports(self.catalogue, self.keywords, self.photos)
         self.suggestions = Suggestions(self.catalogue)
         self.edits = Edits(self.catalogue, self.tags, self.photos)
         self.curation = Curation(self.catalogue, self.tags, self.photos, self.suggestions)
@@ -88,7 +90,7 @@ class Storage:
         return prepare(source, fast=fast, progress=progress)
 
     def intake(self) -> Intake:
-        return Intake(self.catalogue, self.keywords, self.photos, self.files)
+        return Intake(self.catalogue, self.keywords, self.imports, self.photos, self.files)
 
     def remove_folder(self, folder_id: int) -> int:
         """Stop following a folder, and return how many photos left the library with it.
@@ -98,12 +100,13 @@ class Storage:
         with self.catalogue.transaction():
             removed = self.folders.delete(folder_id).path
             kept = [folder.path for folder in self.folders.all()]
-            _, fingerprints = self.photos.fingerprints()
             gone = self.files.forget(
                 path
                 for path in self.files.stamps()
                 if is_within(path, removed) and not any(is_within(path, each) for each in kept)
             )
-        for fingerprint in set(fingerprints.tolist()) - set(self.photos.fingerprints()[1].tolist()):
-            self.thumbnails.discard(fingerprint)
+        self.delete_unused_thumbnails()
         return len(gone)
+
+    def delete_unused_thumbnails(self) -> None:
+        self.thumbnails.keep_only(self.photos.fingerprints()[1].tolist())

@@ -1,9 +1,13 @@
 """Thumbnails on disk, named by fingerprint so that they follow a photo that moves."""
 
-import threading
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
+from indexer.atomic import replacing
 from indexer.storage.photos import Photo
+
+_END_OF_JPEG = b"\xff\xd9"
 
 
 class Thumbnails:
@@ -11,24 +15,30 @@ class Thumbnails:
         self._folder = folder
 
     def get(self, photo: Photo) -> Path:
-        """The thumbnail's file, made now if it is missing. Raises `UnreadablePhoto`."""
+        """Return the thumbnail's file, made now if missing or cut. Raises `UnreadablePhoto`."""
         path = self._path(photo.fingerprint)
-        if not path.exists():
+        if not (path.exists() and path.read_bytes().endswith(_END_OF_JPEG)):
             from indexer.photos import decode, thumbnails
 
             self.put(photo.fingerprint, thumbnails.encode(decode.decode(photo.path)))
         return path
 
     def put(self, fingerprint: int, jpeg: bytes) -> None:
-        path = self._path(fingerprint)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{threading.get_native_id()}.partial")
-        partial.write_bytes(jpeg)
-        partial.replace(path)
+        with replacing(self._path(fingerprint), durable=False) as stream:
+            stream.write(jpeg)
 
-    def discard(self, fingerprint: int) -> None:
-        self._path(fingerprint).unlink(missing_ok=True)
+    def keep_only(self, fingerprints: Iterable[int]) -> None:
+        """Delete the thumbnails of all other pictures."""
+        wanted = set(map(_name, fingerprints))
+        for folder, _, names in os.walk(self._folder):
+            for name in names:
+                if name not in wanted and name.endswith(".jpg"):
+                    Path(folder, name).unlink(missing_ok=True)
 
     def _path(self, fingerprint: int) -> Path:
-        name = fingerprint.to_bytes(8, signed=True).hex()
-        return self._folder / name[:2] / f"{name}.jpg"
+        name = _name(fingerprint)
+        return self._folder / name[:2] / name
+
+
+def _name(fingerprint: int) -> str:
+    return f"{fingerprint % 2**64:016x}.jpg"

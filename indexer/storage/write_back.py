@@ -2,21 +2,29 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 
+from indexer.atomic import DRAFTS
 from indexer.errors import TagfillError
-from indexer.photos.errors import UnreadablePhoto
+from indexer.photos.errors import UnreadablePhoto, as_unreadable
+from indexer.photos.ignored import in_bundle, is_bundle
 from indexer.photos.keywords import deepest
 from indexer.photos.read import read_facts
-from indexer.photos.scan import Found
+from indexer.photos.scan import Found, current_stamp
 from indexer.photos.tagnames import TagPath, path_key
-from indexer.photos.writeback import Outcome, write_copy, write_sidecar
+from indexer.photos.write_back.copies import write_copy
+from indexer.photos.write_back.outcomes import Outcome
+from indexer.photos.write_back.retag import Retagging
+from indexer.photos.write_back.sidecars import write_sidecars
 from indexer.progress import Progress
 from indexer.storage.files import Reading
 from indexer.storage.folders import is_within
+from indexer.storage.keywords import Change, sources_of
 from indexer.storage.photos import Photo
 from indexer.storage.storage import Storage
+
+_WRITTEN = ("created", "updated")
 
 
 def write_back(
@@ -32,6 +40,8 @@ def write_back(
     folders = [folder.path for folder in storage.folders.all()]
     if copies and any(is_within(os.path.realpath(copies), folder) for folder in folders):
         raise TagfillError(f"{copies} is inside a photo folder. Put the copies somewhere else.")
+    if copies and in_bundle(str(copies / "photo")):
+        raise TagfillError(f"{copies} is inside another program's library. Choose another folder.")
     cut = storage.settings.cut if min_confidence is None else min_confidence
     writer = _Writer(storage, cut if machine else None, dry_run, copies, folders)
     progress = progress or Progress()
@@ -54,53 +64,81 @@ class _Writer:
     dry_run: bool
     copies: Path | None
     folders: list[str]
+    swept: set[Path] = field(default_factory=set)
 
     def write(self, photo: Photo) -> list[Outcome]:
         """Keywords are read just before, so that one deleted since indexing is not written,
         and just after, so that deleting one from the new sidecar will be noticed."""
-        readings = self._catch_up(photo, self.storage.files.of_photo(photo.id))
-        photo = self.storage.photos.get(photo.id)
-        outcomes = [self._write_file(photo, reading) for reading in readings]
-        written = [each.paths if each.status != "failed" else () for each in outcomes]
-        if any(written) and not (self.dry_run or self.copies):
-            files = [
-                found._replace(sidecars=tuple(dict.fromkeys(found.sidecars + sidecars)))
-                for (found, _), sidecars in zip(readings, written, strict=True)
-            ]
-            self._catch_up(photo, files)
+        readings = self._read(photo, self.storage.files.of_photo(photo.id), "edited")
+        if self.copies:
+            return [self._write_copy(photo, each, self.copies) for each in readings]
+        # In one transaction, or indexing could take what we write for the owner's doing.
+        with self.storage.catalogue.transaction():
+            outcomes = [self._write_sidecars(photo, each) for each in readings]
+            written = [each.paths if each.status in _WRITTEN else () for each in outcomes]
+            if any(written) and not self.dry_run:
+                files = [
+                    found._replace(sidecars=tuple(dict.fromkeys(found.sidecars + sidecars)))
+                    for (found, _), sidecars in zip(readings, written, strict=True)
+                ]
+                self._read(photo, files, "exported")
         return outcomes
 
-    def _catch_up(self, photo: Photo, files: Sequence[Found]) -> list[Reading]:
-        files = [f._replace(sidecars=tuple(filter(os.path.exists, f.sidecars))) for f in files]
-        readings = [Reading(found, read_facts(found.path, found.sidecars)) for found in files]
-        if not self.storage.intake().reread(photo.id, readings):
+    def _read(self, photo: Photo, files: Sequence[Found], change: Change) -> list[Reading]:
+        readings = []
+        for path, sidecars, _ in files:
+            sidecars = tuple(filter(os.path.exists, sidecars))
+            with as_unreadable():
+                found = Found(path, sidecars, current_stamp(path, sidecars))
+            readings.append(Reading(found, read_facts(path, sidecars)))
+        picture = photo.fingerprint - photo.details.orientation + 1
+        if picture not in {reading.facts.fingerprint for reading in readings}:
             raise UnreadablePhoto("the picture has changed since it was indexed; index it again")
+        with self.storage.catalogue.transaction():
+            self.storage.photos.touch(
+                self.storage.keywords.store_read({photo.id: readings}, change)
+            )
+            for reading in readings if change == "exported" else ():
+                self.storage.files.set_sidecars(reading.found)
         return readings
 
-    def _write_file(self, photo: Photo, reading: Reading) -> Outcome:
+    def _write_sidecars(self, photo: Photo, reading: Reading) -> Outcome:
         (path, sidecars, _), facts = reading
-        tree = self.storage.tags.tree()
-        tags = deepest(tree[tag_id].path for tag_id in photo.user_tags)
+        self._sweep(path)
+        retagging = self._retagging(photo, reading)
+        return write_sidecars(path, sidecars, facts.details, retagging, dry_run=self.dry_run)
+
+    def _write_copy(self, photo: Photo, reading: Reading, copies: Path) -> Outcome:
+        (path, sidecars, _), facts = reading
+        self._sweep(target := self._copy_path(path, copies))
+        retagging = self._retagging(photo, reading)
+        return write_copy(path, sidecars, facts.details, retagging, target, dry_run=self.dry_run)
+
+    def _retagging(self, photo: Photo, reading: Reading) -> Retagging:
+        photo, tree = self.storage.photos.get(photo.id), self.storage.tags.tree()
+        current = {(path_key(tree[tag_id].path), tag_id) for tag_id in photo.user_tags}
+        remove: list[TagPath] = []
+        for source, paths in sources_of(reading).items():
+            meanings = self.storage.keywords.meanings(photo.id, source) if paths else {}
+            remove += (p for p in paths if (path_key(p), meanings.get(path_key(p))) not in current)
         machine = [
             tree[tag_id].path
             for tag_id, confidence in photo.machine.items()
             if self.machine_from is not None and confidence >= self.machine_from
         ]
+        return Retagging(deepest(tree[tag_id].path for tag_id in photo.user_tags), remove, machine)
 
-        def outdated(keyword: TagPath) -> bool:
-            tag = tree.find(keyword)
-            current = tag and tag.id in photo.user_tags and path_key(tag.path) == path_key(keyword)
-            return not current
-
-        remove = [each for paths in facts.keywords.values() for each in paths if outdated(each)]
-        what = path, sidecars, facts.details, tags, remove, machine
-        if self.copies:
-            return write_copy(*what, self._copy_path(path, self.copies), self.dry_run)
-        return write_sidecar(*what, self.dry_run)
+    def _sweep(self, path: str) -> None:
+        """Delete what a killed export left in the folder that we are about to write in."""
+        if (folder := Path(path).parent) not in self.swept and not self.dry_run:
+            self.swept.add(folder)
+            self.storage.files.delete_drafts(folder.glob(DRAFTS))
 
     def _copy_path(self, path: str, copies: Path) -> str:
         """The copies keep their folders' names, and as much above as tells those apart."""
         folder = next(each for each in self.folders if is_within(path, each))
         namesakes = [f for f in self.folders if os.path.basename(f) == os.path.basename(folder)]
         top = os.path.commonpath([os.path.dirname(each) for each in namesakes])
-        return os.path.join(copies.absolute(), os.path.relpath(path, top))
+        *parents, name = PurePath(os.path.relpath(path, top)).parts
+        plain = (f"{each} copies" if is_bundle(each) else each for each in parents)
+        return os.path.join(copies.absolute(), *plain, name)

@@ -45,7 +45,7 @@ def export(form: Any, min_confidence: float | None, root: Path, **xmp_options: A
 
 
 def _write_xmp(library: "Library", **options: Any) -> None:
-    from indexer.photos.writeback import tally
+    from indexer.photos.write_back.outcomes import tally
 
     with show_progress() as progress:
         outcomes = library.write_sidecars(progress=progress, **options)
@@ -53,12 +53,14 @@ def _write_xmp(library: "Library", **options: Any) -> None:
     for outcome in outcomes:
         if outcome.status == "failed":
             note(f"Left alone {outcome.paths[0]}: {outcome.reason}")
-        elif outcome.status != "unchanged":
+        elif outcome.status in ("created", "updated"):
             written += outcome.paths
             click.echo(printable("\n".join(f"{outcome.status} {p}" for p in outcome.paths)))
     counts = tally(outcomes)
     summary = ", ".join(f"{count:,} {status}" for status, count in counts.items())
     note(f"Dry run, nothing written: {summary}." if options["dry_run"] else f"{summary}.")
+    if skipped := next((each for each in outcomes if each.status == "skipped"), None):
+        note(f"The first one skipped is {skipped.paths[0]}: {skipped.reason}. Use --copies DIR.")
     if any(path.lower().endswith((".jpg.xmp", ".jpeg.xmp")) for path in written):
         note(
             "Lightroom reads sidecars beside RAW files only. "

@@ -12,6 +12,7 @@ import pytest
 import tifffile
 from PIL import Image
 
+from indexer.photos.keywords import copies_across
 from indexer.photos.metadata.packet import NAMESPACES
 from indexer.photos.read import read_facts
 from indexer.photos.scan import scan
@@ -122,7 +123,12 @@ def facts_of(path):
 
 
 def tags_of(path):
-    return {tag for tags in facts_of(path).keywords.values() for tag in tags}
+    return tags_in(facts_of(path))
+
+
+def tags_in(facts):
+    copies = copies_across(facts.keywords)
+    return {t for source, tags in facts.keywords.items() for t in tags if (source, t) not in copies}
 
 
 def difference(first, second):

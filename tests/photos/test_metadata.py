@@ -48,8 +48,7 @@ def test_xmp_keywords_keep_their_text_and_hierarchy(photo, properties, tags):
 def test_flat_copies_are_left_out_across_a_file_and_its_sidecar(photo):
     save(photo, xmp=packet(dc_subject=["dog", "sky"], lr_hierarchicalSubject=["dog"]))
     photo.with_suffix(".jpg.xmp").write_bytes(packet(lr_hierarchicalSubject=["Animals|dog"]))
-    keywords = facts_of(photo).keywords
-    assert (keywords["file"], keywords["sidecar"]) == ((("sky",),), (("Animals", "dog"),))
+    assert tags_of(photo) == {("sky",), ("Animals", "dog")}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

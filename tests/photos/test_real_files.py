@@ -9,7 +9,9 @@ from indexer.photos.decode import decode
 from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.read import read_facts
 from indexer.photos.scan import scan
-from indexer.photos.writeback import write_copy, write_sidecar
+from indexer.photos.write_back.copies import write_copy
+from indexer.photos.write_back.retag import Retagging
+from indexer.photos.write_back.sidecars import write_sidecars
 from tests.photos.samples import (
     difference,
     exiftool_reads,
@@ -73,6 +75,9 @@ def assert_matches(facts, entry, name):
     if "format" in wanted:
         wanted["format"] = OUR_FORMAT_NAMES.get(wanted["format"], wanted["format"])
         wanted["orientation"] = wanted["orientation"] or 1  # The flag's 0 is invalid: not turned.
+    for key in {"keywords", "keywords_embedded", "keywords_sidecar"} & set(wanted):
+        # People's names are tags too, but the expected readings list only keyword fields.
+        wanted[key] = sorted({*wanted[key], *set(facts.people).intersection(got[key])})
     assert {key: got[key] for key in wanted} == wanted, name
     assert facts.problems == (), name
 
@@ -123,7 +128,9 @@ def test_updating_real_sidecars_changes_nothing_but_keywords(files, tmp_path):
         sidecar = shutil.copyfile(original, f"{photo}.xmp")
         before, tags = exiftool_reads(sidecar, "-XMP:all"), tags_of(photo)
 
-        outcome = write_sidecar(*found(photo)[:2], facts_of(photo).details, [("Animals", "dog")])
+        outcome = write_sidecars(
+            *found(photo)[:2], facts_of(photo).details, Retagging([("Animals", "dog")])
+        )
 
         after = exiftool_reads(sidecar, "-XMP:all")
         assert outcome.status == "updated", original
@@ -141,8 +148,12 @@ def test_a_copy_of_any_real_photo_has_exactly_the_tags_asked_for(files, expected
             facts, old = facts_of(files / name), sorted(tags_of(files / name))
             target, tags = tmp_path / f"{number}.jpg", [*old[1:], ("new", "tag")]
 
-            write_copy(*found(files / name)[:2], facts.details, tags, old[:1], [], str(target))
+            write_copy(
+                *found(files / name)[:2], facts.details, Retagging(tags, old[:1]), str(target)
+            )
 
             copy = facts_of(target)
-            assert (tags_of(target), copy.fingerprint) == (set(tags), facts.fingerprint), name
+            named = {(person,) for person in copy.people}
+            assert tags_of(target) | named == set(tags) | named, name
+            assert copy.fingerprint == facts.fingerprint, name
             assert copy.details.caption == facts.details.caption, name

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from indexer.photos.decode import decode
+from indexer.photos.ignored import can_matter
 from indexer.photos.read import read_facts
 from indexer.photos.scan import scan
 from tests.photos.samples import encoded, found, packet
@@ -155,3 +156,18 @@ def test_scanning_imports_no_heavy_library():
     code = "import sys, indexer.photos.scan; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"PIL", "numpy", "lxml", "rawpy"} & set(modules)
+
+
+@pytest.mark.parametrize(
+    ("path", "matters"),
+    [
+        *((name, True) for name in ("", "a.jpg", "2019/a.XMP", "2019", "no extension")),
+        ("Photos Library.photoslibrary/originals/7/a.jpeg", True),
+        ("Photos Library.photoslibrary/resources/derivatives/masters/a.jpeg", False),
+        ("Previews.lrdata/0/a.jpg", False),
+        ("2019/@eaDir/a.jpg/thumb.jpg", False),
+        *((name, False) for name in ("digikam4.db-wal", "a.lrcat-shm", "a.lrcat", ".a.jpg.tmp")),
+    ],
+)
+def test_only_changes_that_a_scan_could_see_matter(tmp_path, path, matters):
+    assert can_matter(str(tmp_path / ".hidden" / path), str(tmp_path / ".hidden")) == matters

@@ -15,15 +15,18 @@ from indexer.photos.text import field_text
 def read(exif: Image.Exif) -> Fields:
     # CR3 stores the sub-directories as main directories of their own.
     shot, gps = exif.get_ifd(IFD.Exif) or exif, exif.get_ifd(IFD.GPSInfo) or exif
+    title = fields.prose(_windows(exif, Tag.XPTitle))
+    description = fields.prose(_text(exif, Tag.ImageDescription))
+    caption = description or fields.prose(_windows(exif, Tag.XPComment))
+    rating = fields.stars(exif.get(Tag.Rating))
     return Fields(
-        title=fields.prose(_windows(exif, Tag.XPTitle)),
-        caption=fields.prose(_text(exif, Tag.ImageDescription))
-        or fields.prose(_windows(exif, Tag.XPComment)),
+        title=title,
+        caption=caption,
         original=fields.date(
             _text(shot, Tag.DateTimeOriginal) or _text(exif, Tag.DateTimeOriginal)
         ),
         digitised=fields.date(_text(shot, Tag.DateTimeDigitized)),
-        rating=fields.stars(exif.get(Tag.Rating)),
+        rating=rating,
         camera=fields.camera(_text(exif, Tag.Make), _text(exif, Tag.Model)),
         lens=fields.line(_text(shot, Tag.LensModel)),
         orientation=fields.orientation(exif.get(Tag.Orientation)),
@@ -33,7 +36,26 @@ def read(exif: Image.Exif) -> Fields:
         ),
         legacy=[_windows(exif, Tag.XPKeywords)],
         from_lightroom="Lightroom" in _text(exif, Tag.Software),
+        as_xmp=fields.as_xmp(
+            {
+                "dc:title": [title],
+                "dc:description": [caption],
+                "dc:creator": [_text(exif, Tag.Artist) or _windows(exif, Tag.XPAuthor)],
+                "dc:rights": [_text(exif, Tag.Copyright)],
+                "exif:UserComment": [_comment(shot.get(Tag.UserComment), exif.endian)],
+                "xmp:Rating": [rating],
+            }
+        ),
     )
+
+
+def _comment(value: object, endian: str | None) -> str:
+    """Return UserComment's text, which follows eight bytes that name its encoding."""
+    if not isinstance(value, bytes) or not value.startswith((b"ASCII", b"UNICODE")):
+        return ""
+    if value.startswith(b"ASCII"):
+        return field_text(value[8:].partition(b"\0")[0])
+    return value[8:].decode("utf-16-le" if endian == "<" else "utf-16-be", "ignore")
 
 
 def _text(directory: Mapping[int, Any], tag: int) -> str:

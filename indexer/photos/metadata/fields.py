@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from indexer.photos.facts import FaceRegion
 from indexer.photos.tagnames import TagPath, tidy
 
 _DATE = re.compile(r"\s*(\d{4})[-:/.]?(\d\d)[-:/.]?(\d\d)(?:[T ]+(\d\d):?(\d\d)(?::?(\d\d))?)?")
@@ -43,7 +45,11 @@ class Fields:
     legacy: list[str] = field(default_factory=list)
     """From IPTC and XPKeywords, where keywords may be joined, cut short or stripped of accents."""
     people: list[str] = field(default_factory=list)
+    faces: list[FaceRegion] = field(default_factory=list)
+    """As the picture is stored, before it is turned upright."""
     from_lightroom: bool = False
+    as_xmp: dict[str, list[str]] = field(default_factory=dict)
+    """The IPTC or EXIF fields that a sidecar would hide, by the names that XMP has for them."""
 
 
 def line(text: str | None) -> str | None:
@@ -54,6 +60,15 @@ def prose(text: str | None) -> str | None:
     """A title or caption with its line breaks, or None if it is blank or a camera's boilerplate."""
     text = "\n".join(map(tidy, (text or "").splitlines())).strip()
     return text if text and not _BOILERPLATE.fullmatch(text) else None
+
+
+def as_xmp(values: Mapping[str, Iterable[object]]) -> dict[str, list[str]]:
+    """Return the properties that have a value, as text that XML can hold."""
+    texts = {
+        name: [text for each in values[name] if each is not None and (text := prose(str(each)))]
+        for name in values
+    }
+    return {name: found for name, found in texts.items() if found}
 
 
 def date(text: str | None) -> str | None:

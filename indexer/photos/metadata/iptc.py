@@ -12,7 +12,16 @@ PHOTOSHOP_RESOURCE = 0x0404
 TITLE, KEYWORDS, DATE, TIME, CAPTION = 5, 25, 55, 60, 120
 _PLACES = (92, 90, 95, 101)
 """Sub-location, city, state and country."""
-_WANTED = {TITLE, KEYWORDS, DATE, TIME, CAPTION, *_PLACES}
+_XMP_NAMES = {
+    5: "dc:title", 10: "photoshop:Urgency", 15: "photoshop:Category",
+    20: "photoshop:SupplementalCategories", 40: "photoshop:Instructions", 80: "dc:creator",
+    85: "photoshop:AuthorsPosition", 90: "photoshop:City", 92: "Iptc4xmpCore:Location",
+    95: "photoshop:State", 100: "Iptc4xmpCore:CountryCode", 101: "photoshop:Country",
+    103: "photoshop:TransmissionReference", 105: "photoshop:Headline", 110: "photoshop:Credit",
+    115: "photoshop:Source", 116: "dc:rights", 120: "dc:description",
+    122: "photoshop:CaptionWriter",
+}  # fmt: skip
+_WANTED = {KEYWORDS, DATE, TIME, *_XMP_NAMES}
 
 
 def read(block: bytes) -> Fields:
@@ -27,6 +36,7 @@ def read(block: bytes) -> Fields:
         created=fields.date(f"{first.get(DATE)} {first.get(TIME, '')}"),
         place=fields.place(*map(first.get, _PLACES)),
         legacy=values[KEYWORDS],
+        as_xmp=fields.as_xmp({name: values[number] for number, name in _XMP_NAMES.items()}),
     )
 
 

@@ -1,6 +1,7 @@
 """An XMP packet as a tree of properties, parsed with entities off."""
 
-from collections import defaultdict
+import re
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree
@@ -27,15 +28,18 @@ NAMESPACES = {
     "MP": "http://ns.microsoft.com/photo/1.2/",
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "xmpNote": "http://ns.adobe.com/xmp/note/",
+    "xmpRights": "http://ns.adobe.com/xap/1.0/rights/",
     "tagfill": "urn:tagfill:xmp:1.0/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
 }
 # Programs disagree on the final slash of some namespaces.
 _PREFIXES = {"{" + uri.rstrip("/"): prefix for prefix, uri in NAMESPACES.items()}
 RDF = "{" + NAMESPACES["rdf"] + "}"
-OUR_TOOLKIT = "tagfill"
-"""Named in the packets that we create. Any program that saves one puts its own name there."""
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_PACKET_END = re.compile(
+    rb"</(?:\w+:)?x[ma]pmeta\s*>(?:\s*<\?xpacket end[^>]*>)?|<\?xpacket end[^>]*>"
+)
 
 
 def parse_xml(data: bytes) -> Element:
@@ -56,31 +60,40 @@ class Packet:
     """Properties are named as in `dc:subject`, whatever prefix the file itself uses."""
 
     def __init__(self, data: bytes) -> None:
-        # Writers pad with zeros, and people leave a blank line above the XML declaration.
-        is_wide = b"\0" in data[:4]
-        self.root = parse_xml(data if is_wide else data.strip(b"\0 \t\r\n"))
+        if b"\0" not in data[:4]:  # Else it is UTF-16.
+            # Programs leave zeros or old text after a packet, and people a blank line above it.
+            end = _PACKET_END.search(data)
+            data = data[: end and end.end()].strip(b"\0 \t\r\n")
+        self.root = parse_xml(data)
         self.rdf: Element = next(self.root.iter(RDF + "RDF"), None)
         if self.rdf is None:
             raise MalformedMetadata("it is XML but not XMP")
-        self.elements: dict[str, list[Element]] = defaultdict(list)
-        self.attributes: dict[str, tuple[Element, str]] = {}
+        self.properties: dict[str, list[Element]] = {}
+        """One that is written as an attribute has an element here that is not in the tree."""
+        self._attributes: dict[str, tuple[Element, str]] = {}
         for description in self.rdf.iterchildren(etree.Element):
-            for key in description.attrib:
-                self.attributes[_name(key)] = description, key
+            prefixes = {uri: prefix for prefix, uri in description.nsmap.items()}
+            for key, value in description.attrib.items():
+                if uri := key.rpartition("}")[0][1:]:
+                    element = etree.Element(key, nsmap={prefixes.get(uri): uri})
+                    element.text = value
+                    self.properties[_name(key)] = [element]
+                    self._attributes[_name(key)] = description, key
             for element in description.iterchildren(etree.Element):
-                self.elements[_name(element.tag)].append(element)
+                self.properties.setdefault(_name(element.tag), []).append(element)
 
-    @property
-    def is_ours(self) -> bool:
-        return self.root.get("{adobe:ns:meta/}xmptk") == OUR_TOOLKIT
+    def delete(self, name: str) -> None:
+        for element in self.properties.pop(name, ()):
+            if element.getparent() is not None:
+                remove(element)
+        if name in self._attributes:
+            description, key = self._attributes.pop(name)
+            del description.attrib[key]
 
     def items(self, name: str) -> list[str]:
-        """An array's items, the default language first, or a simple value as the only item."""
-        values = []
-        if name in self.attributes:
-            description, key = self.attributes[name]
-            values.append(description.get(key))
-        for element in self.elements.get(name, ()):
+        """Return an array's items, the default language first, or else the simple value."""
+        values: list[str] = []
+        for element in self.properties.get(name, ()):
             items = list(element.iter(RDF + "li")) or [element]
             items.sort(key=lambda item: item.get(LANGUAGE) != "x-default")
             values += map(text_of, items)
@@ -95,6 +108,14 @@ def text_of(element: Element) -> str:
     return "".join(element.itertext(etree.Element))
 
 
+def remove(element: Element) -> None:
+    """Take an element out of its tree, with the line that it stood on."""
+    if (previous := element.getprevious()) is not None:
+        previous.tail = element.tail
+    element.getparent().remove(element)
+
+
+@lru_cache(maxsize=4096)
 def _name(qualified: str) -> str:
     uri, _, local = qualified.rpartition("}")
-    return f"{_PREFIXES.get(uri.rstrip('/'))}:{local}"
+    return f"{_PREFIXES.get(uri.rstrip('/'), uri)}:{local}"

@@ -55,7 +55,10 @@ def _degrees(value: str, hemisphere: str) -> float:
 
 
 def _people(packet: Packet) -> list[str]:
-    regions = packet.elements["mwg-rs:Regions"] + packet.elements["MP:RegionInfo"]
+    regions = [
+        *packet.properties.get("mwg-rs:Regions", ()),
+        *packet.properties.get("MP:RegionInfo", ()),
+    ]
     faces = [node for region in regions for node in _FACE_NAMES(region)]
     names = [str(node) if isinstance(node, str) else node.text or "" for node in faces]
     return names + packet.items("Iptc4xmpExt:PersonInImage")

@@ -5,7 +5,7 @@ from functools import partial
 from flask import Blueprint
 
 from indexer.api import Library
-from indexer.photos.writeback import tally
+from indexer.photos.write_back.outcomes import tally
 from indexer.progress import Progress
 from searchapp.web import parameters
 from searchapp.web.describe import Plain

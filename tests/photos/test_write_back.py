@@ -8,7 +8,10 @@ from PIL import Image
 
 from indexer.photos.keywords import deepest
 from indexer.photos.tagnames import tidy
-from indexer.photos.writeback import Outcome, write_copy, write_sidecar
+from indexer.photos.write_back.copies import write_copy
+from indexer.photos.write_back.outcomes import Outcome
+from indexer.photos.write_back.retag import Retagging
+from indexer.photos.write_back.sidecars import write_sidecars
 from tests.photos.samples import (
     exif,
     exiftool,
@@ -29,13 +32,16 @@ TAGS = st.lists(st.lists(NAMES, min_size=1, max_size=3).map(tuple), max_size=5).
 
 
 def write(photo, tags=(), remove=(), machine=(), dry_run=False):
-    return write_sidecar(*found(photo)[:2], facts_of(photo).details, tags, remove, machine, dry_run)
+    retagging = Retagging(tags, remove, machine)
+    return write_sidecars(*found(photo)[:2], facts_of(photo).details, retagging, dry_run=dry_run)
 
 
 def copy(photo, target, tags=(), remove=(), dry_run=False):
     path, sidecars, _ = found(photo)
     details = facts_of(photo).details
-    return write_copy(path, sidecars, details, tags, remove, [], str(target), dry_run)
+    return write_copy(
+        path, sidecars, details, Retagging(tags, remove), str(target), dry_run=dry_run
+    )
 
 
 def contents(folder):
@@ -57,7 +63,7 @@ def sidecar(photo):
 def test_a_new_sidecar_has_the_tags_caption_and_rating_where_programs_look(photo, sidecar):
     save(photo, xmp=packet(dc_description="Two\nlines", xmp_Rating="4"))
     assert write(photo, [DOG, ("<script>",)]) == Outcome("created", (str(sidecar),))
-    assert exiftool_reads(sidecar, "-XMP:all", "--XMPToolkit") == {
+    assert exiftool_reads(sidecar, "-XMP:all", "--XMPToolkit", "--Copied") == {
         "XMP-dc:Subject": ["Animals", "dog", "<script>"],
         "XMP-lr:HierarchicalSubject": ["Animals|dog", "<script>"],
         "XMP-digiKam:TagsList": ["Animals/dog", "<script>"],

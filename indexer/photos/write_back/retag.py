@@ -13,7 +13,7 @@ from indexer.photos.metadata import hierarchies
 from indexer.photos.metadata.hierarchies import ACDSEE, DIGIKAM, FLAT, LIGHTROOM, SEPARATORS
 from indexer.photos.metadata.packet import Packet
 from indexer.photos.tagnames import TagPath, name_key, path_key, tidy
-from indexer.photos.writing.properties import set_items, set_text
+from indexer.photos.write_back.properties import set_items, set_text
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,9 @@ class Retagging:
     """What a photo's files should gain and lose. A tag that is in both lists stays."""
 
     tags: Sequence[TagPath]
-    remove: Sequence[TagPath]
-    machine: Sequence[TagPath]
+    remove: Sequence[TagPath] = ()
+    machine: Sequence[TagPath] = ()
+    """These replace the whole machine branch."""
 
     def apply(self, packet: Packet) -> bool:
         """Edit the packet, and say whether there was anything to change."""
@@ -52,7 +53,7 @@ class Retagging:
                     for path in everything
                     if path_key(path) not in listed and _fits(path, separator)
                 }
-            set_items(packet, name, list(items), "Seq" if name == DIGIKAM else "Bag")
+            set_items(packet, name, list(items))
         words = {name_key(word): word for word in kept_flat}
         levels = {name_key(name): name for path in added for name in path}
         set_items(packet, FLAT, kept_flat + [levels[key] for key in levels if key not in words])

@@ -1,22 +1,38 @@
-"""A JPEG with other keywords and the very same picture bytes."""
+"""Tagged copies of photos. A JPEG's has other keywords inside it, and the very same picture."""
 
+import filecmp
 import io
+import os
+import shutil
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PIL import Image
 from PIL.ExifTags import Base as Tag
 
+from indexer.atomic import replacing
+from indexer.errors import TagfillError
 from indexer.photos.containers import jpeg
 from indexer.photos.containers.source import Source
-from indexer.photos.errors import MalformedMetadata
+from indexer.photos.errors import MalformedMetadata, UnreadablePhoto, reason
 from indexer.photos.facts import Details
 from indexer.photos.metadata import iptc
 from indexer.photos.metadata.packet import Packet
+from indexer.photos.read import read_facts
 from indexer.photos.text import field_text
-from indexer.photos.writing import properties
-from indexer.photos.writing.retag import Retagging
+from indexer.photos.write_back import properties
+from indexer.photos.write_back.outcomes import Outcome, check_writable
+from indexer.photos.write_back.retag import Retagging
+from indexer.photos.write_back.sidecars import write_sidecars
 
+_JPEG_FORMATS = ("JPEG", "MPO")
+_DETAILS = {
+    "title": "dc:title",
+    "caption": "dc:description",
+    "rating": "xmp:Rating",
+    "label": "xmp:Label",
+}
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _EXIF = b"Exif\0\0"
 _PHOTOSHOP = b"Photoshop 3.0\0"
@@ -26,17 +42,74 @@ _MAX_PAYLOAD = 65_533
 _COPY_MARK = "tagfill:Copy"
 
 
-def is_our_copy(data: bytes) -> bool:
-    return bool(_packet(_header(data)).text(_COPY_MARK))
+def write_copy(
+    path: str,
+    sidecars: Sequence[str],
+    details: Details,
+    retagging: Retagging,
+    target: str,
+    *,
+    dry_run: bool = False,
+) -> Outcome:
+    """Put a copy at `target`: a JPEG with the tags inside it, any other format with a sidecar.
+
+    A file that is already there is changed only if it is an earlier tagged copy of this picture.
+    """
+    try:
+        exists = os.path.lexists(target)
+        if exists and not _is_copy(path, target, details):
+            return Outcome("failed", (target,), "another file is already there")
+        if details.format in _JPEG_FORMATS:
+            return _copy_jpeg(path, target, details, retagging, dry_run)
+        if not exists:
+            check_writable(target)
+            if not dry_run:
+                with open(path, "rb") as original, replacing(target) as stream:
+                    shutil.copyfileobj(original, stream)
+    except (OSError, TagfillError) as error:
+        return Outcome("failed", (target,), reason(error))
+    outcome = write_sidecars(path, sidecars, details, retagging, beside=target, dry_run=dry_run)
+    if exists or outcome.status == "failed":
+        return outcome
+    return Outcome("created", (target, *outcome.paths))
 
 
-def retagged(data: bytes, details: Details | None, retagging: Retagging) -> bytes:
+def _is_copy(path: str, target: str, details: Details) -> bool:
+    if os.path.samefile(path, target):
+        return False
+    if details.format not in _JPEG_FORMATS:
+        return filecmp.cmp(path, target, shallow=False)
+    try:
+        same_picture = read_facts(path).fingerprint == read_facts(target).fingerprint
+    except UnreadablePhoto:
+        return False
+    return same_picture and bool(_packet(_header(Path(target).read_bytes())).text(_COPY_MARK))
+
+
+def _copy_jpeg(
+    path: str, target: str, details: Details, retagging: Retagging, dry_run: bool
+) -> Outcome:
+    # An earlier copy is the starting point, so that what Lightroom has saved into it stays.
+    exists = os.path.exists(target)
+    old = Path(target if exists else path).read_bytes()
+    new = _retagged(old, None if exists else details, retagging)
+    if exists and new == old:
+        return Outcome("unchanged")
+    check_writable(target)
+    if not dry_run:
+        with replacing(target) as stream:
+            stream.write(new)
+    return Outcome("updated" if exists else "created", (target,))
+
+
+def _retagged(data: bytes, details: Details | None, retagging: Retagging) -> bytes:
     """The tags go into XMP. Removed ones also leave IPTC and XPKeywords, or they would return."""
     header = _header(data)
     packet = _packet(header)
     retagging.apply(packet)
-    if details:
-        properties.describe(packet, details)
+    for field, name in _DETAILS.items():
+        if (value := getattr(details, field, None)) is not None:
+            properties.set_values(packet, name, [str(value)])
     properties.set_text(packet, _COPY_MARK, "True")
 
     drops = retagging.dropping(retagging.tags, joined=True)

@@ -1,0 +1,77 @@
+"""What a CSV or another program's catalogue says of the library's photos."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from indexer.photos.facts import Details
+from indexer.photos.sources import SourceRecord
+from indexer.photos.tagnames import TagPath, name_key
+from indexer.storage.catalogue import Catalogue
+from indexer.storage.keywords import Keywords
+from indexer.storage.photos import DETAILS, Photos
+
+_OWN = ""
+"""The source under which a file's own details are kept while imported ones may outrank them."""
+
+
+class Imports:
+    def __init__(self, catalogue: Catalogue, keywords: Keywords, photos: Photos) -> None:
+        self._catalogue = catalogue
+        self._keywords = keywords
+        self._photos = photos
+
+    def store(self, source: str, photos: Mapping[int, Sequence[SourceRecord]]) -> None:
+        """Replace what the source last said of these photos, by id, with their records."""
+        paths = {photo_id: _keywords(records) for photo_id, records in photos.items()}
+        with self._catalogue.transaction():
+            changed = self._keywords.store_imported(source, paths)
+            for photo_id, records in photos.items():
+                details = {name: value for each in records for name, value in each.details.items()}
+                if self._store_details(photo_id, source, details):
+                    changed.append(photo_id)
+            self._keywords.mark_people(
+                (paths[photo_id], each.people) for photo_id in photos for each in photos[photo_id]
+            )
+            self._photos.touch(changed)
+
+    def set_own_details(self, photo_id: int, details: Details) -> None:
+        """Store what the photo's files say, below any imported details."""
+        stored = self._stored(photo_id)
+        self._show(photo_id, stored | {_OWN: vars(details)}, keep=bool(stored))
+
+    def _store_details(self, photo_id: int, source: str, details: dict[str, Any]) -> bool:
+        stored = self._stored(photo_id)
+        if stored.get(source, {}) == details:
+            return False
+        if _OWN not in stored:
+            stored[_OWN] = vars(self._photos.get(photo_id).details)
+        self._show(photo_id, stored | {source: details}, keep=True)
+        return True
+
+    def _stored(self, photo_id: int) -> dict[str, dict[str, Any]]:
+        rows = self._catalogue.execute(
+            "SELECT source, details FROM imported_details WHERE photo_id = ?", photo_id
+        )
+        return {source: json.loads(details) for source, details in rows}
+
+    def _show(self, photo_id: int, by_source: dict[str, dict[str, Any]], *, keep: bool) -> None:
+        merged = {
+            name: value for _, each in sorted(by_source.items()) for name, value in each.items()
+        }
+        self._catalogue.execute(
+            f"UPDATE photos SET {' = ?, '.join(DETAILS)} = ? WHERE id = ?",
+            *(*map(merged.get, DETAILS), photo_id),
+        )
+        if keep:
+            self._catalogue.execute_many(
+                "REPLACE INTO imported_details VALUES (?, ?, ?)",
+                [(photo_id, source, json.dumps(each)) for source, each in by_source.items()],
+            )
+
+
+def _keywords(records: Sequence[SourceRecord]) -> list[TagPath]:
+    paths = [path for each in records for path in each.keywords]
+    names = [name for each in records for name in each.people]
+    leaves = {name_key(path[-1]) for path in paths} if names else ()
+    return paths + [(name,) for name in names if name_key(name) not in leaves]

@@ -167,7 +167,7 @@ def few(photos: Photos) -> None:
 
 
 def approximate(photos: Photos) -> None:
-    """Large libraries find neighbours in a faiss index. Here a small one is made to."""
+    """Large libraries find neighbours in an inverted file. Here a small one is made to."""
     words = vocabulary(photos)
     exact = searched_map(photos, photos.taught, words, photos.shows(words))
     with patch.object(neighbourhoods, "EXACT_PAIRS", 0), patch.object(neighbours, "EXACT_PAIRS", 0):

@@ -1,7 +1,7 @@
 """Nearest neighbours by squared Euclidean distance, ‖q‖² − 2 q·p + ‖p‖².
 
-The exact search takes matrix products a block of queries at a time. Where that would be slow, a
-faiss inverted file over the points' principal components proposes candidates, which are then
+The exact search takes matrix products a block of queries at a time. Where that would be slow, an
+inverted file over the points' principal components proposes candidates, which are then
 measured exactly.
 """
 
@@ -17,7 +17,8 @@ EXACT_PAIRS = 20_000**2
 _BLOCK_VALUES = 2**23
 _COMPONENTS = 192
 _POINTS_PER_CELL = 128
-_PROBED_CELLS = 16
+_CELL_CAPACITY = 256
+_PROBED_CELLS = 20
 
 
 class Neighbours(NamedTuple):
@@ -127,24 +128,33 @@ def _none_found(n: int, k: int) -> Neighbours:
 
 
 class _Index:
-    """Cells of a fixed size, so that a query costs the same however many points there are."""
+    """An inverted file: k-means cells of a fixed size, so a query costs the same at any scale."""
 
     def __init__(self, points: np.ndarray, labels: np.ndarray) -> None:
-        import faiss  # Slow to load, and small libraries never need it.
-
-        cells = len(points) // _POINTS_PER_CELL
         rng = np.random.default_rng(0)
-        sample = np.sort(rng.permutation(len(points))[: max(40 * cells, 5_000)])
-        self.mean = points[sample].mean(axis=0)
-        centred = points[sample[:: -(-len(sample) // 10_000)]] - self.mean
+        count = len(points) // _POINTS_PER_CELL
+        sample = rng.permutation(len(points))[: max(40 * count, 5_000)]
+        some = points[np.sort(sample[:10_000])]
+        self.mean = some.mean(axis=0)
+        centred = some - self.mean
         self.axes = np.linalg.eigh(centred.T @ centred)[1][:, -_COMPONENTS:].copy()
         reduced = np.concatenate(
             [self._reduce(points[block]) for block in blocks(len(points), points.shape[1])]
         )
-        self.labels = labels
-        self.cells = faiss.index_factory(reduced.shape[1], f"IVF{cells},Flat")
-        self.cells.train(reduced[sample])
-        self.cells.add(reduced)
+        centres = _k_means(reduced[sample], count)
+        # A crowded cell, as of many copies of one photo, becomes several with one centre.
+        owners = _nearest_centres(reduced, centres)
+        members = np.split(owners.argsort(kind="stable"), np.bincount(owners).cumsum()[:-1])
+        cells = [
+            (centre, rows[start : start + _CELL_CAPACITY])
+            for centre, rows in enumerate(members)
+            for start in range(0, len(rows), _CELL_CAPACITY)
+        ]
+        self.centres = centres[[centre for centre, _ in cells]]
+        self.rows = np.full((len(cells), _CELL_CAPACITY), -1, np.int32)
+        for padded, (_, rows) in zip(self.rows, cells, strict=True):
+            padded[: len(rows)] = rows
+        self.cells = [(reduced[rows], labels[rows]) for _, rows in cells]
 
     def _reduce(self, vectors: np.ndarray) -> np.ndarray:
         return ((vectors - self.mean) @ self.axes).astype(np.float32)
@@ -153,21 +163,55 @@ class _Index:
         self, queries: np.ndarray, labels: np.ndarray, wanted: int, needed: int
     ) -> np.ndarray:
         """(n, wanted) rows of near points with another label than the query's, or -1."""
-        import faiss
-
         reduced = self._reduce(queries)
-        settings = faiss.SearchParametersIVF()
-        settings.nprobe = _PROBED_CELLS
-        rows = self.cells.search(reduced, int(wanted), params=settings)[1]
-        rows[self.labels[rows] == labels[:, None]] = -1
-        # A large shoot fills its own photos' lists, so those ask again without it.
-        short = (rows >= 0).sum(axis=1) < needed
-        for label in np.unique(labels[short]):
-            again = short & (labels == label)
-            own = np.flatnonzero(self.labels == label)
-            inside = faiss.IDSelectorBatch(own)
-            outside = faiss.IDSelectorNot(inside)
-            settings.sel = outside
-            settings.nprobe = _PROBED_CELLS + 2 * len(own) // _POINTS_PER_CELL
-            rows[again] = self.cells.search(reduced[again], wanted, params=settings)[1]
+        rows = np.full((len(queries), wanted), -1, np.int32)
+        asking, probes = np.arange(len(queries)), _PROBED_CELLS
+        while len(asking):
+            probes = min(probes, len(self.cells))
+            for block in blocks(len(asking), probes * _CELL_CAPACITY):
+                these = asking[block]
+                rows[these] = self._probe(reduced[these], labels[these], probes, wanted)
+            if probes == len(self.cells):
+                break
+            # A large shoot fills its own photos' cells, so those look further.
+            asking, probes = asking[(rows[asking] >= 0).sum(axis=1) < needed], 4 * probes
         return rows
+
+    def _probe(
+        self, queries: np.ndarray, labels: np.ndarray, probes: int, wanted: int
+    ) -> np.ndarray:
+        """Search each query's nearest cells, with one matrix product for each cell."""
+        near = np.argpartition(_relative_distances(queries, self.centres), probes - 1)[:, :probes]
+        distances = np.full((near.size, _CELL_CAPACITY), np.inf, np.float32)
+        order = near.ravel().argsort()
+        cells, starts = np.unique(near.ravel()[order], return_index=True)
+        for cell, slots in zip(cells, np.split(order, starts[1:]), strict=True):
+            (points, theirs), asking = self.cells[cell], slots // probes
+            found = _relative_distances(queries[asking], points)
+            found[labels[asking, None] == theirs] = np.inf
+            distances[slots, : len(points)] = found
+        shape = len(queries), -1
+        return smallest(distances.reshape(shape), wanted, self.rows[near].reshape(shape)).rows
+
+
+def _relative_distances(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(n, p) squared distances, less each query's own squared length."""
+    distances = (-2 * queries) @ points.T
+    distances += np.einsum("pd,pd->p", points, points)
+    return distances
+
+
+def _nearest_centres(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    parts = blocks(len(points), len(centres))
+    return np.concatenate([_relative_distances(points[p], centres).argmin(axis=1) for p in parts])
+
+
+def _k_means(points: np.ndarray, count: int) -> np.ndarray:
+    """(count, d) centres, by Lloyd's algorithm from the first of the shuffled points."""
+    centres = points[:count].copy()
+    for _ in range(10):
+        owners = _nearest_centres(points, centres)
+        members = csr_array((np.ones(len(points)), (owners, np.arange(len(points)))))
+        used = np.unique(owners)
+        centres[used] = (members @ points)[used] / np.bincount(owners)[used, None]
+    return centres

@@ -5,10 +5,10 @@ Slow imports stay inside the methods that need them, so that a search starts at 
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TextIO, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self, TextIO, Unpack
 
 import platformdirs
 
@@ -18,11 +18,13 @@ from indexer.options import Options, PathLike, as_path, store_options
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.progress import Progress
 from indexer.records import Edit, Hits, Photo, fetch_photos
-from indexer.storage import backup, tag_lookup
+from indexer.storage import backup, recovery, tag_lookup
 from indexer.storage.folders import Folder
+from indexer.storage.history import PastEdit
 from indexer.storage.status import Status, status
 from indexer.storage.storage import Storage
 from indexer.storage.tags import Tag
+from indexer.tagging.kinds import Kind
 
 if TYPE_CHECKING:
     from indexer.completion.topics import Topic
@@ -33,12 +35,14 @@ if TYPE_CHECKING:
     from indexer.search.facets import Facet
     from indexer.search.results import Sort
     from indexer.search.searcher import Searcher, TagCount
+    from indexer.storage.restore import Restored
     from indexer.tagging.completion.explanation import Explanation
 
 PhotoLike = Photo | int
 Photos = PhotoLike | Iterable[PhotoLike]
 TagLike = Tag | int | str
 """A tag, its id, or its name as the owner would type it: `Pets|Rex`, or just `Rex`."""
+Tags = TagLike | Iterable[TagLike]
 
 PREVIEW_SIZE = 2000
 """Just within half of a 12-megapixel JPEG's 4,000 pixels, which decodes four times faster."""
@@ -102,7 +106,7 @@ class Library:
 
         if folders or options:
             self.configure(*folders, **options)
-        return update(
+        report = update(
             self.storage,
             progress or Progress(),
             tags=as_path(tags) if tags else None,
@@ -110,11 +114,14 @@ class Library:
             scheduler=scheduler,
             watched=self._serving,
         )
+        recovery.keep_copy(self.storage.catalogue)
+        return report
 
     def learn(self, progress: Progress | None = None) -> list[str]:
         """Complete tags again after edits, without looking at the folders. Returns notes."""
         from indexer.pipeline.run import relearn
 
+        recovery.keep_copy(self.storage.catalogue)
         return relearn(self.storage, progress or Progress())
 
     def folders(self) -> list[Folder]:
@@ -216,7 +223,7 @@ class Library:
         tree, key = self.storage.tags.tree(), name_key(containing.replace("|", " › "))
         counts = {id_: sum(count) for id_, count in self.tag_counts().items() if id_ in tree}
         used = [tree[id_] for id_, count in counts.items() if count or tree[id_].override is False]
-        matching = [tag for tag in used if not key or key in name_key(" › ".join(tag.path))]
+        matching = [tag for tag in used if not key or key in name_key(tag.label)]
         return sorted(matching, key=lambda tag: -counts[tag.id])
 
     def child_tags(self, tag: TagLike) -> list[Tag]:
@@ -244,33 +251,51 @@ class Library:
     def add_tag(self, photos: Photos, *tags: TagLike) -> Edit:
         """Give the photos tags, old or new. This also confirms a machine tag."""
         ids, paths = _photo_ids(photos), self._paths(tags)
-        return Edit(self.storage.edits.add(ids, paths), self._tags_at(paths), ids)
+        return self._edit(self.storage.edits.add(ids, paths), self._tags_at(paths), ids)
 
     def reject_tag(self, photos: Photos, *tags: TagLike) -> Edit:
         """Take tags off the photos for good, whether they were yours or the machine's."""
         ids, found = _photo_ids(photos), self._tags_at(self._paths(tags))
-        return Edit(self.storage.edits.decide([tag.id for tag in found], rejected=ids), found, ids)
+        edit_id = self.storage.edits.decide([tag.id for tag in found], rejected=ids)
+        return self._edit(edit_id, found, ids)
 
-    def undo(self, edit: Edit | int) -> int:
-        """Take an edit back. Undoing the id that this returns does the edit again."""
-        return self.storage.edits.undo(edit.id if isinstance(edit, Edit) else edit)
-
-    def rename_tag(self, tag: TagLike, name: str) -> Tag:
+    def rename_tag(self, tag: TagLike, name: str) -> Edit:
         """Rename a tag, or move it under a parent. Its old name keeps leading to it."""
-        tag, path = self.tag(tag), tag_lookup.typed_path(name)
-        holder = self.storage.tags.tree().find(path)
-        if holder and holder.owners and holder.id != tag.id:
-            label = " › ".join(holder.path)
-            raise TagfillError(f"“{label}” already exists. Use Merge to join the two.")
-        return self.tag(self.storage.curation.rename(tag.id, path))
+        tag = self.tag(tag)
+        return self._edit(self.storage.curation.rename(tag.id, tag_lookup.typed_path(name)), [tag])
 
-    def merge_tag(self, tag: TagLike, into: TagLike) -> Tag:
-        """Make a tag another name for a second one, and return the second."""
-        return self.tag(self.storage.curation.merge(self.tag(tag).id, self.tag(into).id))
+    def merge_tag(self, tags: Tags, into: TagLike) -> Edit:
+        """Make one tag or several into other names for `into`."""
+        return self.merge_tags(dict.fromkeys(self._tag_ids(tags), into))
 
-    def set_spreading(self, tag: TagLike, spreads: bool | None) -> None:
-        """Rule on whether the machine may give a tag to other photos. None leaves it to judge."""
-        self.storage.curation.set_spreading(self.tag(tag).id, spreads)
+    def merge_tags(self, targets: Mapping[Any, TagLike]) -> Edit:
+        """Merge each tag into its own target, as one edit."""
+        ids = {self.tag(tag).id: self.tag(into).id for tag, into in targets.items()}
+        return self._edit(self.storage.curation.merge(ids), set(ids.values()))
+
+    def delete_tag(self, tags: Tags) -> Edit:
+        """Take tags, and those under them, off every photo and out of the vocabulary."""
+        return self._edit(self.storage.curation.delete(self._tag_ids(tags)))
+
+    def set_spreading(self, tags: Tags, spreads: bool | None) -> Edit:
+        """Rule on whether the machine may give tags to other photos. None leaves it to judge."""
+        ids = self._tag_ids(tags)
+        return self._edit(self.storage.curation.set_spreading(ids, spreads), ids)
+
+    def set_kind(self, tags: Tags, kind: str | None) -> Edit:
+        """Rule that tags are a subject, place, occasion, person or other. None leaves it open."""
+        if kind is not None and kind not in list(Kind):
+            raise TagfillError(f"The kind must be one of: {', '.join(Kind)}.")
+        ids = self._tag_ids(tags)
+        return self._edit(self.storage.curation.set_kind(ids, Kind(kind) if kind else None), ids)
+
+    def undo(self, edit: Edit | PastEdit | int) -> int:
+        """Take an edit back. Undoing the id that this returns does the edit again."""
+        return self.storage.history.undo(edit if isinstance(edit, int) else edit.id)
+
+    def edits(self) -> list[PastEdit]:
+        """Return the last thousand edits, newest first. Any of them can be undone."""
+        return self.storage.history.recent()
 
     @property
     def cut(self) -> float:
@@ -381,9 +406,26 @@ class Library:
             stream.write(text.getvalue().encode())
         return photos
 
-    def restore(self, file: PathLike) -> tuple[int, int]:
-        """Take a backup in. Returns how many photos it names, and how many are not indexed yet."""
-        return backup.restore(self.storage, as_path(file))
+    def restore(self, file: PathLike | BinaryIO) -> "Restored":
+        """Take in a backup, from a file or stream. What the library has decided already is kept."""
+        from indexer.storage.restore import restore
+
+        if isinstance(file, str | os.PathLike):
+            return restore(self.storage, as_path(file).read_bytes(), str(file))
+        return restore(self.storage, file.read(), "That")
+
+    @staticmethod
+    def recover(folder: PathLike | None = None) -> recovery.Recovery | None:
+        """Put back the latest copy of a lost or damaged catalogue. None means that it is whole."""
+        return recovery.recover(as_path(folder or default_folder()).absolute())
+
+    def _edit(self, edit_id: int, tags: Iterable[TagLike] = (), photos: Sequence[int] = ()) -> Edit:
+        description = self.storage.history.get(edit_id).description
+        return Edit(edit_id, description, list(map(self.tag, tags)), list(photos))
+
+    def _tag_ids(self, tags: Tags) -> list[int]:
+        each = [tags] if isinstance(tags, Tag | int | str) else tags
+        return [self.tag(tag).id for tag in each]
 
     def _paths(self, tags: Iterable[TagLike]) -> list[TagPath]:
         """Return the full paths of tags that need not exist yet. Text may name several."""

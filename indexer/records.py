@@ -159,8 +159,9 @@ class Hits(Sequence[Photo]):
 
 
 class Edit(NamedTuple):
-    """A change to photos' tags, which `Library.undo` takes back."""
+    """A change to photos' tags or to the vocabulary, which `Library.undo` takes back."""
 
     id: int
+    description: str
     tags: list[Tag]
     photo_ids: list[int]

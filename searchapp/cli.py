@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from indexer.errors import TagfillError
+from indexer.storage.catalogue import explain
 from searchapp.commands.display import note, printable
 
 COMMANDS = (
@@ -40,7 +41,8 @@ class _Commands(click.Group):
         except (TagfillError, OSError) as error:
             raise click.ClickException(printable(str(error))) from error
         except sqlite3.Error as error:
-            raise click.ClickException(f"The catalogue cannot be used: {error}.") from error
+            message = f"The catalogue cannot be used: {explain(error)}."
+            raise click.ClickException(printable(message)) from error
         except KeyboardInterrupt:
             note("Stopped. What was finished is kept.")
             sys.exit(130)

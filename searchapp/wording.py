@@ -1,5 +1,5 @@
 """Phrases that the commands and the pages share."""
 
+from indexer.wording import counted
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+__all__ = ["counted"]

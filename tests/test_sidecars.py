@@ -50,7 +50,7 @@ def test_undoing_a_rejection_brings_the_keyword_back_though_exported_between(sto
     snow = storage.tags.tree().find(("snow",)).id
     edit = storage.edits.decide([snow], rejected=[by_name(storage)["a.jpg"].id])
     export()
-    storage.edits.undo(edit)
+    storage.history.undo(edit)
     index(storage)
     assert user_tags(storage)["a.jpg"] == {"mine", "snow"}
 

@@ -59,7 +59,7 @@ class Reader:
 
     def vocabulary(self, tree: TagTree) -> Vocabulary:
         """A word that has not been encoded yet has a vector of zeros."""
-        width = max([0, *tree, *tree.aliases]) + 1
+        width = tree.size
         names, parents = [""] * width, np.full(width, -1)
         for tag in tree.values():
             names[tag.id], parents[tag.id] = tag.name, tag.parent_id or -1

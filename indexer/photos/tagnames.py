@@ -22,6 +22,11 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tidy(name)).casefold())
 
 
+def key_path(key: str) -> TagPath:
+    """Return a path that has this `path_key`."""
+    return tuple(key.split(_LEVEL_SEPARATOR))
+
+
 def path_key(path: TagPath) -> str:
     """Equal for paths whose levels have equal `name_key`s."""
     return _LEVEL_SEPARATOR.join(map(name_key, path))

@@ -113,7 +113,7 @@ class TagNames:
 
     def _once_at(self, path: TagPath) -> list[int]:
         tag = self.tree.find(path)
-        return [tag.id] if tag else []
+        return [tag.id] if tag else self.tree.once_called(path)
 
     @cached_property
     def _by_word(self) -> dict[str, dict[int, str]]:

@@ -1,17 +1,17 @@
-"""The owner's decisions as one JSON file, which a new library can take in."""
+"""Writing all that cannot be recomputed as one JSON file, which any library can restore."""
 
 import json
 import os
 from collections import defaultdict
-from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from indexer.errors import TagfillError
-from indexer.storage.keywords import IMPORTED
+from indexer.photos.tagnames import key_path
 from indexer.storage.storage import Storage
+from indexer.storage.tags import TagTree
 
-_FORMAT = 1
+FORMAT = 2
 
 
 def is_backup(file: Path) -> bool:
@@ -20,117 +20,59 @@ def is_backup(file: Path) -> bool:
 
 
 def back_up(storage: Storage, stream: IO[str]) -> int:
-    """Write all that the photos' own files could not give again. Returns the number of photos."""
-    run = storage.catalogue.execute
+    """Write the backup, and return the number of photos that it is about."""
     with storage.catalogue.transaction():
         tree = storage.tags.tree()
-        photos: dict[int, dict[str, Any]] = defaultdict(lambda: defaultdict(list))
-        for photo_id, tag_id, verdict in run("SELECT * FROM decisions"):
-            photos[photo_id][verdict].append(tree[tag_id].path)
-        for photo_id, source, tag_id, stale in run(
-            f"SELECT photo_id, source, tag_id, stale FROM keywords WHERE stale OR {IMPORTED}"
-        ):
-            photos[photo_id]["keywords"].append([source, tree[tag_id].path, bool(stale)])
+        deleted = storage.catalogue.column("SELECT id FROM tags WHERE deleted AND parent_id >= 0")
         checks = storage.spot_checks.all()
-        for check in checks:
-            for number, (photo_id, tag_id, answer) in enumerate(check.questions, 1):
-                photos[photo_id]["asked"].append([check.key, number, tree[tag_id].path, answer])
-        for photo_id, fingerprint, path in run("SELECT id, fingerprint, path FROM photos"):
-            if photo_id in photos:
-                photos[photo_id].update(path=os.fsdecode(path), fingerprint=str(fingerprint))
-        aliases = [
-            [(*(tree[parent].path if parent else ()), name), tree[target].path]
-            for parent, name, target in run(
-                "SELECT parent_id, name, alias_of FROM tags WHERE alias_of AND parent_id >= 0"
-            )
-        ]
-    document = {
-        "tagfill_backup": _FORMAT,
-        "cut": storage.settings.cut,
-        "tags": [tag.path for tag in tree.values() if tag.owners],
-        "aliases": aliases,
-        "spreading": [
-            [tag.path, tag.override] for tag in tree.values() if tag.override is not None
-        ],
-        "spot_checks": [[c.key, c.created, c.cut, c.results, c.about] for c in checks],
-        "photos": list(photos.values()),
-    }
+        photos = _photos(storage, tree)
+        document = {
+            "tagfill_backup": FORMAT,
+            "library": str(storage.identity()),
+            "settings": storage.settings.chosen(),
+            "folders": [[folder.path, folder.exclude] for folder in storage.folders.all()],
+            "tags": [tag.path for tag in tree.values() if tag.owners],
+            "aliases": [[path, tree[tag_id].path] for path, tag_id in tree.former_paths],
+            "deleted": [tree[tag_id].path for tag_id in deleted if tree[tag_id].deleted],
+            "spreading": [[t.path, t.override] for t in tree.values() if t.override is not None],
+            "kinds": [[tag.path, tag.chosen_kind] for tag in tree.values() if tag.chosen_kind],
+            "spot_checks": [[c.key, c.created, c.cut, c.results, c.about] for c in checks],
+            "photos": photos,
+        }
     json.dump(document, stream)
     return len(photos)
 
 
-def restore(storage: Storage, file: Path) -> tuple[int, int]:
-    """Take a backup in, whole or not at all. Decisions that the library already has are kept.
-
-    Returns how many photos it names, and how many of those the library has not met yet. They
-    get their decisions when they are indexed.
-    """
-    try:
-        document = json.loads(file.read_bytes())
-        if document["tagfill_backup"] > _FORMAT:
-            raise TagfillError(f"{file} was made by a newer tagfill. Upgrade to restore it.")
-        with storage.catalogue.transaction():
-            _restore_vocabulary(storage, document)
-            _restore_spot_checks(storage, document)
-            taken: set[int] = set()
-            for photo in document["photos"]:
-                _restore_photo(storage, photo, taken)
-            storage.photos.touch(taken)
-            storage.settings.cut = min(max(float(document["cut"]), 0), 1)
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
-        raise TagfillError(f"{file} is not a tagfill backup, or is damaged.") from error
-    return len(taken), len(taken) - len(storage.photos.labels(taken).ids)
-
-
-def _tag_id(storage: Storage, path: list[str]) -> int:
-    return storage.tags.ensure([tuple(path)])[tuple(path)]
-
-
-def _restore_vocabulary(storage: Storage, document: dict[str, Any]) -> None:
-    storage.tags.ensure(map(tuple, document["tags"]))
-    for old, new in document["aliases"]:
-        old_id, new_id = _tag_id(storage, old), _tag_id(storage, new)
-        if old_id not in storage.tags.get(new_id).lineage:
-            storage.curation.merge(old_id, new_id)
-    for path, spreads in document["spreading"]:
-        storage.curation.set_spreading(_tag_id(storage, path), bool(spreads))
-
-
-def _restore_spot_checks(storage: Storage, document: dict[str, Any]) -> None:
-    """Their questions come with the photos that they ask about."""
-    for key, created, cut, results, about in document["spot_checks"]:
-        storage.catalogue.execute(
-            "INSERT OR IGNORE INTO spot_checks VALUES (NULL, ?, ?, ?, ?, ?)",
-            *(str(key), datetime.fromisoformat(created).isoformat()),
-            *(float(cut), int(results), about and str(about)),
-        )
-
-
-def _restore_photo(storage: Storage, photo: dict[str, Any], taken: set[int]) -> None:
+def _photos(storage: Storage, tree: TagTree) -> list[dict[str, Any]]:
     run = storage.catalogue.execute
-    fingerprint, path = int(photo["fingerprint"]), os.fsencode(photo["path"])
-    same_picture = storage.catalogue.column(
-        "SELECT id FROM photos WHERE fingerprint = ? ORDER BY path = ? DESC, state = 'gone'",
-        *(fingerprint, path),
-    )
-    photo_id = next((each for each in same_picture if each not in taken), None)
-    photo_id = photo_id or storage.catalogue.value(
-        "INSERT INTO photos (fingerprint, path, state) VALUES (?, ?, 'gone') RETURNING id",
-        *(fingerprint, path),
-    )
-    taken.add(photo_id)
-    for verdict in ("user", "rejected"):
-        for tag in photo.get(verdict, ()):
-            tag_id = _tag_id(storage, tag)
-            run("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", photo_id, tag_id, verdict)
-    for source, tag, stale in photo.get("keywords", ()):
-        row = photo_id, str(source), _tag_id(storage, tag), bool(stale)
-        run("DELETE FROM keywords WHERE (photo_id, source, tag_id) = (?, ?, ?)", *row[:3])
-        run("INSERT INTO keywords (photo_id, source, tag_id, stale) VALUES (?, ?, ?, ?)", *row)
-    for key, number, tag, answer in photo.get("asked", ()):
-        (tag_id,) = storage.tags.ensure([tuple(tag)], owners=False).values()
-        run(
-            "INSERT OR IGNORE INTO spot_questions"
-            " SELECT id, ?, ?, ?, ? FROM spot_checks WHERE key = ?",
-            *(int(number), photo_id, tag_id, answer and str(answer), str(key)),
-        )
+    photos: dict[int, dict[str, Any]] = defaultdict(lambda: defaultdict(list))
+    for photo_id, tag_id, verdict in run("SELECT photo_id, tag_id, verdict FROM decisions"):
+        if tag_id in tree:
+            photos[photo_id][verdict].append(tree[tag_id].path)
+
+    @cache
+    def reads_otherwise(written: str, tag_id: int) -> bool:
+        """Whether a new library would take the keyword for another tag."""
+        return tag_id not in tree or bool(written and tree.find(key_path(written)) != tree[tag_id])
+
+    for photo_id, source, tag_id, stale, written in run(
+        "SELECT photo_id, source, tag_id, stale, written FROM keywords"
+    ):
+        if stale or ":" in source or reads_otherwise(written, tag_id):
+            row = source, tree[tag_id].path, bool(stale or tag_id not in tree), written
+            photos[photo_id]["keywords"].append(row)
+    for photo_id, source, details in run(
+        "SELECT photo_id, source, details FROM imported_details WHERE source != ''"
+    ):
+        photos[photo_id]["details"].append([source, json.loads(details)])
+    for check in storage.spot_checks.all():
+        for number, (photo_id, tag_id, answer) in enumerate(check.questions, 1):
+            photos[photo_id]["asked"].append([check.key, number, tree[tag_id].path, answer])
+    for photo_id, fingerprint, path, taken, state in run(
+        "SELECT id, fingerprint, path, taken, state FROM photos"
+    ):
+        if photo_id in photos:
+            photos[photo_id].update(
+                path=os.fsdecode(path), fingerprint=str(fingerprint), taken=taken, state=state
+            )
+    return list(photos.values())

@@ -1,6 +1,7 @@
 """The SQLite file that holds what cannot be recomputed: opening, migrating and transactions."""
 
 import json
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,10 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+from indexer.atomic import replacing
 from indexer.errors import TagfillError
+
+FILE_NAME = "catalogue.sqlite"
 
 FORMAT_VERSION = 2
 """That of the last migration in `schema`."""
@@ -22,6 +26,17 @@ def id_list(ids: Iterable[int]) -> str:
     return json.dumps([int(each) for each in ids])
 
 
+def explain(error: sqlite3.Error) -> str:
+    """Return SQLite's message, with the way out if it means that the catalogue is damaged."""
+    advice = ". Run `tagfill restore` to put its latest automatic copy back"
+    return f"{error}{advice if is_damage(error) else ''}"
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 class _Connection(sqlite3.Connection):
     def __del__(self) -> None:
         self.close()  # Its thread has ended, or its catalogue is no longer in use.
@@ -32,13 +47,17 @@ class Catalogue:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.unsaved = False
+        """Whether this process has changed anything since `save_copy`."""
+        self._file: os.stat_result | None = None
         self._local = threading.local()
         self._connections: WeakSet[_Connection] = WeakSet()
         self._writer = threading.RLock()
         try:
             version = self.value("PRAGMA user_version")
         except sqlite3.DatabaseError as error:
-            raise TagfillError(f"Cannot open the catalogue {path}: {error}.") from error
+            self.close()
+            raise TagfillError(f"Cannot open the catalogue {path}: {explain(error)}.") from error
         if version > FORMAT_VERSION:
             self.close()
             raise TagfillError(
@@ -51,12 +70,14 @@ class Catalogue:
     @property
     def connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
+            self._check_in_place()
             connection = _Connection(
                 self.path, timeout=60, isolation_level=None, check_same_thread=False
             )
+            self._connections.add(connection)
+            self._file = self._file or self.path.stat()
             # Copy each commit into the main file, so that it is whole even after a kill.
             connection.execute("PRAGMA wal_autocheckpoint = 1")
-            self._connections.add(connection)
             self._local.connection = connection
         return self._local.connection
 
@@ -66,6 +87,22 @@ class Catalogue:
             connections, self._local = list(self._connections), threading.local()
             for connection in connections:
                 connection.close()
+            self._file = None
+
+    def save_copy(self, path: Path) -> None:
+        """Write the catalogue as it is now to another file, if it is whole.
+
+        This works after its own file has been deleted, but not once another has replaced it.
+        """
+        if self.path.exists():
+            self._check_in_place()
+        self.unsaved = False
+        if (fault := self.value("PRAGMA quick_check(1)")) != "ok":
+            error = sqlite3.DatabaseError(fault)
+            error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+            raise error
+        with replacing(path) as stream:
+            stream.write(self.connection.serialize())
 
     def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
@@ -89,8 +126,11 @@ class Catalogue:
                 return
             # IMMEDIATE waits for another process's writer; a plain BEGIN would fail midway.
             self.connection.execute("BEGIN IMMEDIATE")
+            changes = self.connection.total_changes
             with self.connection:
                 yield
+                self._check_in_place()
+            self.unsaved |= self.connection.total_changes != changes
 
     def counter(self, name: str) -> int:
         return int(self.value("SELECT value FROM counters WHERE name = ?", name))
@@ -98,6 +138,15 @@ class Catalogue:
     def next_revision(self) -> int:
         self.execute("UPDATE counters SET value = value + 1 WHERE name = 'revision'")
         return self.counter("revision")
+
+    def _check_in_place(self) -> None:
+        """SQLite would go on writing to a deleted file, or make a new and empty one."""
+        if self._file and not (
+            self.path.exists() and os.path.samestat(self._file, self.path.stat())
+        ):
+            raise sqlite3.OperationalError(
+                f"{self.path} has been deleted or replaced. Start tagfill again to carry on"
+            )
 
     def _migrate(self, version: int) -> None:
         # Slow to import, and a library that is up to date needs none of them.
@@ -110,6 +159,6 @@ class Catalogue:
         with FileLock(self.path.with_suffix(".lock")):
             backup = self.path.with_suffix(f".format-{version}.backup")
             if version and not backup.exists():
-                self.execute("VACUUM INTO ?", str(backup))
+                self.save_copy(backup)
             db.enable_wal()
             migrations.apply(db)

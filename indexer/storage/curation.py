@@ -1,67 +1,115 @@
-"""The owner's decisions on the vocabulary: renaming, merging, and what spreads.
+"""The owner's decisions on the vocabulary: renaming, merging, deleting, and rulings on tags.
 
 An old name stays in the catalogue as an alias, so files that still carry it keep leading to
-the same tag, however often they are read again.
+the same tag.
 """
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from indexer.errors import TagfillError
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
+from indexer.storage.edits import Edits
+from indexer.storage.history import History
 from indexer.storage.photos import Photos
-from indexer.storage.suggestions import Suggestions
-from indexer.storage.tags import ROOT, Tag, Tags, check_path
+from indexer.storage.tags import AUTOMATIC, ROOT, Tag, Tags, check_path
+from indexer.tagging.kinds import Kind
+from indexer.wording import quoted
+
+_SPREADING = {
+    None: "tagfill will judge whether {} spreads.",
+    True: "{} will spread to other photos.",
+    False: "{} now stays only where you put it.",
+}
 
 
 class Curation:
+    """Each method is on disk when it returns, and returns the id that `History.undo` takes."""
+
     def __init__(
-        self, catalogue: Catalogue, tags: Tags, photos: Photos, suggestions: Suggestions
+        self, catalogue: Catalogue, tags: Tags, photos: Photos, history: History, edits: Edits
     ) -> None:
         self._catalogue = catalogue
         self._tags = tags
         self._photos = photos
-        self._suggestions = suggestions
+        self._history = history
+        self._edits = edits
 
-    def set_spreading(self, tag_id: int, spreads: bool | None) -> None:
-        """Overrule learning on whether the tag spreads, or with None leave it to learning."""
-        with self._catalogue.transaction():
-            tag = self._tags.get(tag_id)
-            self._catalogue.execute("UPDATE tags SET override = ? WHERE id = ?", spreads, tag.id)
-            self._finish(self._photos_under(tag))
+    def set_spreading(self, tag_ids: Iterable[int], spreads: bool | None) -> int:
+        """Overrule learning on whether the tags spread, or with None leave that to learning."""
+        return self._rule(tag_ids, "override", spreads, _SPREADING[spreads])
+
+    def set_kind(self, tag_ids: Iterable[int], kind: Kind | None) -> int:
+        """Overrule learning on what kind of tag these are, or with None leave that to learning."""
+        wording = f"Set the kind of {{}} to {kind}." if kind else "tagfill will judge what {} is."
+        return self._rule(tag_ids, "chosen_kind", kind, wording)
+
+    def delete(self, tag_ids: Iterable[int]) -> int:
+        """Take the tags, and those under them, off every photo and out of the vocabulary."""
+        tags = list(map(self._tags.get, tag_ids))
+        with self._editing(f"Deleted {_names(tags)}.", tags) as edit_id:
+            branches = [each for tag in tags for each in self._tags.tree().branch(tag.id)]
+            self._catalogue.execute(
+                f"UPDATE tags SET deleted = 1 WHERE id {IN_LIST}", id_list(branches)
+            )
+        return edit_id
 
     def rename(self, tag_id: int, path: TagPath) -> int:
-        """Give the tag a new name or parent, and return its id.
-
-        If another tag has that path, this one is merged into it, and the other's id is returned.
-        """
-        path = check_path(path)
-        with self._catalogue.transaction():
-            tag, holder = self._tags.get(tag_id), self._tags.tree().find(path)
-            if holder and holder.id != tag.id and holder.owners:
-                return self.merge(tag.id, holder.id)
-            if holder and holder.id != tag.id:
-                self.merge(holder.id, tag.id)  # A starter word yields its name.
-            parent = self._tags.ensure([path[:-1]])[path[:-1]] if path[:-1] else ROOT
-            if parent != ROOT and tag.id in self._tags.get(parent).lineage:
+        """Give a tag a new name or parent. A starter word or unused tag of that name joins it."""
+        tag, path = self._tags.get(tag_id), check_path(path)
+        holder = self._tags.tree().named(path) or tag
+        with self._editing(f"Renamed “{tag.name}” to “{' › '.join(path)}”.", [tag, holder]) as edit:
+            if holder.id != tag.id:
+                if holder.owners and self._photos.any_tagged(self._tags.tree().branch(holder.id)):
+                    raise TagfillError(
+                        f"“{holder.label}” already exists. Use Merge to join the two."
+                    )
+                self._check_merge(holder.id, tag.id)
+                self._merge(holder.id, tag.id)
+                self._tags.changed()
+            above = path[:-1]
+            parent = self._tags.ensure([above], typed=True)[above] if above else ROOT
+            if tag.id in self._lineage(parent):
                 raise TagfillError(f"“{tag.name}” cannot be moved inside itself.")
             self._move(tag, parent, path[-1])
-            self._finish(self._photos_under(tag))
-            return tag.id
+        return edit
 
-    def merge(self, tag_id: int, into_id: int) -> int:
-        """Make the first tag another name for the second, and return the second's id."""
-        with self._catalogue.transaction():
-            tag, into = self._tags.get(tag_id), self._tags.get(into_id)
-            if tag.id in into.lineage:
-                raise TagfillError(f"“{tag.name}” cannot be merged into itself or its children.")
-            affected = self._photos_under(tag)
-            self._merge(tag.id, into.id)
-            self._finish(affected)
-            return into.id
+    def merge(self, targets: Mapping[int, int]) -> int:
+        """Make each tag another name for its target. Both are given by id."""
+        tags, intos = (list(map(self._tags.get, ids)) for ids in (targets, targets.values()))
+        with self._editing(f"Merged {_names(tags)} into {_names(intos)}.", tags) as edit_id:
+            for tag, into in zip(tags, intos, strict=True):
+                pair = self._tags.current_id(tag.id), self._tags.current_id(into.id)
+                if tag.id == into.id or pair[0] != pair[1]:  # An earlier pair may have joined them.
+                    self._check_merge(*pair)
+                    self._merge(*pair)
+        return edit_id
+
+    @contextmanager
+    def _editing(self, description: str, tags: Iterable[Tag]) -> Iterator[int]:
+        """Record an edit of these tags' branches, after which each photo has the tags it had."""
+        with self._history.record(description) as edit_id:
+            shown = self._edits.shown(self._photos.under(tag.id for tag in tags))
+            yield edit_id
+            self._tags.changed()
+            tree = self._tags.tree()
+            self._edits.keep({each: set(filter(tree.__contains__, shown[each])) for each in shown})
+            self._photos.touch(shown)
+
+    def _rule(self, tag_ids: Iterable[int], column: str, value: object, wording: str) -> int:
+        tags = list(map(self._tags.get, tag_ids))
+        with self._editing(wording.format(_names(tags)), tags) as edit_id:
+            self._catalogue.execute(
+                f"UPDATE tags SET {column} = ? WHERE id {IN_LIST}",
+                *(AUTOMATIC if value is None else value, id_list(tag.id for tag in tags)),
+            )
+        return edit_id
 
     def _move(self, tag: Tag, parent: int, name: str) -> None:
         run = self._catalogue.execute
         old, new = (tag.parent_id or ROOT, name_key(tag.name)), (parent, name_key(name))
-        self._retire_alias(tag.id, *new)
+        self._tags.free_name(*new)
         run(
             "UPDATE tags SET parent_id = ?, key = ?, name = ?, owners = 1 WHERE id = ?",
             *(*new, name, tag.id),
@@ -72,62 +120,46 @@ class Curation:
                 *(*old, tag.name, tag.id),
             )
 
-    def _retire_alias(self, tag_id: int, parent: int, key: str) -> None:
-        """Free an alias's place in the tree. Its row stays, since suggestions may hold its id."""
-        self._catalogue.execute(
-            "UPDATE tags SET parent_id = -id WHERE alias_of = ? AND parent_id = ? AND key = ?",
-            *(tag_id, parent, key),
-        )
+    def _lineage(self, tag_id: int) -> Iterator[int]:
+        """Yield a tag's id and its ancestors', without reading the whole tree again."""
+        while tag_id > ROOT:
+            yield tag_id
+            tag_id = self._catalogue.value("SELECT parent_id FROM tags WHERE id = ?", tag_id)
+
+    def _check_merge(self, tag_id: int, into_id: int) -> None:
+        if tag_id in self._lineage(into_id):
+            name = self._tags.get(tag_id).name
+            raise TagfillError(f"“{name}” cannot be merged into itself or its children.")
 
     def _merge(self, tag_id: int, into_id: int) -> None:
         run = self._catalogue.execute
-        # A photo that has either tag has the merged one, even if the other was rejected on it.
-        for kept, dropped in ((tag_id, into_id), (into_id, tag_id)):
+        self._tags.move_rows(tag_id, into_id)
+        for each in reversed(list(self._lineage(into_id))):
             run(
-                "DELETE FROM decisions WHERE verdict = 'rejected' AND tag_id = ?2 AND coalesce("
-                " (SELECT verdict = 'user' FROM decisions AS other"
-                "  WHERE other.photo_id = decisions.photo_id AND other.tag_id = ?1),"
-                " (SELECT 1 FROM keywords WHERE keywords.photo_id = decisions.photo_id"
-                "  AND keywords.tag_id = ?1 AND NOT stale))",
-                *(kept, dropped),
+                "UPDATE tags SET owners = 1 WHERE id = ?"
+                " AND NOT owners AND (SELECT owners FROM tags WHERE id = ?)",
+                *(each, tag_id),
             )
-        for table in ("keywords", "decisions", "undo"):
-            run(f"UPDATE OR IGNORE {table} SET tag_id = ? WHERE tag_id = ?", into_id, tag_id)
-            run(f"DELETE FROM {table} WHERE tag_id = ?", tag_id)
         run(
-            "UPDATE tags SET (owners, person) ="
-            " (SELECT max(owners), max(person) FROM tags WHERE id IN (?1, ?2)) WHERE id = ?2",
-            *(tag_id, into_id),
+            "UPDATE tags SET person = 1 WHERE id = ? AND (SELECT person FROM tags WHERE id = ?)",
+            *(into_id, tag_id),
         )
-        run("UPDATE tags SET alias_of = ?2 WHERE ?1 IN (id, alias_of)", tag_id, into_id)
-        for child, key in run("SELECT id, key FROM tags WHERE parent_id = ?", tag_id).fetchall():
-            self._adopt(child, key, into_id)
+        run("UPDATE tags SET alias_of = ? WHERE id = ?", into_id, tag_id)
+        for child, key, is_old in run(
+            "SELECT id, key, alias_of OR deleted FROM tags WHERE parent_id = ?", tag_id
+        ).fetchall():
+            if not is_old:
+                self._tags.free_name(into_id, key)
+            namesake = self._catalogue.value(
+                "SELECT id FROM tags WHERE parent_id = ? AND key = ?", into_id, key
+            )
+            if not namesake:
+                run("UPDATE tags SET parent_id = ? WHERE id = ?", into_id, child)
+            elif is_old:
+                self._tags.free_name(tag_id, key)
+            else:
+                self._merge(child, namesake)
 
-    def _adopt(self, child: int, key: str, parent: int) -> None:
-        """Move a child under a new parent, merging it with a namesake that is already there."""
-        value = self._catalogue.value
-        live = value("SELECT coalesce(alias_of, id) FROM tags WHERE id = ?", child) == child
-        namesake = value(
-            "SELECT coalesce(alias_of, id) FROM tags WHERE parent_id = ? AND key = ?", parent, key
-        )
-        if live and namesake and namesake != parent and namesake != child:
-            self._merge(child, namesake)
-        elif live or not namesake:
-            self._retire_alias(namesake, parent, key)
-            self._catalogue.execute("UPDATE tags SET parent_id = ? WHERE id = ?", parent, child)
 
-    def _photos_under(self, tag: Tag) -> set[int]:
-        tree = self._tags.tree()
-        branch = set(tree.branch(tag.id))
-        branch |= {alias for alias, target in tree.aliases.items() if target in branch}
-        decided = self._catalogue.column(
-            f"SELECT photo_id FROM keywords WHERE tag_id {IN_LIST}"
-            f" UNION SELECT photo_id FROM decisions WHERE tag_id {IN_LIST}",
-            *[id_list(branch)] * 2,
-        )
-        return {*decided, *self._suggestions.with_tags(branch)}
-
-    def _finish(self, photo_ids: set[int]) -> None:
-        self._tags.changed()
-        self._catalogue.next_revision()
-        self._photos.touch(photo_ids)
+def _names(tags: Iterable[Tag]) -> str:
+    return quoted(tag.name for tag in tags)

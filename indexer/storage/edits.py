@@ -1,29 +1,33 @@
-"""The owner's decisions on photos: adding, confirming and rejecting tags, and undoing that."""
+"""The owner's decisions on photos: adding, confirming and rejecting tags."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from indexer.errors import NotFoundError
 from indexer.photos.tagnames import TagPath
-from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
+from indexer.storage.catalogue import Catalogue
+from indexer.storage.history import History
 from indexer.storage.photos import Photos
-from indexer.storage.tags import Tags
+from indexer.storage.tags import Tags, check_path
+from indexer.wording import counted, quoted
 
-_Changes = dict[tuple[int, int], str | None]
+_Verdicts = Mapping[tuple[int, int], str | None]
 """(photo id, tag id) to `user`, `rejected`, or None for no decision."""
 
 
 class Edits:
-    """Each method is on disk when it returns, and gives an edit id that `undo` takes."""
+    """Each edit is on disk when it returns, and returns the id that `History.undo` takes."""
 
-    def __init__(self, catalogue: Catalogue, tags: Tags, photos: Photos) -> None:
+    def __init__(self, catalogue: Catalogue, tags: Tags, photos: Photos, history: History) -> None:
         self._catalogue = catalogue
         self._tags = tags
         self._photos = photos
+        self._history = history
 
     def add(self, photo_ids: Iterable[int], paths: Iterable[TagPath]) -> int:
         """Give the photos tags by name, whether or not those tags exist yet."""
-        with self._catalogue.transaction():
-            return self.decide(self._tags.ensure(paths).values(), confirmed=photo_ids)
+        photo_ids, paths = self._existing(photo_ids), list(map(check_path, paths))
+        with self._history.record(_wording(paths, photo_ids, [])):
+            return self.decide(self._tags.ensure(paths, typed=True).values(), confirmed=photo_ids)
 
     def decide(
         self, tag_ids: Iterable[int], *, confirmed: Iterable[int] = (), rejected: Iterable[int] = ()
@@ -32,35 +36,48 @@ class Edits:
 
         Rejecting is also how a user tag is removed, so that no rescan brings it back.
         """
+        yes, no = self._existing(confirmed), self._existing(rejected)
         with self._catalogue.transaction():
-            confirmed, rejected = self._existing(confirmed), self._existing(rejected)
-            changes: _Changes = {}
-            for tag in map(self._tags.get, tag_ids):
-                if confirmed:
-                    self._tags.ensure([tag.path])  # A confirmed starter word becomes the owner's.
-                changes |= {(photo_id, tag.id): "user" for photo_id in confirmed}
-                changes |= {(photo_id, tag.id): "rejected" for photo_id in rejected}
-                for photo_id, tag_id, verdict in self._decisions(confirmed):
-                    if verdict == "rejected" and tag_id in tag.lineage:
-                        changes.setdefault((photo_id, tag_id), None)
-            return self._apply(changes)
-
-    def undo(self, edit_id: int) -> int:
-        """Put back the decisions that an edit replaced. Undoing the result redoes the edit."""
-        with self._catalogue.transaction():
-            rows = self._catalogue.execute(
-                "SELECT photo_id, tag_id, verdict FROM undo WHERE edit_id = ?", edit_id
-            ).fetchall()
-            if not rows:
-                raise NotFoundError("There is no such edit to undo.")
-            self._catalogue.execute("DELETE FROM undo WHERE edit_id = ?", edit_id)
-            return self._apply({(photo_id, tag_id): was for photo_id, tag_id, was in rows})
+            tags = list(map(self._tags.get, tag_ids))
+            paths, ids = [tag.path for tag in tags], {tag.id for tag in tags}
+            with self._history.record(_wording(paths, yes, no)) as edit_id:
+                if yes:
+                    self._tags.ensure(paths)  # A confirmed starter word becomes the owner's.
+                    shown = self.shown(yes)
+                    self.keep({photo_id: shown[photo_id] | ids for photo_id in yes})
+                self._write({(photo_id, tag_id): "user" for photo_id in yes for tag_id in ids})
+                self._write({(photo_id, tag_id): "rejected" for photo_id in no for tag_id in ids})
+                self._photos.touch(yes + no)
+        return edit_id
 
     def photos_since(self, revision: int) -> list[int]:
-        """Ids of the photos that edits have touched after the revision."""
+        """Return the ids of the photos that edits have touched after the revision."""
         return self._catalogue.column(
-            "SELECT DISTINCT photo_id FROM undo WHERE edit_id > ?", int(revision)
+            "SELECT DISTINCT photo_id FROM edit_photos WHERE edit_id > ?", int(revision)
         )
+
+    def shown(self, photo_ids: Iterable[int]) -> dict[int, set[int]]:
+        """Return each photo's claimed tags that no rejection covers, without their ancestors."""
+        tree = self._tags.tree()
+        return {
+            photo_id: claims.claimed & claims.user_tags(tree)
+            for photo_id, claims in self._photos.claims(list(photo_ids)).items()
+        }
+
+    def keep(self, wanted: Mapping[int, set[int]]) -> None:
+        """Adjust the photos' rejections so that they cover every claim but the wanted tags.
+
+        A rejection covers a whole branch. So one above a wanted tag is lifted, and what that
+        uncovers, or what has moved out from under one, is rejected by itself.
+        """
+        tree, verdicts = self._tags.tree(), dict[tuple[int, int], str | None]()
+        for photo_id, (claimed, rejected) in self._photos.claims(wanted).items():
+            kept = set().union(*(tree[tag_id].lineage for tag_id in wanted[photo_id]))
+            verdicts |= {(photo_id, tag_id): None for tag_id in rejected & kept}
+            for tag_id in claimed - kept:
+                if (rejected - kept).isdisjoint(tree[tag_id].lineage):
+                    verdicts[photo_id, tag_id] = "rejected"
+        self._write(verdicts)
 
     def _existing(self, photo_ids: Iterable[int]) -> list[int]:
         wanted = set(map(int, photo_ids))
@@ -68,24 +85,15 @@ class Edits:
             raise NotFoundError("There is no such photo.")
         return sorted(wanted)
 
-    def _decisions(self, photo_ids: Iterable[int]) -> list[tuple[int, int, str]]:
-        return self._catalogue.execute(
-            f"SELECT * FROM decisions WHERE photo_id {IN_LIST}", id_list(photo_ids)
-        ).fetchall()
-
-    def _apply(self, changes: _Changes) -> int:
-        photo_ids = {photo_id for photo_id, _ in changes}
-        before = {(photo, tag): verdict for photo, tag, verdict in self._decisions(photo_ids)}
-        edit_id = self._catalogue.next_revision()
+    def _write(self, verdicts: _Verdicts) -> None:
         write = self._catalogue.execute_many
-        write(
-            "INSERT INTO undo VALUES (?, ?, ?, ?)",
-            [(edit_id, *pair, before.get(pair)) for pair in changes],
-        )
-        write("DELETE FROM decisions WHERE photo_id = ? AND tag_id = ?", changes)
-        write(
-            "INSERT INTO decisions VALUES (?, ?, ?)",
-            [(*pair, verdict) for pair, verdict in changes.items() if verdict],
-        )
-        self._photos.touch(photo_ids)
-        return edit_id
+        rows = [(*pair, verdict) for pair, verdict in verdicts.items()]
+        write("DELETE FROM decisions WHERE photo_id = ? AND tag_id = ? AND verdict IS NOT ?", rows)
+        write("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", [row for row in rows if row[2]])
+
+
+def _wording(paths: Iterable[TagPath], confirmed: Sequence[int], rejected: Sequence[int]) -> str:
+    names = quoted(map(" › ".join, paths))
+    added = f"Added {names} to {counted(len(confirmed), 'photo')}." if confirmed else ""
+    refused = f"Rejected {names} on {counted(len(rejected), 'photo')}." if rejected else ""
+    return f"{added} {refused}".strip()

@@ -139,12 +139,11 @@ class Files:
             self._set_state(set(back).difference(offline), "present")
 
     def set_scan_problems(self, problems: Mapping[str, str]) -> None:
+        rows = {(os.fsencode(path), _storable(why)) for path, why in problems.items()}
         with self._catalogue.transaction():
-            self._catalogue.execute("DELETE FROM scan_problems")
-            self._catalogue.execute_many(
-                "INSERT INTO scan_problems VALUES (?, ?)",
-                [(os.fsencode(path), _storable(why)) for path, why in problems.items()],
-            )
+            if rows != set(self._catalogue.execute("SELECT * FROM scan_problems")):
+                self._catalogue.execute("DELETE FROM scan_problems")
+                self._catalogue.execute_many("INSERT INTO scan_problems VALUES (?, ?)", rows)
 
     def _photos_at(self, paths: Iterable[str], condition: str = "") -> list[int]:
         """The photos whose main file is one of these."""

@@ -10,13 +10,17 @@ from indexer.photos.tagnames import TagPath, name_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.keywords import Keywords
 from indexer.storage.photos import DETAILS, Photos
+from indexer.storage.tags import Tags
 
 _OWN = ""
 """The source under which a file's own details are kept while imported ones may outrank them."""
 
 
 class Imports:
-    def __init__(self, catalogue: Catalogue, keywords: Keywords, photos: Photos) -> None:
+    def __init__(
+        self, catalogue: Catalogue, tags: Tags, keywords: Keywords, photos: Photos
+    ) -> None:
+        self._tags = tags
         self._catalogue = catalogue
         self._keywords = keywords
         self._photos = photos
@@ -28,9 +32,9 @@ class Imports:
             changed = self._keywords.store_imported(source, paths)
             for photo_id, records in photos.items():
                 details = {name: value for each in records for name, value in each.details.items()}
-                if self._store_details(photo_id, source, details):
+                if self.store_details(photo_id, source, details):
                     changed.append(photo_id)
-            self._keywords.mark_people(
+            self._tags.mark_people(
                 (paths[photo_id], each.people) for photo_id in photos for each in photos[photo_id]
             )
             self._photos.touch(changed)
@@ -40,12 +44,13 @@ class Imports:
         stored = self._stored(photo_id)
         self._show(photo_id, stored | {_OWN: vars(details)}, keep=bool(stored))
 
-    def _store_details(self, photo_id: int, source: str, details: dict[str, Any]) -> bool:
+    def store_details(self, photo_id: int, source: str, details: dict[str, Any]) -> bool:
+        """Replace the details that a source gives a photo, and return whether they differ."""
         stored = self._stored(photo_id)
         if stored.get(source, {}) == details:
             return False
         if _OWN not in stored:
-            stored[_OWN] = vars(self._photos.get(photo_id).details)
+            stored[_OWN] = next((vars(each.details) for each in self._photos.many([photo_id])), {})
         self._show(photo_id, stored | {source: details}, keep=True)
         return True
 

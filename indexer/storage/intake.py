@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from indexer.photos.facts import Details
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.files import Files, Reading
+from indexer.storage.folders import Folders, is_within
 from indexer.storage.imports import Imports
 from indexer.storage.keywords import Keywords
 from indexer.storage.photos import Photos
@@ -156,8 +157,10 @@ class Intake:
         """Store each entry as the photo that it was matched with, or as a new one."""
         known: dict[int, Entry] = {}
         new: dict[int, Entry] = {}
+        folders = Folders(self._catalogue).all()  # One may have been removed since the scan.
         for entry, photo_id in matches:
-            (known if photo_id else new)[photo_id or self._create(entry)] = entry
+            if any(is_within(entry.main.found.path, folder.path) for folder in folders):
+                (known if photo_id else new)[photo_id or self._create(entry)] = entry
         for photo_id, entry in (known | new).items():
             self._write(entry, photo_id)
         self._keywords.store_read({each: entry.readings for each, entry in known.items()})

@@ -9,14 +9,14 @@ meant when it was first read, whatever the tags have been renamed to since.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from indexer.photos.keywords import copies_across, flat_copies
 from indexer.photos.scan import current_stamp
 from indexer.photos.sidecar_names import WRITABLE_ROLES
-from indexer.photos.tagnames import TagPath, name_key, path_key
+from indexer.photos.tagnames import TagPath, path_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.files import Reading
 from indexer.storage.tags import Tags
@@ -75,7 +75,7 @@ class Keywords:
                 changed.append(photo_id)
             for source, tag_ids in lost.items():
                 self._spread_deletion(photo_id, source, tag_ids, _gained(before, now))
-        self.mark_people(
+        self._tags.mark_people(
             (paths, reading.facts.people)
             for photo_id, readings in photos.items()
             for reading in readings
@@ -89,17 +89,6 @@ class Keywords:
         stored = {photo_id: self._stored(photo_id) for photo_id in photos}
         resolved = self._resolve({each: {source: photos[each]} for each in photos}, stored)
         return [each for each in photos if self._replace(each, stored[each], resolved[each])]
-
-    def mark_people(self, photos: Iterable[tuple[Sequence[TagPath], Sequence[str]]]) -> None:
-        """Given each photo's keywords and people's names, mark the tags that bear those names."""
-        self._tags.mark_people(
-            {
-                path[-1]
-                for paths, names in photos
-                for path in paths
-                if name_key(path[-1]) in map(name_key, names)
-            }
-        )
 
     def meanings(self, photo_id: int, source: str) -> _Spellings:
         """Return the id of the tag that each known spelling, by `path_key`, means in a source."""

@@ -1,8 +1,7 @@
 """Photos as the rest of the program sees them: details, user tags and machine tags."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -56,6 +55,18 @@ class Labels(NamedTuple):
     user: tuple[np.ndarray, np.ndarray]
     """(tag ids, n + 1 offsets): the `indices` and `indptr` of a sparse matrix."""
     rejected: tuple[np.ndarray, np.ndarray]
+
+
+class Claims(NamedTuple):
+    """The ids of the tags that one photo's keywords and decisions give it, and refuse it."""
+
+    claimed: set[int]
+    rejected: set[int]
+
+    def user_tags(self, tree: TagTree) -> set[int]:
+        """Return the claimed tags that no rejection covers, with their ancestors."""
+        lineages = (tree[tag_id].lineage for tag_id in self.claimed)
+        return set().union(*filter(self.rejected.isdisjoint, lineages))
 
 
 class Photos:
@@ -131,31 +142,58 @@ class Photos:
             _sparse([row[3] for row in rows]),
         )
 
-    def touch(self, ids: Iterable[int]) -> None:
-        """Work out the photos' user tags again, after a change to keywords, decisions or tags."""
-        ids = set(map(int, ids))
-        if not ids:
-            return
-        claimed: dict[int, set[int]] = defaultdict(set)
-        rejected: dict[int, set[int]] = defaultdict(set)
+    def any_tagged(self, tag_ids: Iterable[int]) -> bool:
+        """Return whether a keyword or a decision gives any photo one of these tags."""
+        return bool(
+            self._catalogue.value(
+                f"SELECT 1 FROM decisions WHERE tag_id {IN_LIST} AND verdict = 'user' UNION ALL"
+                f" SELECT 1 FROM keywords WHERE tag_id {IN_LIST} AND NOT stale LIMIT 1",
+                *[id_list(tag_ids)] * 2,
+            )
+        )
+
+    def under(self, top_ids: Iterable[int]) -> set[int]:
+        """Return the photos with a keyword, decision or suggestion in these tags' branches."""
+        tree = self._tags.tree()
+        tag_ids = {each for top in top_ids for each in tree.branch(top)}
+        tag_ids |= {alias for alias, target in tree.aliases.items() if target in tag_ids}
+        decided = self._catalogue.column(
+            f"SELECT photo_id FROM keywords WHERE tag_id {IN_LIST}"
+            f" UNION SELECT photo_id FROM decisions WHERE tag_id {IN_LIST}",
+            *[id_list(tag_ids)] * 2,
+        )
+        rows = self._catalogue.execute("SELECT photo_id, tag_ids FROM suggestions").fetchall()
+        suggested, offsets = _sparse([blob for _, blob in rows])
+        found = np.flatnonzero(np.isin(suggested, list(tag_ids)))
+        return {*decided, *(rows[row][0] for row in np.searchsorted(offsets, found, "right") - 1)}
+
+    def claims(self, ids: Collection[int]) -> dict[int, Claims]:
+        """Return what keywords and decisions say of each photo, leaving out deleted tags."""
+        tree = self._tags.tree()
+        claims = {photo_id: Claims(set(), set()) for photo_id in ids}
         for photo_id, tag_id, verdict in self._catalogue.execute(
             f"SELECT photo_id, tag_id, verdict FROM decisions WHERE photo_id {IN_LIST} UNION ALL"
             f" SELECT photo_id, tag_id, 'user' FROM keywords"
             f" WHERE photo_id {IN_LIST} AND NOT stale",
             *[id_list(ids)] * 2,
         ):
-            (claimed if verdict == "user" else rejected)[photo_id].add(tag_id)
+            if not (tag := tree[tag_id]).deleted:
+                claimed, rejected = claims[photo_id]
+                (claimed if verdict == "user" else rejected).add(tag.id)
+        return claims
+
+    def touch(self, ids: Iterable[int]) -> None:
+        """Work out the photos' user tags again, after a change to keywords, decisions or tags."""
+        if not (ids := set(map(int, ids))):
+            return
         tree, revision = self._tags.tree(), self._catalogue.next_revision()
-        rows = []
-        for photo_id in ids:
-            refused = rejected[photo_id]
-            lineages = (tree[tag_id].lineage for tag_id in claimed[photo_id])
-            user = set().union(*filter(refused.isdisjoint, lineages))
-            rows.append((revision, _pack(user), _pack(refused), photo_id))
         self._catalogue.execute_many(
             "UPDATE photos SET revision = ?1, taught = ?1, user_tags = ?2, rejected_tags = ?3"
             " WHERE id = ?4",
-            rows,
+            [
+                (revision, _pack(claims.user_tags(tree)), _pack(claims.rejected), photo_id)
+                for photo_id, claims in self.claims(ids).items()
+            ],
         )
 
     def _ids(self, column: str, revision: int) -> np.ndarray:
@@ -165,12 +203,13 @@ class Photos:
 
 def _photo(row: tuple, tree: TagTree) -> Photo:
     photo_id, fingerprint, state, path, raw_path, user, rejected, tag_ids, confidences = row[:9]
-    user, rejected = _unpack(user), _unpack(rejected)
+    user, rejected = unpack(user), unpack(rejected)
     refused = set(rejected)
     machine: dict[int, float] = {}
-    for tag_id, confidence in zip(_unpack(tag_ids), _unpack(confidences, CONFIDENCE), strict=True):
+    for tag_id, confidence in zip(unpack(tag_ids), unpack(confidences, CONFIDENCE), strict=True):
         tag = tree[tag_id]
-        if tag.override is not False and tag.id not in user and refused.isdisjoint(tag.lineage):
+        stopped = tag.deleted or tag.override is False
+        if not stopped and tag.id not in user and refused.isdisjoint(tag.lineage):
             machine.setdefault(tag.id, confidence)
     paths = os.fsdecode(path), raw_path and os.fsdecode(raw_path)
     return Photo(
@@ -189,7 +228,7 @@ def _pack(tag_ids: set[int]) -> bytes:
     return np.array(sorted(tag_ids), TAG_ID).tobytes()
 
 
-def _unpack(blob: bytes | None, dtype: np.dtype = TAG_ID) -> tuple:
+def unpack(blob: bytes | None, dtype: np.dtype = TAG_ID) -> tuple:
     return tuple(np.frombuffer(blob, dtype).tolist()) if blob else ()
 
 

@@ -139,7 +139,16 @@ CREATE TABLE keywords_2 (
     written TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (photo_id, source, tag_id, written)
 ) WITHOUT ROWID;
-INSERT INTO keywords_2 SELECT *, '' FROM keywords;
+WITH RECURSIVE paths (id, written) AS (
+    SELECT id, key FROM tags WHERE parent_id = 0
+    UNION ALL
+    SELECT tags.id, written || char(31) || key FROM tags JOIN paths ON parent_id = paths.id
+)
+INSERT INTO keywords_2
+    SELECT keywords.*, coalesce(written, '') FROM keywords LEFT JOIN paths ON id = tag_id;
+-- Files may spell a renamed tag otherwise, so they are read again.
+UPDATE files SET stamp = '' WHERE photo_id IN
+    (SELECT photo_id FROM keywords WHERE tag_id IN (SELECT alias_of FROM tags));
 DROP TABLE keywords;
 ALTER TABLE keywords_2 RENAME TO keywords;
 
@@ -149,6 +158,39 @@ CREATE TABLE imported_details (
     details TEXT NOT NULL,
     PRIMARY KEY (photo_id, source)
 ) WITHOUT ROWID;
+ALTER TABLE tags ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX decisions_tag ON decisions (tag_id);
+
+INSERT INTO counters VALUES ('edit', 0);
+CREATE TABLE edits (
+    id INTEGER PRIMARY KEY,
+    description TEXT NOT NULL,
+    made TEXT,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE edit_rows (edit_id INTEGER NOT NULL, name TEXT NOT NULL, before TEXT, after TEXT);
+CREATE INDEX edit_rows_edit ON edit_rows (edit_id);
+CREATE TABLE edit_photos (
+    edit_id INTEGER NOT NULL,
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    before BLOB NOT NULL,
+    after BLOB NOT NULL,
+    PRIMARY KEY (edit_id, photo_id)
+) WITHOUT ROWID;
+
+INSERT INTO edits (id, description) SELECT DISTINCT edit_id, 'An earlier edit.' FROM undo;
+INSERT INTO edit_photos SELECT DISTINCT edit_id, photo_id, x'', x'' FROM undo;
+INSERT INTO edit_rows
+    SELECT edit_id, 'decisions',
+        json_object('photo_id', photo_id, 'tag_id', tag_id, 'verdict', verdict), NULL
+    FROM undo WHERE verdict IS NOT NULL;
+INSERT INTO edit_rows
+    SELECT edit_id, 'decisions',
+        NULL, json_object('photo_id', photo_id, 'tag_id', tag_id, 'verdict', decisions.verdict)
+    FROM undo JOIN decisions USING (photo_id, tag_id);
+DROP TABLE undo;
+
+CREATE INDEX keywords_tag ON keywords (tag_id);
 """
 
 

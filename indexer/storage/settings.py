@@ -1,6 +1,8 @@
 """The choices that a library remembers from one run to the next."""
 
 import json
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -11,14 +13,14 @@ T = TypeVar("T")
 
 class _Setting(Generic[T]):
     def __init__(self, default: T) -> None:
-        self._default = default
+        self.default = default
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     def __get__(self, settings: "Settings", owner: Any = None) -> T:
         stored = settings.catalogue.value("SELECT value FROM settings WHERE name = ?", self._name)
-        return self._default if stored is None else json.loads(stored)
+        return self.default if stored is None else json.loads(stored)
 
     def __set__(self, settings: "Settings", value: T) -> None:
         with settings.catalogue.transaction():
@@ -47,3 +49,21 @@ class Settings:
     @property
     def model_directory(self) -> Path | None:
         return None if self.model == "default" else Path(self.model)
+
+    def chosen(self) -> dict[str, Any]:
+        """Return the settings that have been set, by name."""
+        rows = self.catalogue.execute("SELECT name, value FROM settings")
+        return {name: json.loads(value) for name, value in rows}
+
+    def fill(self, settings: Mapping[str, Any]) -> None:
+        """Take another library's settings where this one has none, bar files that are not here."""
+        for name in settings.keys() - self.chosen().keys():
+            setting, value = vars(Settings).get(name), settings[name]
+            if not isinstance(setting, _Setting):
+                continue
+            if name == "cut":
+                value = min(max(0.0, float(value)), 1.0)
+            if setting.default is not None and not isinstance(value, type(setting.default)):
+                raise TypeError(f"The setting {name} cannot be {value!r}.")
+            if not (isinstance(value, str) and os.path.isabs(value)) or os.path.exists(value):
+                setattr(self, name, value)

@@ -1,5 +1,6 @@
 """A library: one folder that holds the catalogue and everything derived from it."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,12 +9,14 @@ import numpy as np
 from indexer.errors import TagfillError
 from indexer.features.groups import EMBEDDING, resolve
 from indexer.progress import Progress
-from indexer.storage.catalogue import Catalogue
+from indexer.storage import recovery
+from indexer.storage.catalogue import FILE_NAME, Catalogue
 from indexer.storage.curation import Curation
 from indexer.storage.edits import Edits
 from indexer.storage.features import FeatureStore
 from indexer.storage.files import Files
 from indexer.storage.folders import Folders, is_within
+from indexer.storage.history import History
 from indexer.storage.imports import Imports
 from indexer.storage.intake import Intake
 from indexer.storage.keywords import Keywords
@@ -33,7 +36,9 @@ class Storage:
 
     def __init__(self, root: Path, *, create: bool = True) -> None:
         self.root = root.absolute()
-        file = self.root / "catalogue.sqlite"
+        file = self.root / FILE_NAME
+        if recovery.is_lost(self.root) and (recovered := recovery.recover(self.root)):
+            logging.getLogger(__name__).warning("%s", recovered)
         if not file.exists():
             if not create:
                 raise TagfillError(
@@ -48,16 +53,18 @@ class Storage:
         self.photos = Photos(self.catalogue, self.tags)
         self.files = Files(self.catalogue, self.photos)
         self.keywords = Keywords(self.catalogue, self.tags)
-        self.imports = Imports(self.catalogue, self.keywords, self.photos)
+        self.imports = Imports(self.catalogue, self.tags, self.keywords, self.photos)
         self.suggestions = Suggestions(self.catalogue)
-        self.edits = Edits(self.catalogue, self.tags, self.photos)
-        self.curation = Curation(self.catalogue, self.tags, self.photos, self.suggestions)
+        self.history = History(self.catalogue, self.tags, self.photos)
+        self.edits = Edits(self.catalogue, self.tags, self.photos, self.history)
+        self.curation = Curation(self.catalogue, self.tags, self.photos, self.history, self.edits)
         self.spot_checks = SpotChecks(self.catalogue)
         self.features = FeatureStore(self.root / "features")
         self.thumbnails = Thumbnails(self.root / "thumbnails")
 
     def close(self) -> None:
         """Close the catalogue, leaving all of it in its one file. Stop other threads first."""
+        recovery.keep_copy(self.catalogue, now=True)
         self.catalogue.close()
 
     def revision(self) -> int:

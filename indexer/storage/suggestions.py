@@ -58,14 +58,3 @@ class Suggestions:
                     f"UPDATE photos SET revision = ? WHERE id {IN_LIST}",
                     *(self._catalogue.next_revision(), id_list(row[0] for row in changed)),
                 )
-
-    def with_tags(self, tag_ids: Iterable[int]) -> list[int]:
-        """Ids of the photos that have any of the tags among their candidates."""
-        wanted = set(tag_ids)
-        return [
-            photo_id
-            for photo_id, blob in self._catalogue.execute(
-                "SELECT photo_id, tag_ids FROM suggestions"
-            )
-            if not wanted.isdisjoint(np.frombuffer(blob, TAG_ID).tolist())
-        ]

@@ -23,7 +23,7 @@ def typed_path(text: str) -> TagPath:
 
 def full_path(tree: TagTree, path: TagPath) -> TagPath:
     """Return `Pets|Rex` for `Rex`, if that is the owner's only tag of that name."""
-    if (exact := tree.find(path)) and exact.owners:
+    if (exact := tree.named(path)) and exact.owners:
         return path
     key = name_key("|".join(path))
     named = [tag.path for tag in tree.values() if tag.owners and name_key(tag.name) == key]
@@ -34,6 +34,9 @@ def full_path(tree: TagTree, path: TagPath) -> TagPath:
 
 
 def existing_tag(tree: TagTree, path: TagPath) -> Tag:
+    """Return the tag that the owner means, by its present name or else by an old one."""
     if found := tree.find(full_path(tree, path)):
         return found
+    if len(renamed := set(tree.once_called(path))) == 1:
+        return tree[renamed.pop()]
     raise NotFoundError(f"There is no tag called “{'|'.join(path)}”.")

@@ -4,16 +4,24 @@ from pathlib import Path
 
 import click
 
+from searchapp.commands.display import printable
 from searchapp.commands.options import library_at, library_option
-from searchapp.wording import counted
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
 @library_option
-def restore(file: Path, root: Path) -> None:
-    """Take in the decisions that `tagfill backup` saved to FILE."""
-    photos, waiting = library_at(root, create=True).restore(file)
-    click.echo(f"Restored your decisions on {counted(photos, 'photo')}.")
-    if waiting:
-        click.echo(f"{waiting:,} of them are not in this library yet; index their folders.")
+def restore(file: Path | None, root: Path | None) -> None:
+    """Recover a lost or damaged catalogue, and take in what `tagfill backup` saved to FILE."""
+    from indexer.api import Library
+
+    recovery = Library.recover(root)
+    if recovery:
+        click.echo(printable(str(recovery)))
+    library = library_at(root, create=bool(file or recovery))
+    if file:
+        click.echo(printable(str(library.restore(file))))
+    elif not recovery:
+        click.echo("The catalogue is whole. To take in a backup, name its file.")

@@ -7,6 +7,7 @@ from indexer.records import Hits, Photo, PhotoTag
 from indexer.search.syntax import tag_query
 from indexer.storage.tags import Tag
 from searchapp.web.parameters import requested_page
+from searchapp.web.selection import packed
 from searchapp.web.services import library
 
 Plain = dict[str, Any]
@@ -54,7 +55,8 @@ def listing(hits: Hits, *, stacked: bool = False) -> Plain:
     by_id = {photo.id: card(photo) for photo in photos}
     for first, *frames in library.bursts(photos) if stacked else ():
         by_id[first]["burst"] = [by_id.pop(frame) for frame in frames]
-    return {"total": len(hits), "paging": paging, "photos": list(by_id.values())}
+    cards = list(by_id.values())
+    return {"total": len(hits), "paging": paging, "photos": cards, "shown": packed(hits)}
 
 
 def label(tag: Tag | PhotoTag) -> str:

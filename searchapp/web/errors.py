@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from indexer.errors import NotFoundError, TagfillError
 from indexer.photos.errors import reason
+from indexer.storage.catalogue import explain
 from searchapp.job import BusyError
 from searchapp.web.security import UPLOAD_LIMIT
 from searchapp.web.twins import html, wants_json
@@ -34,7 +35,8 @@ def _from_tagfill(error: TagfillError) -> Response:
 
 def _from_storage(error: Exception) -> Response:
     current_app.logger.error("%s", error)
-    return _respond(503, f"The library could not be read or written: {reason(error)}.")
+    cause = explain(error) if isinstance(error, sqlite3.Error) else reason(error)
+    return _respond(503, f"The library could not be read or written: {cause}.")
 
 
 def _from_http(error: HTTPException) -> Response:

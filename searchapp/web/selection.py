@@ -1,13 +1,18 @@
 """The photos that a request is about: those it names, or the results of its query."""
 
+import base64
+import zlib
 from typing import cast, get_args
 
+import numpy as np
 from werkzeug.exceptions import BadRequest
 
 from indexer.records import Hits
 from indexer.search.results import Sort
 from searchapp.web import parameters
 from searchapp.web.services import library
+
+_MOST_IDS = 2**24
 
 
 def requested_hits() -> Hits:
@@ -19,8 +24,30 @@ def requested_hits() -> Hits:
 
 
 def selected() -> list[int]:
-    """The ids in `photo`, or with `all` every result of the query `q`."""
-    ids = requested_hits().ids if parameters.flag("all") else parameters.ids("photo")
+    """Return the ids in `photo`, or with `all` those of a whole search but for the `except` ones.
+
+    A page sends the results that it has `shown`, since the search may find others by now.
+    """
+    if parameters.flag("all"):
+        shown, left_out = parameters.text("shown"), set(parameters.ids("except"))
+        every = _unpacked(shown) if shown else requested_hits().ids
+        ids = [each for each in every if each not in left_out]
+    else:
+        ids = parameters.ids("photo")
     if not ids:
         raise BadRequest("Select at least one photo.")
     return ids
+
+
+def packed(hits: Hits) -> str:
+    """Return the hits' ids as a compressed bitmap, short enough for a form to carry."""
+    bitmap = np.packbits(np.bincount(hits.results.snapshot.ids[hits.results.rows]) > 0)
+    return base64.urlsafe_b64encode(zlib.compress(bitmap.tobytes(), 1)).decode()
+
+
+def _unpacked(text: str) -> list[int]:
+    try:
+        bitmap = zlib.decompressobj().decompress(base64.urlsafe_b64decode(text), _MOST_IDS // 8)
+    except (ValueError, zlib.error) as error:
+        raise BadRequest("shown must be as a page of results gave it.") from error
+    return np.flatnonzero(np.unpackbits(np.frombuffer(bitmap, np.uint8))).tolist()

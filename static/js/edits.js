@@ -16,12 +16,20 @@ function inTurn(change) {
 function undo() {
   inTurn(async () => {
     const edit = undoable.pop();
-    if (edit === undefined) return say("There is nothing to undo.");
-    const { message } = await call("/api/edits/undo", { edit });
+    if (edit === undefined) return say("There is nothing to undo here.");
+    const { message } = await call("/api/edits/undo", { edit }).catch((error) => {
+      if (error.status !== 404) undoable.push(edit);
+      throw error;
+    });
     say(message);
     announce("undone", { edit });
   });
 }
+
+// The second click of a double click would land on whatever the first has put under the pointer.
+on("click", "form[method=post] button, button[formmethod=post]", (_, event) => {
+  if (event.detail > 1) event.preventDefault();
+});
 
 on("submit", "form[data-live]", (form, event) => {
   if (event.submitter?.hasAttribute("data-plain")) return;

@@ -51,7 +51,8 @@ function refreshOnceLearnt() {
 
 if (document.getElementById("review")) {
   // The tile is marked before the server answers, so that the next key never has to wait.
-  on("click", ".questions [data-answer]", (button) => {
+  on("click", ".questions [data-answer]", (button, event) => {
+    if (event.defaultPrevented) return;
     const tile = button.closest(".tile");
     tile.dataset.state = button.dataset.answer === "yes" ? "user" : "rejected";
     updateRest();

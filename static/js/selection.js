@@ -9,18 +9,23 @@ import { complain, say } from "./toast.js";
 const lightbox = document.getElementById("lightbox");
 const currentForm = () => !lightbox.open && document.querySelector("form.selectable");
 let anchor = null;
+let cleared = new Set();
 
 function boxes(form) {
   return shownTiles(form).map((tile) => tile.querySelector("input"));
 }
 
 const ticked = (form) => boxes(form).filter((box) => box.checked);
+const unticked = (form) => boxes(form).filter((box) => !box.checked);
+const photosIn = (some) => some.reduce((sum, box) => sum + box.value.split(",").length, 0);
 
+/** With "All", the selection is every result but those whose boxes were cleared. */
 function showCount(form) {
   const all = form.elements.all;
-  const count = all?.checked
-    ? Number(all.dataset.total)
-    : ticked(form).reduce((sum, box) => sum + box.value.split(",").length, 0);
+  const leftOut = all?.checked ? photosIn(unticked(form)) : 0;
+  const count = all?.checked ? Number(all.dataset.total) - leftOut : photosIn(ticked(form));
+  if (all?.checked) all.checked = count > 0;
+  if (all) all.indeterminate = all.checked && leftOut > 0;
   form.querySelector("output").textContent = `${count.toLocaleString("en")} selected`;
   form.classList.toggle("selecting", count > 0);
   for (const button of form.querySelectorAll("[data-needs-selection]")) button.disabled = !count;
@@ -33,7 +38,7 @@ function toggle(box, { shiftKey }) {
     for (const between of all.slice(from, to + 1)) between.checked = box.checked;
   }
   anchor = box;
-  if (box.form.elements.all) box.form.elements.all.checked = false;
+  cleared = new Set(unticked(box.form));
   showCount(box.form);
 }
 
@@ -60,11 +65,14 @@ document.addEventListener(
 );
 
 function followAll(all) {
-  for (const box of boxes(all.form)) box.checked = all.checked;
+  for (const box of boxes(all.form)) box.checked = all.checked && !cleared.has(box);
   showCount(all.form);
 }
 
-on("change", ".selectable [name=all]", followAll);
+on("change", ".selectable [name=all]", (all) => {
+  cleared.clear();
+  followAll(all);
+});
 document.addEventListener("grown", () => {
   document.querySelectorAll(".selectable [name=all]:checked").forEach(followAll);
 });
@@ -72,6 +80,8 @@ document.addEventListener("grown", () => {
 // A form knows nothing of the boxes in parked tiles.
 on("formdata", "form.selectable", (form, { formData }) => {
   for (const box of ticked(form)) if (!box.isConnected) formData.append(box.name, box.value);
+  if (!form.elements.all?.checked) return;
+  for (const box of unticked(form)) formData.append("except", box.value);
 });
 
 on("reset", "form.selectable", (form) => {

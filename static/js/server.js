@@ -13,7 +13,7 @@ export async function call(address, fields) {
   const body = fields && new URLSearchParams(fields);
   const response = await request(address, { method: fields ? "POST" : "GET", body });
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
   return answer;
 }
 

@@ -96,7 +96,7 @@ def test_rejections_lower_the_lookalikes_at_once(learnt):
     after = ranking(advisor, red)
     assert [after[photo] for photo in rejected] == [0, 0, 0]
     assert all(after[photo] < before[photo] for photo in others)
-    learnt.edits.undo(edit)
+    learnt.history.undo(edit)
     assert ranking(advisor, red) == before
 
 
@@ -121,8 +121,8 @@ def test_the_owner_can_overrule_the_verdict_both_ways(learnt):
     assert not any("Anna" in tags for tags in machine_tags(learnt, 0).values())
     assert Advisor(learnt).questions(anna.id, 3)
 
-    learnt.curation.set_spreading(anna.id, True)
-    learnt.curation.set_spreading(tag_id(learnt, "red"), False)
+    learnt.curation.set_spreading([anna.id], True)
+    learnt.curation.set_spreading([tag_id(learnt, "red")], False)
     refresh(learnt, Progress())
     tags = machine_tags(learnt, 0)
     assert "Anna" in tags["green19"]

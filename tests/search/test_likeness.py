@@ -58,7 +58,7 @@ def test_a_sentence_is_not_vetoed_by_a_thinly_used_tag_but_keeps_its_names(seen)
     edits.append(seen.reject("c", "cup"))
     assert seen.find("a cup of coffee") == []
     for edit in reversed(edits):
-        seen.storage.edits.undo(edit)
+        seen.storage.history.undo(edit)
 
 
 def test_less_certain_goes_on_to_every_photo(seen):
@@ -71,7 +71,7 @@ def test_a_rejected_tag_does_not_return_by_appearance(seen):
     edit = seen.reject("c", "espresso")
     assert seen.find("espresso") == seen.find("looks:espresso") == []
     assert "c" not in seen.find("espresso", min_confidence=0) + seen.find("cup of espresso")
-    seen.storage.edits.undo(edit)
+    seen.storage.history.undo(edit)
 
 
 def test_a_starter_word_also_finds_the_photos_it_was_not_suggested_for(seen):

@@ -251,7 +251,7 @@ def test_readers_see_their_own_edits_while_others_publish(shelf):
             rejection = shelf.reject(name, "cat")
             assert name not in shelf.find("cat")
             shelf.publish()
-            shelf.storage.edits.undo(rejection)
+            shelf.storage.history.undo(rejection)
             found = shelf.find("cat")
             assert found.count(name) == found.count("n8") == 1
 
@@ -277,5 +277,5 @@ def test_a_follower_takes_edits_at_once_and_a_backlog_in_slices(shelf, monkeypat
 def test_a_follower_takes_a_large_merge_at_once(shelf, monkeypatch):
     monkeypatch.setattr(live, "SLICE", 2)
     monkeypatch.setattr(live, "BACKLOG", 4)
-    shelf.storage.curation.merge(shelf.tag("cat"), shelf.tag("feline"))
+    shelf.storage.curation.merge({shelf.tag("cat"): shelf.tag("feline")})
     assert Searcher(shelf.storage, follow=True).search("feline").total == 9

@@ -114,7 +114,7 @@ def test_a_name_does_not_find_a_longer_name_in_tags_or_text(shelf):
 def test_a_persons_name_has_no_plural(shelf):
     shelf.add("aunt", "Rose")
     shelf.add("garden", "roses")
-    shelf.storage.tags.mark_people(["Rose"])
+    shelf.storage.tags.mark_people([([], ["Rose"])])
     assert (shelf.find("rose"), shelf.find("roses")) == (["aunt"], ["garden"])
 
 
@@ -160,7 +160,7 @@ def test_a_renamed_or_merged_tag_is_found_by_both_names(shelf):
     shelf.add("two", machine={"puss": 0.9})
     shelf.publish()
     shelf.storage.curation.rename(shelf.tag("kitty"), ("Pets", "cat"))
-    shelf.storage.curation.merge(shelf.tag("puss"), shelf.tag("Pets|cat"))
+    shelf.storage.curation.merge({shelf.tag("puss"): shelf.tag("Pets|cat")})
     for name in ("cat", "pets", "kitty", "puss"):
         assert shelf.find(name) == ["one", "two"]
 
@@ -232,7 +232,7 @@ def test_a_rejected_tag_never_matches(shelf):
     edit = shelf.reject("my cat", "Pets|cat")
     shelf.reject("stone", "Pets")
     assert shelf.find("cat") == shelf.find("cat", min_confidence=0) == ["tagged"]
-    shelf.storage.edits.undo(edit)
+    shelf.storage.history.undo(edit)
     assert shelf.find("cat") == ["tagged", "my cat"]
 
 

@@ -115,7 +115,7 @@ def test_a_backup_brings_every_decision_into_a_new_library(
     storage.edits.add([photos["b.jpg"].id], [("boat",)])
     storage.edits.decide([tree.find(("=1+1",)).id], rejected=[photos["a.jpg"].id])
     storage.curation.rename(tree.find(("Animals",)).id, ("Pets",))
-    storage.curation.set_spreading(tree.find(("Animals", "dog")).id, False)
+    storage.curation.set_spreading([tree.find(("Animals", "dog")).id], False)
     storage.settings.cut = 0.7
     tagfill("backup", tmp_path / "backup.json")
     moved = folder.rename(tmp_path / "moved")

@@ -14,19 +14,23 @@ steps = st.lists(st.tuples(st.sampled_from(["rename", "merge"]), paths, paths), 
 
 @settings(max_examples=60)
 @given(st.lists(paths, min_size=1, max_size=6), steps)
-def test_a_path_that_files_carry_leads_to_its_tag_after_any_renames_and_merges(keywords, steps):
+def test_renames_and_merges_keep_the_tree_whole_and_are_undone_exactly(keywords, steps):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         storage = Storage(Path(folder))
-        first_ids = storage.tags.ensure(keywords)
+        storage.tags.ensure(keywords)
+        edits = []
         for action, one, other in steps:
             tree = storage.tags.tree()
             with suppress(TagfillError):
                 if action == "rename" and tree.find(one):
-                    storage.curation.rename(tree.find(one).id, other)
+                    edits.append((storage.curation.rename(tree.find(one).id, other), tree))
                 elif tree.find(one) and tree.find(other):
-                    storage.curation.merge(tree.find(one).id, tree.find(other).id)
-        tree = storage.tags.tree()
-        for path, first_id in first_ids.items():
-            assert tree.find(path) == tree[first_id]
-        for tag in tree.values():
-            assert tree.find(tag.path) == tag
+                    pair = {tree.find(one).id: tree.find(other).id}
+                    edits.append((storage.curation.merge(pair), tree))
+            tree = storage.tags.tree()
+            assert tree.is_whole
+            assert all(tree.find(tag.path) == tag for tag in tree.values())
+        for edit, before in reversed(edits):
+            storage.history.undo(edit)
+            tree = storage.tags.tree()
+            assert (dict(tree), tree.former_paths) == (dict(before), before.former_paths)

@@ -46,12 +46,12 @@ def test_undo_restores_each_photos_own_earlier_state_and_can_be_undone(storage, 
     edit = storage.edits.add(photos.values(), [("beach",), ("new",)])
     after = user_tags(storage)
     assert all({"Beach", "new"} <= tags for tags in after.values())
-    undone = storage.edits.undo(edit)
+    undone = storage.history.undo(edit)
     assert user_tags(storage) == before
-    storage.edits.undo(undone)
+    storage.history.undo(undone)
     assert user_tags(storage) == after
     with pytest.raises(NotFoundError):
-        storage.edits.undo(edit)
+        storage.history.undo(edit)
 
 
 def test_an_edit_that_names_an_unknown_photo_changes_nothing(storage, photos):
@@ -71,7 +71,7 @@ def test_a_rename_outlasts_rescans_and_carries_the_children(storage, photos, tmp
 def test_a_tag_can_be_renamed_back_and_forth(storage, photos, tmp_path):
     puppy = tag(storage, "puppy")
     for name in ("pup", "puppy", "pup", "PUP"):
-        assert storage.curation.rename(puppy, (name,)) == puppy
+        storage.curation.rename(puppy, (name,))
         reread(storage, tmp_path)
         assert user_tags(storage)["b.jpg"] == {"Beach", name}
 
@@ -79,7 +79,7 @@ def test_a_tag_can_be_renamed_back_and_forth(storage, photos, tmp_path):
 def test_a_merge_outlasts_rescans_and_keeps_what_either_tag_claimed(storage, photos, tmp_path):
     dog = tag(storage, "Animals|dog")
     storage.edits.decide([dog], rejected=[photos["b"], photos["c"]])
-    storage.curation.merge(tag(storage, "puppy"), dog)
+    storage.curation.merge({tag(storage, "puppy"): dog})
     reread(storage, tmp_path)
     assert user_tags(storage)["b.jpg"] == {"Beach", "Animals", "Animals|dog"}
     assert storage.photos.get(photos["c"]).rejected == (dog,)
@@ -87,7 +87,7 @@ def test_a_merge_outlasts_rescans_and_keeps_what_either_tag_claimed(storage, pho
 
 def test_merging_parents_merges_their_namesake_children(storage, photos):
     storage.edits.add([photos["c"]], [("Pets", "Dog"), ("Pets", "cat")])
-    storage.curation.merge(tag(storage, "Pets"), tag(storage, "Animals"))
+    storage.curation.merge({tag(storage, "Pets"): tag(storage, "Animals")})
     assert user_tags(storage)["c.jpg"] == {"Animals", "Animals|dog", "Animals|cat"}
     assert tag(storage, "Pets|dog") == tag(storage, "Animals|dog")
 
@@ -97,5 +97,5 @@ def test_a_tag_cannot_become_its_own_descendant(storage, photos):
     with pytest.raises(TagfillError, match="inside itself"):
         storage.curation.rename(animals, ("Animals", "dog", "all"))
     with pytest.raises(TagfillError, match="into itself"):
-        storage.curation.merge(animals, tag(storage, "Animals|dog"))
+        storage.curation.merge({animals: tag(storage, "Animals|dog")})
     assert user_tags(storage) == before

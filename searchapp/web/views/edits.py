@@ -3,24 +3,32 @@
 from flask import Blueprint
 
 from indexer.records import Edit
-from searchapp.web import describe, parameters
+from searchapp.web import parameters
 from searchapp.web.selection import selected
 from searchapp.web.services import indexing, library
-from searchapp.web.twins import Done, action
-from searchapp.wording import counted
+from searchapp.web.twins import Data, Done, action, page
 
 blueprint = Blueprint("edits", __name__)
+
+_EDITS_A_PAGE = 50
+
+
+@page(blueprint, "/edits", "edits.html")
+def recent() -> Data:
+    edits = library.edits()
+    part, paging = parameters.requested_page(len(edits), _EDITS_A_PAGE)
+    return {"edits": [edit._asdict() for edit in edits[part]], "paging": paging}
 
 
 @action(blueprint, "/edits/add")
 def add() -> Done:
     """Confirming a machine tag is adding it."""
-    return _done("Added {} to {}.", "user", library.add_tag(selected(), *_tags()))
+    return _done("user", library.add_tag(selected(), *_tags()))
 
 
 @action(blueprint, "/edits/reject")
 def reject() -> Done:
-    return _done("Rejected {} on {}.", "rejected", library.reject_tag(selected(), *_tags()))
+    return _done("rejected", library.reject_tag(selected(), *_tags()))
 
 
 @action(blueprint, "/edits/undo")
@@ -34,11 +42,7 @@ def _tags() -> list[int] | list[str]:
     return parameters.ids("tag_id") or [parameters.text("tag")]
 
 
-def _done(wording: str, state: str, edit: Edit) -> Done:
+def _done(state: str, edit: Edit) -> Done:
     indexing.edited()
-    names = ", ".join(f"“{describe.label(tag)}”" for tag in edit.tags)
-    return Done(
-        wording.format(names, counted(len(edit.photo_ids), "photo")),
-        edit.id,
-        data={"state": state, "tags": [tag.id for tag in edit.tags], "photos": edit.photo_ids},
-    )
+    data = {"state": state, "tags": [tag.id for tag in edit.tags], "photos": edit.photo_ids}
+    return Done(edit.description, edit.id, data=data)

@@ -1,9 +1,11 @@
 """The vocabulary: browsing it, renaming, merging, and what spreads."""
 
 from flask import Blueprint
+from werkzeug.exceptions import BadRequest
 
 from indexer.photos.spreadsheet import format_tags
 from indexer.photos.tagnames import name_key
+from indexer.records import Edit
 from indexer.storage.tags import Tag
 from searchapp.web import describe, parameters
 from searchapp.web.parameters import requested_page
@@ -15,11 +17,7 @@ blueprint = Blueprint("tags", __name__)
 _TAGS_A_PAGE = 200
 _COMPLETIONS = 8
 _EXAMPLES = 24
-_SPREADING = {
-    "auto": (None, "tagfill will judge whether “{}” spreads."),
-    "always": (True, "“{}” will spread to photos that look alike."),
-    "never": (False, "“{}” now stays only where you put it."),
-}
+_SPREADING = {"auto": None, "always": True, "never": False}
 
 
 @page(blueprint, "/tags", "tags.html")
@@ -69,9 +67,7 @@ def tag(tag_id: int) -> Data:
 
 @action(blueprint, "/tags/<int:tag_id>/rename")
 def rename(tag_id: int) -> Done:
-    before = library.tag(tag_id)
-    renamed = library.rename_tag(before, parameters.text("name"))
-    return _done(f"Renamed “{before.name}” to “{describe.label(renamed)}”.", renamed.id)
+    return _done(library.rename_tag(tag_id, parameters.text("name")))
 
 
 @page(blueprint, "/tags/<int:tag_id>/merge", "merge.html")
@@ -82,22 +78,30 @@ def confirm_merge(tag_id: int) -> Data:
 
 @action(blueprint, "/tags/<int:tag_id>/merge")
 def merge(tag_id: int) -> Done:
-    tag, into = library.tag(tag_id), library.tag(parameters.one_id("into_id"))
-    merged = library.merge_tag(tag, into).id
-    return _done(f"Merged “{tag.name}” into “{into.name}”.", merged)
+    return _done(library.merge_tag(tag_id, parameters.one_id("into_id")))
 
 
 @action(blueprint, "/tags/<int:tag_id>/spread")
 def spread(tag_id: int) -> Done:
     parameters.required("spread")
-    override, wording = _SPREADING[parameters.choice("spread", list(_SPREADING))]
-    library.set_spreading(tag_id, override)
-    return _done(wording.format(library.tag(tag_id).name), tag_id)
+    spreads = _SPREADING[parameters.choice("spread", list(_SPREADING))]
+    return _done(library.set_spreading(tag_id, spreads))
 
 
-def _done(message: str, tag_id: int) -> Done:
+@action(blueprint, "/tags/delete")
+def delete() -> Done:
+    return _done(library.delete_tag(_chosen()), "/tags")
+
+
+def _chosen() -> list[int]:
+    if not (tag_ids := parameters.ids("tag_id")):
+        raise BadRequest("Select at least one tag.")
+    return tag_ids
+
+
+def _done(edit: Edit, location: str | None = None) -> Done:
     indexing.edited()
-    return Done(message, location=f"/tags/{tag_id}")
+    return Done(edit.description, edit.id, location or f"/tags/{edit.tags[0].id}")
 
 
 def _as_outline(tags: list[Tag]) -> list[Tag]:

@@ -74,7 +74,13 @@ class Site:
             *(f"/photos/{photo}{rest}" for rest in ("", "/similar", f"/why/{red}")),
             *("/review", f"/review/{red}", "/teach", "/teach?tag=new"),
             *("/tags", f"/tags/{red}", f"/tags/{red}/merge?into=blue", "/topics", "/topics/1"),
-            *("/library", "/progress", "/library/sidecars", f"/library/folders/{folder}/remove"),
+            *(
+                "/edits",
+                "/library",
+                "/progress",
+                "/library/sidecars",
+                f"/library/folders/{folder}/remove",
+            ),
         ]
 
 

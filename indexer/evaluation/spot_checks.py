@@ -14,8 +14,10 @@ from indexer.evaluation.protocols import NothingToMeasure
 from indexer.evaluation.significance import Interval, share_interval
 from indexer.search.searcher import Searcher
 from indexer.search.syntax import tag_query
-from indexer.storage.spot_checks import Answer, SpotCheck
+from indexer.storage.spot_checks import Answer, Question, SpotCheck
 from indexer.storage.storage import Storage
+from indexer.storage.tags import Tag
+from indexer.wording import counted
 
 USUAL_SIZE, LARGEST_SIZE = 50, 1000
 
@@ -36,6 +38,14 @@ class PrecisionEstimate(NamedTuple):
         yes, no, asked = answers.count("yes"), answers.count("no"), len(answers)
         interval = share_interval(yes, asked)[0], share_interval(asked - no, asked)[1]
         return cls(yes / (yes + no) if yes + no else None, interval, yes, no, asked - yes - no)
+
+
+class AppliedAnswers(NamedTuple):
+    """How many answers became decisions, and the id by which `Library.undo` takes them back."""
+
+    answers: int
+    edit_id: int | None
+    description: str
 
 
 class SpotChecker:
@@ -79,6 +89,10 @@ class SpotChecker:
         """Return the check with this id, or raise `NotFoundError`."""
         return self._storage.spot_checks.get(check_id)
 
+    def tag(self, question: Question) -> Tag:
+        """Return the tag that a question asks about, even if it has been deleted since."""
+        return self._storage.tags.tree()[question.tag_id]
+
     def answer(self, check_id: int, number: int, answer: Answer) -> SpotCheck:
         """Answer the next question, counting from 1, or change an earlier answer."""
         return self._storage.spot_checks.answer(check_id, number, answer)
@@ -102,19 +116,26 @@ class SpotChecker:
         }
         return PrecisionEstimate.of(list(latest.values()))
 
-    def teach(self, check_id: int) -> int:
-        """Confirm or reject the answered tags, unless decided since. Returns how many."""
-        storage, check, taught = self._storage, self.get(check_id), 0
+    def teach(self, check_id: int) -> AppliedAnswers:
+        """Confirm or reject the answered tags as one edit, except where decided since."""
+        storage, check = self._storage, self.get(check_id)
         if not check.finished:
             raise TagfillError("Finish the spot check first.")
         with storage.catalogue.transaction():
-            for question in check.questions:
-                tag = storage.tags.get(question.tag_id)
-                for photo in storage.photos.many([question.photo_id]):
-                    ruled = tag.id in photo.user_tags or set(tag.lineage) & set(photo.rejected)
-                    if question.answer not in ("yes", "no") or ruled:
-                        continue
-                    yes, no = ([photo.id], []) if question.answer == "yes" else ([], [photo.id])
-                    storage.edits.decide([tag.id], confirmed=yes, rejected=no)
-                    taught += 1
-        return taught
+            if not (answered := list(filter(self._is_new, check.questions))):
+                return AppliedAnswers(0, None, "There is nothing new to teach.")
+            description = f"Confirmed or rejected {counted(len(answered), 'tag')} by a spot check."
+            with storage.history.record(description) as edit_id:
+                for photo_id, tag_id, answer in answered:
+                    yes, no = ([photo_id], []) if answer == "yes" else ([], [photo_id])
+                    storage.edits.decide([tag_id], confirmed=yes, rejected=no)
+        return AppliedAnswers(len(answered), edit_id, description)
+
+    def _is_new(self, question: Question) -> bool:
+        """Return whether it was answered yes or no, of a photo and tag that are still undecided."""
+        if (tag := self.tag(question)).deleted or question.answer not in ("yes", "no"):
+            return False
+        return any(
+            tag.id not in photo.user_tags and not set(tag.lineage) & set(photo.rejected)
+            for photo in self._storage.photos.many([question.photo_id])
+        )

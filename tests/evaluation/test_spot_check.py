@@ -5,7 +5,8 @@ from scipy import stats
 
 from indexer.errors import TagfillError
 from indexer.evaluation.spot_checks import PrecisionEstimate, SpotChecker
-from indexer.storage.backup import back_up, restore
+from indexer.storage.backup import back_up
+from indexer.storage.restore import restore
 from indexer.storage.storage import Storage
 from tests.shelf import Shelf
 
@@ -114,9 +115,20 @@ def test_answers_change_no_tag_until_taught_and_never_overrule_a_later_decision(
     assert storage.revision() == before
     ids = [question.photo_id for question in check.questions]
     storage.edits.decide([sky], confirmed=ids[3:])
-    assert checker(shelf).teach(check.id) == 2
+    taught = checker(shelf).teach(check.id)
+    assert (taught.answers, checker(shelf).teach(check.id).edit_id) == (2, None)
     states = [(sky in photo.user_tags, sky in photo.rejected) for photo in storage.photos.many(ids)]
     assert states == [(True, False), (False, True), (False, False), (True, False)]
+    storage.history.undo(taught.edit_id)
+    decided = [sky in (*photo.user_tags, *photo.rejected) for photo in storage.photos.many(ids)]
+    assert decided == [False, False, False, True]
+
+
+def test_answers_about_a_deleted_tag_are_kept_but_teach_nothing(shelf):
+    check = answered(shelf, sample(shelf, 2, tags=["dog"]), ["yes", "no"])
+    shelf.storage.curation.delete([shelf.tag("dog")])
+    assert checker(shelf).tag(check.questions[0]).label == "dog"
+    assert checker(shelf).teach(check.id).answers == 0
 
 
 def test_a_backup_carries_the_answers_to_another_library_once(shelf, tmp_path):
@@ -130,6 +142,6 @@ def test_a_backup_carries_the_answers_to_another_library_once(shelf, tmp_path):
     with (file := tmp_path / "backup.json").open("w") as stream:
         back_up(shelf.storage, stream)
     other = Storage(tmp_path / "other")
-    restore(other, file)
-    restore(other, file)
+    restore(other, file.read_bytes(), file.name)
+    restore(other, file.read_bytes(), file.name)
     assert told(other) == told(shelf.storage)

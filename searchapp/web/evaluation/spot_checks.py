@@ -6,13 +6,12 @@ from flask import Blueprint
 
 from indexer.evaluation.spot_checks import LARGEST_SIZE, USUAL_SIZE
 from indexer.storage.spot_checks import Answer, SpotCheck
-from searchapp.web import describe, parameters
+from searchapp.web import parameters
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation.columns import Column
 from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.services import indexing, library
 from searchapp.web.twins import Data, Done, action
-from searchapp.wording import counted
 
 blueprint = Blueprint("spot_checks", __name__)
 
@@ -56,12 +55,13 @@ def check(check_id: int) -> Data:
     if found.finished and not number:
         return {"check": _summary(found), "question": None, "tables": {"answers": _answers(found)}}
     number = number or following
-    photo_id, tag_id, given = found.questions[number - 1]
+    asked = found.questions[number - 1]
+    picture = f"/photos/{asked.photo_id}/preview"
     question = {
         "number": number,
-        "tag": describe.label(library.tag(tag_id)),
-        "picture": f"/photos/{photo_id}/preview" if any(library.photos(photo_id)) else None,
-        "answer": given,
+        "tag": library.spot_checks.tag(asked).label,
+        "picture": picture if any(library.photos(asked.photo_id)) else None,
+        "answer": asked.answer,
     }
     return {"check": _summary(found), "question": question, "tables": {}}
 
@@ -85,7 +85,7 @@ def finish(check_id: int) -> Done:
 def teach(check_id: int) -> Done:
     taught = library.spot_checks.teach(check_id)
     indexing.edited()
-    return Done(f"Confirmed or rejected {counted(taught, 'tag')}.", data={"taught": taught})
+    return Done(taught.description, taught.edit_id, data={"taught": taught.answers})
 
 
 def _summary(check: SpotCheck) -> Plain:
@@ -109,13 +109,13 @@ def _answers(check: SpotCheck) -> PageTable:
     paths = {photo.id: str(photo.path) for photo in photos}
     rows = [
         {
-            "tag": describe.label(library.tag(tag_id)),
-            "answer": given,
+            "tag": library.spot_checks.tag(asked).label,
+            "answer": asked.answer,
             "answer_link": f"{_ADDRESS}/{check.id}?question={number}",
-            "path": paths.get(photo_id),
-            "path_link": f"/photos/{photo_id}",
+            "path": paths.get(asked.photo_id),
+            "path_link": f"/photos/{asked.photo_id}",
         }
-        for number, (photo_id, tag_id, given) in enumerate(check.questions, 1)
+        for number, asked in enumerate(check.questions, 1)
     ]
     names = {"tag": "Tag", "answer": "Answer", "path": "Photo"}
     return PageTable(

@@ -29,6 +29,7 @@ class Indexing:
         self.job = Job()
         self.notes: list[str] = []
         """What the last rescan had to tell the owner."""
+        self._runs = 0
         self._library = library if isinstance(library, Library) else Library(library.root)
         self._workers = workers
         self._wake = threading.Event()
@@ -58,10 +59,16 @@ class Indexing:
         self._wake.set()
 
     def status(self) -> dict[str, Any]:
-        """Return whether it is `running` or about to, its `stage`, and any `error`."""
+        """Return whether it is `running` or about to, its `stage`, any `error`, and its `runs`."""
         due = self._rescan.is_set() and self._threads[0].is_alive()
         job = self.job.status()
-        return {"running": due or job["running"], "stage": job["stage"], "error": job["error"]}
+        running = due or job["running"]
+        return {
+            "running": running,
+            "stage": job["stage"],
+            "error": job["error"],
+            "runs": self._runs,
+        }
 
     def _schedule(self) -> None:
         while not self._stopped.is_set():
@@ -73,6 +80,7 @@ class Indexing:
                 self.job.start(self._work, wait=None)
 
     def _work(self, progress: Progress) -> dict[str, Any]:
+        self._runs += 1
         if self._rescan.is_set():
             self._rescan.clear()
             self.notes = self._library.index(workers=self._workers, progress=progress).notes

@@ -30,8 +30,9 @@ class Month(NamedTuple):
 
 
 def months(results: Results) -> list[Month]:
-    """Return the months of results that are sorted by time, in their order; of others, none."""
-    if results.sort == "relevance":
+    """Return the months of results that are in order of time; of others, none."""
+    scores = results.row_scores[results.rows]
+    if results.sort == "relevance" and (scores != scores[:1]).any():
         return []
     counts = np.bincount(results.snapshot.months[results.rows], minlength=1)
     dated = (np.flatnonzero(counts[1:]) + 1).tolist()

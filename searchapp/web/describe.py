@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from indexer.records import Hits, Photo, PhotoTag
+from indexer.search import timeline
 from indexer.search.syntax import tag_query
 from indexer.storage.tags import Tag
 from searchapp.web.parameters import requested_page
@@ -49,14 +50,31 @@ def cover(ids: Sequence[int]) -> list[Plain]:
 
 
 def listing(hits: Hits, *, stacked: bool = False) -> Plain:
-    """Return the requested page of hits. Stacked, a burst's other frames go under its first."""
+    """Return the requested page of hits, and the page on which each month starts."""
     part, paging = requested_page(len(hits))
-    photos = hits[part]
-    by_id = {photo.id: card(photo) for photo in photos}
-    for first, *frames in library.bursts(photos) if stacked else ():
-        by_id[first]["burst"] = [by_id.pop(frame) for frame in frames]
-    cards = list(by_id.values())
-    return {"total": len(hits), "paging": paging, "photos": cards, "shown": packed(hits)}
+    size = part.stop - part.start
+    return {
+        "total": len(hits),
+        "paging": paging,
+        "photos": _stacked(hits, hits[part]) if stacked else list(map(card, hits[part])),
+        "shown": packed(hits),
+        "months": [
+            {"month": month.name, "count": month.photos, "page": month.rank // size + 1}
+            for month in timeline.months(hits.results)
+        ],
+    }
+
+
+def _stacked(hits: Hits, page: list[Photo]) -> list[Plain]:
+    """Put all of a burst's frames under its first, whichever pages they fall on."""
+    around = timeline.with_adjoining_frames(hits.results, [photo.id for photo in page])
+    photos = list(Hits(library.storage, around)) if around.total > len(page) else page
+    by_id, on_page = {photo.id: card(photo) for photo in photos}, {photo.id for photo in page}
+    return [
+        by_id[first] | {"burst": [by_id[frame] for frame in frames]}
+        for first, *frames in library.bursts(photos)
+        if first in on_page
+    ]
 
 
 def label(tag: Tag | PhotoTag) -> str:

@@ -1,5 +1,6 @@
 """How templates write numbers, dates and links."""
 
+import calendar
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -13,7 +14,8 @@ _NARROWEST, _WIDEST = 0.3, 9.0
 
 
 def add_filters(app: Flask) -> None:
-    for function in (number, counted, percent, confidence, duration, date, caption, ratio, search):
+    numbers, dates = (number, counted, percent, confidence, duration), (date, day_name, month_name)
+    for function in (*numbers, *dates, caption, ratio, search):
         app.add_template_filter(function)
     app.add_template_global(here)
 
@@ -44,6 +46,16 @@ def date(taken: str | None, time: bool = False) -> str:
     moment = datetime.fromisoformat(taken)
     day = f"{moment.day} {moment:%b} {moment.year}"
     return f"{day}, {moment:%H:%M}" if time and "T" in taken else day
+
+
+def day_name(day: str) -> str:
+    """Return `Sat 14` for 2025-06-14, to stand under its month's name."""
+    moment = datetime.fromisoformat(day)
+    return f"{moment:%a} {moment.day}"
+
+
+def month_name(month: str) -> str:
+    return "No date" if month == "undated" else f"{calendar.month_name[int(month[5:])]} {month[:4]}"
 
 
 def caption(card: Mapping[str, Any]) -> str:

@@ -1,13 +1,15 @@
-// While work goes on behind the page, keeps its progress current. A `data-follows` part is
-// replaced whenever that value changes, or at every turn if it is empty.
+// Keeps a page current while work goes on behind it. A `data-follows` part is replaced whenever
+// that value changes, or at every turn if it is empty. Photos are never moved under the reader:
+// where there are more of them, the page offers to show them.
 
-import { watchEnd } from "./gallery.js";
+import { watchEnds } from "./gallery.js";
 import { fetchPage, swap } from "./server.js";
 
-const PAUSE_MS = 1000;
-const LONGEST_PAUSE_MS = 10_000;
+const BUSY_PAUSE_MS = 1000;
+const IDLE_PAUSE_MS = 5000;
 
 const address = location.href;
+const activity = () => document.getElementById("activity");
 const isRunning = () => document.querySelector('[data-running="1"]');
 
 /** Whether replacing this part would take something away from under the reader. */
@@ -17,26 +19,41 @@ function inUse(part) {
   return holding || browsing || document.getElementById("lightbox").open;
 }
 
-async function follow() {
-  let pause = PAUSE_MS;
-  do {
-    await new Promise((resolve) => setTimeout(resolve, pause));
-    if (document.hidden) continue;
-    const began = performance.now();
-    const parts = [...document.querySelectorAll("[data-follows]")].filter((part) => !inUse(part));
-    const page = await fetchPage(parts.length ? address : "/progress").catch(() => null);
-    if (!page) {
-      pause = Math.min(2 * pause, LONGEST_PAUSE_MS); // The server may be busy, or restarting.
-      continue;
-    }
-    swap(document.getElementById("activity"), page);
-    for (const part of parts) {
-      const changed = page.getElementById(part.id)?.dataset.follows !== part.dataset.follows;
-      if ((changed || !part.dataset.follows) && !inUse(part)) swap(part, page);
-    }
-    watchEnd();
-    pause = Math.max(PAUSE_MS, 4 * (performance.now() - began)); // Leave the indexer its cores.
-  } while (isRunning());
+function update(part, page) {
+  const [before, now] = [part, page.getElementById(part.id)].map((each) => each?.dataset.follows);
+  if (before && before === now) return;
+  if (before && part.querySelector(".gallery") && (inUse(part) || edited)) {
+    if (parseInt(now) > parseInt(before)) document.getElementById("more").hidden = false;
+  } else if (!inUse(part)) swap(part, page);
 }
 
-if (isRunning()) follow();
+// After an edit the reader is working through these very photos, and their marks must stay.
+let edited = false;
+document.addEventListener("edited", () => (edited = true));
+document.getElementById("more")?.addEventListener("click", () => location.reload());
+
+async function turn() {
+  const { runs } = activity().dataset;
+  const parts = [...document.querySelectorAll("[data-follows]")];
+  let page = await fetchPage("/progress");
+  const news = page.getElementById("activity").dataset.runs !== runs;
+  if (parts.length && (news || isRunning())) {
+    page = await fetchPage(address);
+    for (const part of parts) update(part, page);
+    watchEnds();
+  }
+  swap(activity(), page);
+}
+
+async function follow() {
+  for (let spent = 0; ; ) {
+    // The slower the answers, the longer the pause, which leaves the indexer its cores.
+    const pause = Math.max(isRunning() ? BUSY_PAUSE_MS : IDLE_PAUSE_MS, 4 * spent);
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const began = performance.now();
+    if (!document.hidden) await turn().catch(() => {}); // The server may be restarting.
+    spent = performance.now() - began;
+  }
+}
+
+if (activity()) follow();

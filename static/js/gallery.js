@@ -2,48 +2,52 @@
 
 import { announce, onPlainClick } from "./events.js";
 import { fetchPage } from "./server.js";
-import { addSheet, allTiles, rejustify } from "./sheets.js";
+import { allTiles, extend, firstInView, keepInPlace, rejustify } from "./sheets.js";
+import { returnToPlace } from "./timeline.js";
 import { complain } from "./toast.js";
 
-let loading = null;
+const loading = {};
 
-/** Append the next page to the gallery, if there is one. */
-export function loadMore() {
-  const next = document.querySelector(".endless a[rel=next]");
-  if (!next) return Promise.resolve();
-  loading ??= fetchPage(next.href)
-    .then((page) => next.isConnected && append(page))
+/** Add the next page to the end of the gallery, or with "prev" the one before to its start. */
+export function loadMore(side = "next") {
+  const link = document.querySelector(`.endless .pager.${side} [rel=${side}]`);
+  if (!link) return Promise.resolve();
+  loading[side] ??= fetchPage(link.href)
+    .then((page) => link.isConnected && add(page, side))
     .catch(complain)
-    .finally(() => (loading = null));
-  return loading;
+    .finally(() => (loading[side] = null));
+  return loading[side];
 }
 
-function append(page) {
+function add(page, side) {
   const gallery = document.querySelector(".endless .gallery");
-  const pager = document.querySelector(".endless .pager:has([rel=next])");
-  const fresh = page.querySelector(".endless .pager:has([rel=next])");
-  const sheet = page.querySelector(".endless .sheet");
-  if (sheet) {
-    // An edit or the indexer may have shifted the ranking since the page before was fetched.
-    const seen = new Set(allTiles(gallery).map((tile) => tile.dataset.photo));
-    for (const tile of [...sheet.children]) if (seen.has(tile.dataset.photo)) tile.remove();
-    addSheet(gallery, sheet);
-  }
+  const [pager, freshPager] = [document, page].map((d) => d.querySelector(`.endless .pager.${side}`));
+  const fresh = page.querySelector(".endless .gallery");
+  const anchor = firstInView(".endless .tile");
+  const top = anchor?.getBoundingClientRect().top;
+  // An edit or the indexer may have shifted the ranking since the pages beside it were fetched.
+  const seen = new Set(allTiles(gallery).map((tile) => tile.dataset.photo));
+  for (const tile of allTiles(page)) if (seen.has(tile.dataset.photo)) tile.remove();
   nearEnd.unobserve(pager);
-  if (fresh) pager.replaceWith(fresh);
+  if (freshPager) pager.replaceWith(freshPager);
   else pager.remove();
-  watchEnd();
+  if (fresh) extend(gallery, fresh, side === "next");
+  if (anchor && side === "prev") keepInPlace(anchor, top);
+  watchEnds();
   announce("grown");
 }
 
 const nearEnd = new IntersectionObserver(
-  (entries) => entries.some((entry) => entry.isIntersecting) && loadMore(),
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      if (isIntersecting) loadMore(target.matches(".prev") ? "prev" : "next");
+    }
+  },
   { rootMargin: "1500px" },
 );
 
-export function watchEnd() {
-  const pager = document.querySelector(".endless .pager:has([rel=next])");
-  if (pager) nearEnd.observe(pager);
+export function watchEnds() {
+  for (const pager of document.querySelectorAll(".endless .pager")) nearEnd.observe(pager);
 }
 
 onPlainClick("[data-burst]", (link) => {
@@ -78,4 +82,6 @@ document.addEventListener("undone", ({ detail: { edit } }) => {
   }
 });
 
-watchEnd();
+// The place may be near either end of its page, where the window cannot yet scroll far enough.
+if (returnToPlace()) Promise.all([loadMore(), loadMore("prev")]).then(returnToPlace);
+watchEnds();

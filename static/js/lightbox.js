@@ -6,6 +6,7 @@ import { focusTile } from "./navigation.js";
 import { fetchPage } from "./server.js";
 import { shownTiles } from "./sheets.js";
 import { complain, toast } from "./toast.js";
+import { isZoomed, resetZoom } from "./zoom.js";
 
 const SWIPE_PIXELS = 60;
 
@@ -31,6 +32,7 @@ async function show(tile) {
   gallery = tile.closest(".gallery") ?? gallery;
   const address = tile.querySelector(".picture").href;
   const small = Object.assign(new Image(), { src: tile.querySelector("img").src, alt: "" });
+  resetZoom(canvas);
   canvas.replaceChildren(small, preview(tile));
   if (lightbox.open) history.replaceState(null, "", address);
   else open(address);
@@ -42,6 +44,7 @@ async function show(tile) {
     side.replaceChildren(page.querySelector(".panel"));
     side.inert = false;
     if (!neighbour(3)) await loadMore();
+    if (!neighbour(-3)) await loadMore("prev");
     if (current === tile) prepareNeighbours();
   } catch (error) {
     complain(error);
@@ -100,8 +103,13 @@ addEventListener("popstate", () => {
 });
 
 let touchedAt = 0;
-canvas.addEventListener("pointerdown", (event) => (touchedAt = event.clientX));
+let pinched = false;
+canvas.addEventListener("pointerdown", (event) => {
+  touchedAt = event.clientX;
+  pinched = !event.isPrimary;
+});
 canvas.addEventListener("pointerup", (event) => {
   const moved = touchedAt - event.clientX;
-  if (event.pointerType === "touch" && Math.abs(moved) > SWIPE_PIXELS) step(Math.sign(moved));
+  const swiped = event.pointerType === "touch" && !pinched && !isZoomed(canvas);
+  if (swiped && Math.abs(moved) > SWIPE_PIXELS) step(Math.sign(moved));
 });

@@ -1,6 +1,6 @@
-// Keeps a long gallery light. Each page of results stays a sheet of its own. A sheet far from
-// the screen keeps its height while its tiles are parked outside the document, and a sheet's
-// unfinished last row moves down to the next, so that no seam shows.
+// Keeps a long gallery light. Each page of results is a sheet, or one a month under headings. A
+// sheet far from the screen keeps its height while its tiles are parked outside the document, and
+// a sheet's unfinished last row moves down to the next, so that no seam shows.
 
 const REACH = "3000px";
 const RESIZE_PAUSE_MS = 200;
@@ -19,12 +19,35 @@ export function shownTiles(scope) {
   return allTiles(scope).filter((tile) => !tile.hidden);
 }
 
-export function addSheet(gallery, sheet) {
-  const before = gallery.lastElementChild;
-  gallery.append(sheet);
-  justify(before);
-  nearScreen.observe(before);
-  nearScreen.observe(sheet);
+/** The first of these elements that reaches below the header. */
+export function firstInView(selector) {
+  const edge = Math.max(0, document.querySelector(".masthead").getBoundingClientRect().bottom);
+  const below = (element) => element.getBoundingClientRect().bottom > edge;
+  return [...document.querySelectorAll(selector)].find(below);
+}
+
+/** Scroll so that the element is this far from the top of the window. */
+export function keepInPlace(element, top) {
+  scrollBy(0, element.getBoundingClientRect().top - top);
+}
+
+/** Move another page's sheets and headings to the gallery's end, or to its start. */
+export function extend(gallery, fresh, atEnd) {
+  for (const sheet of fresh.querySelectorAll(".sheet")) if (!sheet.children.length) sheet.remove();
+  const [earlier, later] = atEnd ? [gallery, fresh] : [fresh, gallery];
+  const seam = earlier.lastElementChild;
+  dropRepeatedHeadings(earlier, later);
+  gallery[atEnd ? "append" : "prepend"](...fresh.children);
+  if (seam?.matches(".sheet")) justify(seam);
+  for (const sheet of gallery.querySelectorAll(".sheet")) nearScreen.observe(sheet);
+}
+
+/** Every page starts with its month and its day, though the page before may have named them. */
+function dropRepeatedHeadings(earlier, later) {
+  const [last, first] = [shownTiles(earlier).at(-1), shownTiles(later)[0]];
+  if (!last?.dataset.month || last.dataset.month !== first?.dataset.month) return;
+  later.querySelector(".heading").remove();
+  if (last.dataset.day === first.dataset.day) first.querySelector(".day")?.remove();
 }
 
 /** Call after a sheet has gained tiles. */
@@ -35,17 +58,18 @@ export function rejustify(sheet) {
 
 function justify(sheet) {
   const next = sheet.nextElementSibling;
-  if (!next || parked.has(sheet) || justifiedAt.get(sheet) === innerWidth) return;
+  if (!next?.matches(".sheet") || parked.has(sheet) || justifiedAt.get(sheet) === innerWidth) return;
   justifiedAt.set(sheet, innerWidth);
   const tiles = [...sheet.children];
-  const tops = tiles.map((tile) => (tile.hidden ? -1 : tile.offsetTop));
-  const lastRow = tiles.slice(tops.indexOf(Math.max(...tops)));
+  const lastRow = tiles.slice(tiles.findLastIndex(startsRow));
   const focused = document.activeElement;
   holder(next).prepend(...lastRow);
   if (!sheet.children.length) sheet.remove();
   if (focused !== document.activeElement) focused.focus({ preventScroll: true });
   rejustify(next);
 }
+
+const startsRow = (tile) => !tile.hidden && tile.offsetLeft === tile.parentElement.offsetLeft;
 
 function park(sheet) {
   const tiles = new DocumentFragment();

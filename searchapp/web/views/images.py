@@ -3,6 +3,7 @@
 from flask import Blueprint, current_app, request, send_file
 from werkzeug import Response
 
+from indexer.api import PREVIEW_SIZE
 from indexer.errors import NotFoundError
 from indexer.photos.errors import UnreadablePhoto, reason
 from indexer.records import Photo
@@ -11,6 +12,8 @@ from searchapp.web.archive import download_name
 from searchapp.web.services import library
 
 blueprint = Blueprint("images", __name__, url_prefix="/photos/<int:photo_id>")
+
+_ZOOMED_SIZE = 6000
 
 FOR_GOOD = 365 * 24 * 3600
 """Seconds that a browser may keep what can never change at its address."""
@@ -29,8 +32,9 @@ def thumbnail(photo_id: int) -> Response:
 def preview(photo_id: int) -> Response:
     """Every format as a JPEG that a browser can show. An offline photo has its thumbnail."""
     photo = library.photo(photo_id)
+    size = _ZOOMED_SIZE if parameters.flag("full") else PREVIEW_SIZE
     try:
-        return _jpeg(photo, library.preview(photo))
+        return _jpeg(photo, library.preview(photo, size))
     except UnreadablePhoto:
         return _for_now(thumbnail(photo_id))
 

@@ -1,9 +1,12 @@
 """Home, results, completion as you type, and search by image."""
 
+from typing import cast
+
 from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest
 
 from indexer.photos.errors import UnreadablePhoto
+from indexer.search.results import Sort
 from indexer.search.syntax import refine
 from searchapp.web import describe, parameters
 from searchapp.web.selection import requested_hits
@@ -18,8 +21,10 @@ _HOME_TAGS = 14
 @page(blueprint, "/", "home.html")
 def home() -> Data:
     commonest = library.tags()[:_HOME_TAGS]
+    sort = cast(Sort, parameters.choice("sort", ("date", "oldest")))
     return {
-        **describe.listing(library.search(""), stacked=parameters.flag("stack", True)),
+        "sort": sort,
+        **describe.listing(library.search(sort=sort), stacked=parameters.flag("stack", True)),
         "tags": describe.tag_summaries(commonest),
     }
 

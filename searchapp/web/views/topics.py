@@ -3,6 +3,7 @@
 from flask import Blueprint
 
 from indexer.errors import NotFoundError
+from indexer.search.words import stems
 from searchapp.web import describe
 from searchapp.web.describe import Plain
 from searchapp.web.parameters import requested_page
@@ -37,5 +38,11 @@ def topic(number: int) -> Data:
 
 def _heading(tag_ids: list[int], photo_ids: list[int]) -> Plain:
     tags = describe.tag_links(tag_ids)
-    name = ", ".join(tag["name"] for tag in tags[:_TAGS_IN_NAME])
-    return {"name": name, "tags": tags, "total": len(photo_ids)}
+    names: list[str] = []
+    said: set[str] = set()
+    for tag in tags:
+        # Neither `cats` nor `black cat` adds anything to a title that has `cat`.
+        if said.isdisjoint(words := stems(tag["name"])):
+            names.append(tag["name"])
+            said.update(words)
+    return {"name": ", ".join(names[:_TAGS_IN_NAME]), "tags": tags, "total": len(photo_ids)}

@@ -160,14 +160,20 @@ def test_two_tags_are_merged(visit, site):
 
 
 def test_scrolling_loads_every_page_into_full_uncropped_rows(visit, shared_site):
-    page = visit(shared_site.app, "/search?limit=5", viewport={"width": 1280, "height": 2000})
+    page = visit(
+        shared_site.app,
+        "/search?q=red OR green OR blue&limit=5",
+        viewport={"width": 1280, "height": 2000},
+    )
     expect(page.locator(".tile")).to_have_count(42)
     boxes = page.locator(".tile").evaluate_all(
         "tiles => tiles.map((tile) => tile.getBoundingClientRect().toJSON())"
     )
     rows = {round(box["top"]): box["right"] for box in boxes}
     assert len({round(right) for right in list(rows.values())[:-1]}) == 1
-    for box, photo in zip(boxes, shared_site.get("/search")["photos"], strict=True):
+    for box, photo in zip(
+        boxes, shared_site.get("/search", q="red OR green OR blue")["photos"], strict=True
+    ):
         ratio = photo["width"] / photo["height"]
         assert box["width"] / box["height"] == pytest.approx(ratio, abs=0.01)
 

@@ -21,8 +21,8 @@ import click
 
 from benchmarks.peers import clip, immich_style, rclip_style
 from indexer.features.embedding.model import prepare
-from indexer.photos.containers import jpeg
-from indexer.photos.containers.source import Source
+from indexer.photos.formats import jpeg
+from indexer.photos.formats.source import Source
 from indexer.storage.storage import Storage
 
 ROOT = Path(__file__).parent.parent

@@ -29,6 +29,7 @@ from indexer.photos import thumbnails
 from indexer.photos.decode import decode
 from indexer.photos.errors import BadTagCsv, UnreadablePhoto
 from indexer.photos.read import read_facts
+from indexer.photos.scan import scan
 from indexer.photos.tag_csv import read_tag_csv
 from indexer.photos.write_back.copies import write_copy
 from indexer.photos.write_back.retag import Retagging
@@ -41,6 +42,9 @@ WALL_CAP = 120
 FINE = ("read", "refused")
 
 _TAGS = [("Animals", "dog"), ("<script>",), ("=1+1",), ('"a|b"',)]
+_REGIONS = b"""<r:Regions xmlns:r="http://www.metadataworkinggroup.com/schemas/regions/">
+<r:AppliedToDimensions r:w="96" r:h="64"/><rdf:li r:Name="Ann" r:x=".5" r:y=".5" r:w=".2" r:h=".2"/>
+<rdf:li r:PersonDisplayName="Bo" r:Rectangle="0.1, 0.1, 0.2, 0.2"/></r:Regions>"""
 _SPLICES = [
     *(b"\0\0\0\0", b"\xff\xff\xff\xff", b"\x7f\xff", b"\0\0\0\1", b"\x40\x00", b"\xff\xd9"),
     *(b"<", b"&", b"&#0;", b'"', b"|", b";", b",", b"\n", b"\\", b"[", b"1e999", b"-", b"\xc3"),
@@ -69,9 +73,16 @@ def originals() -> list[tuple[str, bytes]]:
         exif_DateTimeOriginal="2019-06-01T10:20:30",
         exif_GPSLatitude="52,31.5N",
         exif_GPSLongitude="13,22.1E",
-    )
+        photoshop_DateCreated="1978-06",
+        tiff_Orientation="6",
+        tiff_ImageWidth="96",
+        tiff_ImageLength="64",
+        exif_FNumber="28/10",
+        MicrosoftPhoto_Rating="75",
+    ).replace(b"</rdf:Description>", _REGIONS + b"</rdf:Description>")
     exif = samples.exif(6, "2019:06:01 10:20:30", Make="Maker", XPKeywords="a;b".encode("utf-16"))
     takeout = {
+        "title": "b.jpg",
         "description": "A caption",
         "photoTakenTime": {"timestamp": "1696573800"},
         "geoData": {"latitude": 48.8, "longitude": 2.3},
@@ -90,6 +101,10 @@ def originals() -> list[tuple[str, bytes]]:
     return [
         *((f"a.{ending}", samples.encoded(ending, **options)) for ending, options in photos),
         *[("a.jpg", jpeg), ("b.jpg.xmp", xmp), ("tags.csv", csv.encode())] * 2,
+        *((name, make()) for name, make in samples.UNUSUAL.items()),
+        ("cut.jpg", samples.with_iptc(samples.encoded("jpg"), "Москва".encode("cp1251"))[:-9]),
+        ("new.orf", b"MMOR" + exif[10:] + jpeg + bytes(999)),
+        ("b.jpg.suppl(1).json", json.dumps(takeout).encode()),
         ("b.jpg.json", json.dumps(takeout).encode()),
     ]
 
@@ -134,11 +149,12 @@ def exercise(case: int, folder: Path) -> str:
         path, sidecars = (
             (samples.save(folder / "b.jpg"), [str(file)]) if is_sidecar else (str(file), [])
         )
+        scan(str(folder))
         facts = read_facts(path, sidecars)
         json.dumps(
-            [vars(facts.details), facts.keywords], ensure_ascii=False, allow_nan=False
+            [vars(facts.details), facts.keywords, facts.faces], ensure_ascii=False, allow_nan=False
         ).encode()
-        thumbnails.encode(decode(path))
+        thumbnails.encode(decode(path, orientation=facts.details.orientation))
     except (UnreadablePhoto, BadTagCsv):
         return "refused"
     retagging = Retagging(_TAGS, [("Spaß",)], [("cat",)])

@@ -162,7 +162,7 @@ class Library:
         """Return an upright JPEG with no metadata. Raises `UnreadablePhoto`."""
         from indexer.photos import decode, thumbnails
 
-        return thumbnails.encode(decode.decode(photo.stored.path, size))
+        return thumbnails.encode(decode.decode(photo.stored.path, size, photo.details.orientation))
 
     # Searching
 

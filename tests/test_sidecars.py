@@ -72,6 +72,26 @@ def test_a_keyword_that_we_wrote_and_the_owner_deleted_stays_deleted(
     assert deleted.encode() not in sidecar.read_bytes()
 
 
+def test_tags_lost_to_a_program_that_overwrote_the_sidecar_come_back_by_undo(storage, sidecar):
+    export()
+    sidecar.write_bytes(xmp(["snow"]))
+    index(storage)
+    assert user_tags(storage)["a.jpg"] == {"snow"}
+    storage.history.undo(storage.history.recent()[0].id)
+    export()
+    assert user_tags(storage)["a.jpg"] == {"snow", "mine"}
+    assert b"mine" in sidecar.read_bytes()
+
+
+def test_undoing_an_added_tag_removes_it_though_exported_between(storage, sidecar):
+    export()
+    storage.history.undo(storage.history.recent()[0].id)
+    index(storage)
+    assert user_tags(storage)["a.jpg"] == {"snow"}
+    export()
+    assert b"mine" not in sidecar.read_bytes()
+
+
 @needs_exiftool
 def test_deleting_a_keyword_from_only_the_fields_that_a_program_knows_is_enough(
     storage, photo, sidecar

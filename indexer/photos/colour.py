@@ -1,7 +1,7 @@
 """Any mode and colour profile to 8-bit sRGB."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 _GAMMA = 2.2
+_BRIGHT_FLOAT = 4
 _TO_SRGB_PRIMARIES = {
     9: [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]],
     12: [[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]],
@@ -18,16 +19,16 @@ _PROBE = np.linspace(0, 255, 6).astype(np.uint8)[np.indices((6, 6, 6)).reshape(3
 
 
 def resizable(image: Image.Image) -> Image.Image:
-    """The image in a mode that can be averaged: no palette, no colour key, 8 bits a channel."""
+    """Return the image in a mode for averaging: no palette or colour key, 8 bits a channel."""
     if image.mode in ("I", "F") or image.mode.startswith("I;16"):
-        return _eight_bit(image)
+        return from_planes([np.asarray(image)], "L")
     if image.mode in ("P", "PA") or "transparency" in image.info:
         return image.convert("RGBA" if image.has_transparency_data else "RGB")
     return image.convert("L") if image.mode == "1" else image
 
 
 def to_srgb(image: Image.Image, info: Mapping[Any, Any]) -> Image.Image:
-    """An RGB image, with white behind what was transparent. A broken profile is ignored."""
+    """Return an RGB image, white behind what was transparent. A broken profile is ignored."""
     profile, coded = info.get("icc_profile"), info.get("nclx_profile", {})
     alpha = None
     if image.mode in ("RGBA", "LA"):
@@ -47,16 +48,29 @@ def _from_primaries(image: Image.Image, matrix: list[list[float]]) -> Image.Imag
     return Image.fromarray((linear.clip(0, 1) ** (1 / _GAMMA) * 255 + 0.5).astype(np.uint8))
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
-    """Scale by the fewest bits that hold the peak: 12-bit scans come in 16-bit files."""
-    values = np.nan_to_num(np.asarray(image), posinf=0).clip(min=0)
-    peak = float(values.max())
-    white = 1 if image.mode == "F" and peak <= 1 else 2 ** _depth(int(peak)) - 1
-    return Image.fromarray((values * np.float32(255 / white) + 0.5).astype(np.uint8))
+@np.errstate(all="ignore")
+def from_planes(
+    planes: Sequence[np.ndarray] | np.ndarray, mode: str, inverted: bool = False
+) -> Image.Image:
+    """Return an 8-bit image of the mode, from the first of (channels, height, width) samples."""
+    planes = planes[: len(mode)]
+    scale = np.float32(255 / _white(planes))
+    bands = []
+    for plane in planes:
+        values = (np.nan_to_num(plane * scale).clip(0, 255) + 0.5).astype(np.uint8)
+        bands.append(Image.fromarray(255 - values if inverted else values))
+    return Image.merge(mode, bands)
 
 
-def _depth(peak: int) -> int:
-    return next((bits for bits in (8, 12, 16) if peak < 2**bits), peak.bit_length())
+def _white(planes: Sequence[np.ndarray] | np.ndarray) -> int:
+    """Return the value of white: 1 for most floating-point pictures, whose highlights exceed it.
+
+    Else it is that of the fewest bits that hold the peak, as 12-bit scans come in 16-bit files.
+    """
+    if planes[0].dtype.kind == "f" and np.mean(planes[0][::8, ::8] > _BRIGHT_FLOAT) < 0.5:
+        return 1
+    peak = max(int(np.nan_to_num(plane, posinf=0).max()) for plane in planes)
+    return int(2 ** next((bits for bits in (8, 12, 16) if peak < 2**bits), peak.bit_length())) - 1
 
 
 @lru_cache(maxsize=16)

@@ -2,16 +2,13 @@
 
 import io
 import math
-from contextlib import suppress
 from typing import BinaryIO
 
-from PIL import ExifTags, Image
+from PIL import Image
 
-from indexer.photos import colour, raw
-from indexer.photos.containers import jpeg
-from indexer.photos.containers.source import Source
-from indexer.photos.errors import UnreadablePhoto, as_unreadable
-from indexer.photos.opening import identify, open_image
+from indexer.photos import colour
+from indexer.photos.errors import as_unreadable
+from indexer.photos.formats.reader import Size, reading
 
 _SHORT_EDGE = 224 / 512
 """Of `size`: what the short edge keeps, so that the embedding never looks at an enlargement."""
@@ -29,77 +26,47 @@ _TO_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_INVERSE = {6: 8, 8: 6}
 
 
-def decode(path: str, size: int = 512) -> Image.Image:
-    """The photo as an upright sRGB image with no metadata. Raises `UnreadablePhoto`.
+def decode(path: str, size: int = 512, orientation: int | None = None) -> Image.Image:
+    """Return the photo as an upright sRGB image with no metadata. Raises `UnreadablePhoto`.
 
     The long edge is at most `size`, except that a panorama may be up to four times as long.
-    Nothing is enlarged.
+    Nothing is enlarged. Pass `Details.orientation`, since a sidecar may overrule the file's.
     """
     with as_unreadable(), open(path, "rb") as stream:
-        return _decode(stream, path, size)
+        return _decode(stream, path, size, orientation)
 
 
 def decode_bytes(data: bytes, size: int = 512) -> Image.Image:
     """As `decode`, for a file that is in memory."""
-    with as_unreadable():
-        return _decode(io.BytesIO(data), "", size)
+    return _decode(io.BytesIO(data), "", size, None)
 
 
-def _decode(stream: BinaryIO, name: str, size: int) -> Image.Image:
-    source = Source(stream)
-    kind = identify(source, name)
-    if kind == "RAW":
-        image, orientation = raw.picture(stream, round(size * _ENOUGH))
-    else:
-        image, orientation = open_image(stream, kind), None
-    described = image
+def _decode(stream: BinaryIO, name: str, size: int, orientation: int | None) -> Image.Image:
+    def enough(full: Size) -> Size:
+        least = _scale(full, size, size * _ENOUGH)
+        return math.ceil(full[0] * least), math.ceil(full[1] * least)
 
-    least = _scale(image.size, size, size * _ENOUGH)
-    enough = math.ceil(image.width * least), math.ceil(image.height * least)
-    if image.format == "MPO" and (preview := _preview(source, image, enough)):
-        image = preview
-    else:
-        image.draft(None, enough)
-        image.load()
-    # Asked after loading, since the TIFF and HEIC decoders turn the picture and clear the flag.
-    orientation = orientation or _orientation(described)
-
-    image = colour.resizable(image)
-    if (scale := _scale(image.size, size, size)) < 1:
-        width, height = (max(1, round(edge * scale)) for edge in image.size)
-        image = image.resize((width, height), Image.Resampling.HAMMING, reducing_gap=2)
-    image = colour.to_srgb(image, described.info)
-    image = (
-        image.transpose(_TO_UPRIGHT[orientation]) if orientation in _TO_UPRIGHT else image.copy()
-    )
+    with reading(stream, name) as reader:
+        pixels = reader.decode(enough)
+        image = colour.resizable(pixels.image)
+        if (scale := _scale(image.size, size, size)) < 1:
+            width, height = (max(1, round(edge * scale)) for edge in image.size)
+            image = image.resize((width, height), Image.Resampling.HAMMING, reducing_gap=2)
+        image = colour.to_srgb(image, pixels.image.info)
+    if pixels.upright:
+        image = _turned(image, _INVERSE.get(pixels.orientation, pixels.orientation))
+    image = _turned(image, orientation or pixels.orientation)
     image.info = {}
     return image
 
 
-def _preview(source: Source, image: Image.Image, enough: tuple[int, int]) -> Image.Image | None:
-    """The camera's own reduced copy of a JPEG, decoded, if it has the same shape and will do."""
-    for span in jpeg.previews(source):
-        with suppress(UnreadablePhoto), as_unreadable():
-            preview = open_image(io.BytesIO(source.at(*span)), "JPEG")
-            same_shape = math.isclose(
-                preview.width / preview.height, image.width / image.height, rel_tol=0.01
-            )
-            if same_shape and preview.width >= enough[0]:
-                preview.draft(None, enough)
-                preview.load()
-                return preview
-    return None
+def _turned(image: Image.Image, flag: int) -> Image.Image:
+    return image.transpose(_TO_UPRIGHT[flag]) if flag in _TO_UPRIGHT else image.copy()
 
 
 def _scale(edges: tuple[int, int], size: int, long_edge: float) -> float:
     keeping_short_edge = min(size * _SHORT_EDGE / min(edges), size * _PANORAMA / max(edges))
     return min(1, max(long_edge / max(edges), keeping_short_edge))
-
-
-def _orientation(image: Image.Image) -> int:
-    try:
-        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except Exception:  # Damaged EXIF raises anything, and is no reason to lose the picture.
-        return 1

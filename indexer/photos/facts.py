@@ -1,6 +1,7 @@
 """What is known of a photo without decoding its pixels."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from indexer.photos.tagnames import TagPath
@@ -14,7 +15,7 @@ class Details:
     width: int
     height: int
     taken: str | None = None
-    """ISO 8601 local time with no zone, or the date alone where the file has no time."""
+    """ISO 8601 local time with no zone, or only the day, month or year if no more is known."""
     title: str | None = None
     caption: str | None = None
     rating: int | None = None
@@ -27,6 +28,13 @@ class Details:
     longitude: float | None = None
     orientation: int = 1
     """EXIF's flag. Turning a photo changes this and what `decode` gives, but no fingerprint."""
+    exposure: str | None = None
+    """Such as `1/250 s, f/2.8, ISO 200, 50 mm`."""
+
+
+def start_of(taken: str) -> datetime:
+    """Return the first moment of a `Details.taken`, which may be a whole year or month."""
+    return datetime.fromisoformat(taken + "-01-01"[len(taken) - 4 :])
 
 
 class FaceRegion(NamedTuple):
@@ -37,6 +45,17 @@ class FaceRegion(NamedTuple):
     top: float
     right: float
     bottom: float
+
+    def upright(self, orientation: int) -> "FaceRegion":
+        """Return where the region lies once EXIF's orientation has been applied to its picture."""
+        name, left, top, right, bottom = self
+        if orientation > 4:
+            left, top, right, bottom = top, left, bottom, right
+        if orientation in (2, 3, 6, 7):
+            left, right = 1 - right, 1 - left
+        if orientation in (3, 4, 7, 8):
+            top, bottom = 1 - bottom, 1 - top
+        return FaceRegion(name, left, top, right, bottom)
 
 
 @dataclass(frozen=True)
@@ -52,9 +71,14 @@ class Facts:
     unlisted: frozenset[tuple[str, TagPath]] = frozenset()
     """A sidecar's keywords that are in a hierarchy field but not in `dc:subject`. Programs delete a
     keyword only from the fields that they know, and `dc:subject` is the one that all know."""
+    doubtful: frozenset[TagPath] = frozenset()
+    """Keywords that may be misread, as their encoding could not be told."""
     people: tuple[str, ...] = ()
     """Names that face regions or a person field mark as people."""
     faces: tuple[FaceRegion, ...] = ()
+    taken_in_file: str | None = None
+    """The capture time before any sidecar's correction."""
     from_lightroom: bool = False
     problems: tuple[str, ...] = ()
     """Faults that did not stop the photo being read, such as a malformed sidecar."""
+    sidecar_unread: bool = False

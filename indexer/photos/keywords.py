@@ -93,6 +93,6 @@ def _legacy_forms(word: str) -> set[str]:
     """What is left of a keyword in IPTC: cut short, or with `?` for letters beyond its charset."""
     return {
         word.encode(encoding, "replace")[:length].decode(encoding, "ignore")
-        for encoding in ("utf-8", "cp1252", "ascii")
+        for encoding in ("utf-8", "cp1252", "cp1250", "cp1251", "ascii")
         for length in (None, _IPTC_BYTES)
     }

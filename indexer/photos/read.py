@@ -2,67 +2,75 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
-from indexer.photos.containers.layouts import fingerprint, layout_of
-from indexer.photos.containers.source import Source
-from indexer.photos.embedded import Embedded, embedded_in
 from indexer.photos.errors import MalformedMetadata, as_unreadable, reason
-from indexer.photos.facts import Details, Facts
+from indexer.photos.facts import Details, FaceRegion, Facts
+from indexer.photos.formats.reader import Size, reading
+from indexer.photos.formats.source import fingerprint
 from indexer.photos.keywords import owners_keywords, unlisted
 from indexer.photos.limits import check_metadata_size
 from indexer.photos.metadata import copied, takeout, xmp
+from indexer.photos.metadata.embedded import Embedded, read_blocks
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.metadata.packet import Packet
-from indexer.photos.opening import identify
+from indexer.photos.metadata.times import capture_time
 from indexer.photos.sidecar_names import WRITABLE_ROLES, role
-from indexer.photos.tagnames import tidy
+from indexer.photos.tagnames import name_key
 
-
-@dataclass
-class _Sidecars:
-    xmp: list[Fields] = field(default_factory=list)
-    takeout: list[Fields] = field(default_factory=list)
-    by_source: dict[str, list[Fields]] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
+_FIRST_TO_SAY = ("title", "caption", "rating", "label", "camera", "lens", "place", "exposure")
 
 
 def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
-    """Decodes no pixels. Raises `UnreadablePhoto`; a bad sidecar is only one of `problems`."""
-    with as_unreadable(), open(path, "rb") as stream:
-        source = Source(stream)
-        kind = identify(source, path)
-        layout = layout_of(source, kind)
-        picture = fingerprint(source, layout)
-        embedded = embedded_in(source, kind, layout)
+    """Read all but the pixels. Raises `UnreadablePhoto`; a bad sidecar is one of `problems`."""
+    with as_unreadable(), open(path, "rb") as stream, reading(stream, path) as reader:
+        contents = reader.inspect()
+        picture = fingerprint(reader.source, contents.picture, sampled=contents.compressed)
+        embedded = read_blocks(contents.blocks)
 
-    beside = _read_sidecars(path, sidecars)
-    blocks = beside.xmp + beside.takeout + embedded.blocks
-    sources = {"file": embedded.blocks} | beside.by_source
-    people = (tidy(name) for block in blocks for name in block.people)
+    by_role, unread = _read_sidecars(path, sidecars)
+    sources = {"file": embedded.blocks} | by_role
+    beside = [block for blocks in by_role.values() for block in blocks]
+    blocks = beside + embedded.blocks
+    turn = _sidecars_turn(by_role, contents.size) or contents.orientation or embedded.orientation
+    size = contents.size[::-1] if turn > 4 else contents.size
+    latitude, longitude = _first(blocks, "position") or (None, None)
+    keywords = {source: owners_keywords(each) for source, each in sources.items()}
+    doubtful = {(word,) for block in blocks for word in block.doubtful}.intersection(
+        keywords["file"]
+    )
     return Facts(
         fingerprint=picture,
-        details=_details(embedded, beside, blocks),
-        keywords={source: owners_keywords(each) for source, each in sources.items()},
+        details=Details(
+            contents.format,
+            *size,
+            taken=_taken(beside, embedded.blocks),
+            latitude=latitude,
+            longitude=longitude,
+            orientation=turn,
+            **{name: _first(blocks, name) for name in _FIRST_TO_SAY},
+        ),
+        keywords=keywords,
         unlisted=frozenset(
             (source, path)
             for source in WRITABLE_ROLES
-            for block in sources.get(source, ())
+            for block in by_role.get(source, ())
             for path in unlisted(block)
         ),
-        people=tuple(dict.fromkeys(filter(None, people))),
+        doubtful=frozenset(doubtful),
+        people=tuple(dict.fromkeys(name for block in blocks for name in block.people)),
+        faces=_faces(blocks, contents.size, turn),
+        taken_in_file=_taken([], embedded.blocks),
         from_lightroom=any(block.from_lightroom for block in blocks),
-        problems=(*embedded.problems, *beside.problems),
+        problems=(*contents.notes, *embedded.problems, *unread, *_doubts(doubtful)),
+        sidecar_unread=bool(unread),
     )
 
 
 def read_embedded(path: str) -> Embedded:
     """Return the metadata inside a photo file. Raises `UnreadablePhoto`."""
-    with as_unreadable(), open(path, "rb") as stream:
-        source = Source(stream)
-        kind = identify(source, path)
-        return embedded_in(source, kind, layout_of(source, kind))
+    with as_unreadable(), open(path, "rb") as stream, reading(stream, path) as reader:
+        return read_blocks(reader.inspect().blocks)
 
 
 def read_sidecar(path: str) -> Packet:
@@ -76,41 +84,65 @@ def _sidecar_bytes(path: str) -> bytes:
         return stream.read()
 
 
-def _read_sidecars(path: str, sidecars: Sequence[str]) -> _Sidecars:
-    found = _Sidecars()
+def _read_sidecars(path: str, sidecars: Sequence[str]) -> tuple[dict[str, list[Fields]], list[str]]:
+    """Return the sidecars' fields by role, and a problem for each that cannot be read."""
+    by_role: dict[str, list[Fields]] = {}
+    problems = []
     for sidecar in sidecars:
         try:
             if (source := role(path, sidecar)) == "takeout":
-                found.takeout.append(block := takeout.read(_sidecar_bytes(sidecar)))
+                block = takeout.read(_sidecar_bytes(sidecar))
             else:
-                found.xmp.append(block := xmp.read(copied.without_copies(read_sidecar(sidecar))))
-            found.by_source.setdefault(source, []).append(block)
+                block = xmp.read(copied.without_copies(read_sidecar(sidecar)))
+            by_role.setdefault(source, []).append(block)
         except (OSError, MalformedMetadata) as error:
-            found.problems.append(f"{os.path.basename(sidecar)} cannot be read: {reason(error)}")
-    return found
+            problems.append(f"{os.path.basename(sidecar)} cannot be read: {reason(error)}")
+    return by_role, problems
 
 
-def _details(embedded: Embedded, beside: _Sidecars, blocks: list[Fields]) -> Details:
-    """The first of `blocks` to say wins, but Takeout's time is UTC and so a last resort."""
-    clocks = beside.xmp[:1], beside.xmp, embedded.blocks, beside.takeout
-    taken = next(filter(None, map(_taken, clocks)), None)
-    latitude, longitude = _first(blocks, "position") or (None, None)
-    names = ("title", "caption", "rating", "label", "camera", "lens", "place")
-    return Details(
-        embedded.format,
-        *embedded.size,
-        taken=taken,
-        latitude=latitude,
-        longitude=longitude,
-        orientation=embedded.orientation,
-        **{name: _first(blocks, name) for name in names},
+def _taken(beside: list[Fields], inside: list[Fields]) -> str | None:
+    exif = _first(inside, "camera_time")
+    # What was written before the time in EXIF cannot be a correction of it.
+    current = (b for b in inside if not (exif and b.saved and b.saved.clock < exif.clock))
+    time = capture_time(
+        [time for block in beside for time in block.taken],
+        [time for block in current for time in block.taken],
+        exif,
+        _first(inside[::-1], "digitised"),
     )
+    time = time or _first(beside, "digitised")  # It may be only when the sidecar was made.
+    return time and str(time)
 
 
-def _taken(blocks: list[Fields]) -> str | None:
-    # Windows copies EXIF's time into XMP as UTC, so here EXIF, which comes last, is believed first.
-    original = _first(blocks[::-1], "original")
-    return original or _first(blocks, "created") or _first(blocks, "digitised")
+def _sidecars_turn(by_role: dict[str, list[Fields]], stored: Size) -> int | None:
+    """Return a sidecar's orientation, unless the pixels have been turned since it was written."""
+    blocks = (block for each in WRITABLE_ROLES for block in by_role.get(each, ()))
+    return _first([block for block in blocks if not _is_across(block.size, stored)], "orientation")
+
+
+def _is_across(stated: Size | None, stored: Size) -> bool:
+    """Return whether one size is a portrait's and the other a landscape's."""
+    return stated is not None and (stated[0] - stated[1]) * (stored[0] - stored[1]) < 0
+
+
+def _faces(blocks: list[Fields], stored: Size, turn: int) -> tuple[FaceRegion, ...]:
+    """Return the upright faces. Several schemes may list one, so a name's first region is used."""
+    faces: dict[str, FaceRegion] = {}
+    for block in blocks:
+        # Regions belong on the stored pixels, but some programs draw them on the upright picture.
+        flag = 1 if _is_across(block.regions_size, stored) else turn
+        for face in block.faces:
+            faces.setdefault(name_key(face.name), face.upright(flag))
+    return tuple(faces.values())
+
+
+def _doubts(words: set[tuple[str]]) -> list[str]:
+    listed = ", ".join(sorted(word for (word,) in words))
+    note = (
+        f"its IPTC does not say what its encoding is, so “{listed}” may be misread, and is "
+        "written to no sidecar until you confirm or rename it"
+    )
+    return [note] if words else []
 
 
 def _first(blocks: list[Fields], name: str) -> Any:

@@ -3,7 +3,7 @@
 import fnmatch
 import os
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -27,7 +27,10 @@ class Found(NamedTuple):
 @dataclass
 class Scan:
     files: list[Found] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    """How many pictures and films are in formats that cannot be read, by extension."""
     videos: int = 0
+    """Those among them that are videos."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Folders that could not be listed, with the reason. Their photos may well still exist."""
     problems: dict[str, str] = field(default_factory=dict)
@@ -100,21 +103,22 @@ class _Walk:
                     continue
                 elif ending in ignored.SIDECAR_EXTENSIONS:
                     sidecars[name] = _stamp(entry.stat())
-                elif ending in formats.PHOTO_EXTENSIONS or self._is_photo(entry, ending):
+                elif self._is_photo(entry, ending):
                     photos[name] = _stamp(entry.stat())
                     if entry.is_symlink():
                         self.linked_files[entry.path] = os.path.realpath(entry.path)
             except OSError as error:
-                if entry.is_symlink() or ending not in formats.PHOTO_EXTENSIONS:
+                if entry.is_symlink() or ending not in formats.BY_EXTENSION:
                     self.result.problems[entry.path] = reason(error)
                 elif not isinstance(error, FileNotFoundError):  # Else deleted a moment ago.
                     self.result.unreadable[folder] = reason(error)
 
-        owned, doubtful = match_sidecars(folder, photos, sidecars) if sidecars else ({}, [])
-        for name in doubtful:
-            self.result.problems[entries[name].path] = (
-                "several photos share this sidecar's name; rename it after one, as in IMG_1.jpg.xmp"
-            )
+        owned: dict[str, list[str]] = {}
+        if sidecars:
+            others = entries.keys() - photos.keys() - sidecars.keys()
+            owners = photos.keys() | {name for name in others if formats.named(name)}
+            owned, unmatched = match_sidecars(folder, owners, sidecars)
+            self.result.problems |= {entries[name].path: why for name, why in unmatched.items()}
         for name, stamp in photos.items():
             names = owned.get(name, ())
             paths = tuple(entries[each].path for each in names)
@@ -134,15 +138,16 @@ class _Walk:
             self.result.problems[entry.path] = self.result.unreadable[entry.path] = "broken link"
 
     def _is_photo(self, entry: os.DirEntry[str], ending: str) -> bool:
-        """Judge a file whose name is not a photo's, and count it if it is a video."""
-        if ignored.is_ignored_file(entry.name):
-            return False
-        kind: str | None = "VIDEO"
-        if ending not in formats.VIDEO_EXTENSIONS:
+        """Judge a file by its name, or by its content if the name tells nothing."""
+        if (found := formats.BY_EXTENSION.get(ending)) is None:
+            if ignored.is_ignored_file(entry.name):
+                return False
             with open(entry.path, "rb") as stream:
-                kind = formats.sniff(stream.read(formats.HEAD_BYTES))
-        self.result.videos += kind == "VIDEO"
-        return kind not in ("VIDEO", None)
+                found = next(iter(formats.sniff(stream.read(formats.HEAD_BYTES))), None)
+        if found and not found.reader:
+            self.result.left_out[ending.upper() or found.name] += 1
+            self.result.videos += found is formats.VIDEO
+        return bool(found and found.reader)
 
     def _drop_second_names(self) -> None:
         """Leave out links to photos that are listed anyway, unless they have their own sidecar."""

@@ -1,8 +1,10 @@
 """Bytes that do not say what their encoding is, as IPTC, EXIF and CSV text often does not."""
 
+import codecs
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from indexer.photos.tagnames import tidy
@@ -10,6 +12,10 @@ from indexer.photos.tagnames import tidy
 _WESTERN = "cp1252"
 _WESTERN_ODDS = 1.2
 """A few Western words among many paths score a little higher as Slovak or Polish."""
+_WESTERN_ODDS_IN_FIELDS = 1.5
+_CLEAR_LEAD = 1.6
+"""A guess at a field's code page is in doubt unless it is this much likelier than any other."""
+_IPTC_LENGTHS = (32, 64, 128, 256, 2000)
 _UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be")
 _CODE_PAGES = (
     _WESTERN, "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030",
@@ -20,14 +26,48 @@ _logger = logging.getLogger(__name__)
 
 
 def field_text(data: bytes) -> str:
-    """An IPTC or EXIF value, which is too short to tell more than UTF-8 from Windows-1252."""
-    encoding = "ascii" if data.isascii() else _likeliest(data, ("utf-8", _WESTERN))
-    return data.decode(encoding, "ignore")
+    """Return an EXIF or IPTC value as text."""
+    return field_texts([data])[0][0]
+
+
+def field_texts(
+    values: Sequence[bytes], known_words: Collection[str] = ()
+) -> tuple[list[str], set[str]]:
+    """Return the values of one block as text, and those of the texts that may be misread.
+
+    What is not UTF-8 is read in one code page: that which gives a known word, else the likeliest.
+    """
+    unicode = [_as_utf8(value) for value in values]
+    coded = [value for value, text in zip(values, unicode, strict=True) if text is None]
+    if not coded:
+        return [text or "" for text in unicode], set()
+    known = set(known_words)
+    proven = (p for p in _CODE_PAGES for value in coded if value.decode(p, "replace") in known)
+    page = next(proven, None)
+    odds = {page: 1.0} if page else _odds(b"\n".join(coded), _CODE_PAGES, _WESTERN_ODDS_IN_FIELDS)
+    best = max(odds, key=odds.__getitem__)
+    rivals = [each for each in odds if odds[each] * _CLEAR_LEAD > odds[best]]
+    texts = [
+        text or value.decode(best, "ignore") for value, text in zip(values, unicode, strict=True)
+    ]
+    return texts, {
+        value.decode(best, "ignore")
+        for value in coded
+        if len({value.decode(each, "ignore") for each in rivals}) > 1
+    }
+
+
+def _as_utf8(value: bytes) -> str | None:
+    """IPTC cuts a long value at a fixed length, which may fall inside a character."""
+    with suppress(UnicodeError):
+        return codecs.utf_8_decode(value, "strict", len(value) not in _IPTC_LENGTHS)[0]
+    return None
 
 
 def file_text(data: bytes, file: Path) -> str:
-    """A text file's content. A code page can only be guessed, so the guess is logged."""
-    text = data.decode(encoding := _likeliest(data, _UNICODE + _CODE_PAGES))
+    """Return a text file's content. A code page can only be guessed, so the guess is logged."""
+    odds = _odds(data, _UNICODE + _CODE_PAGES, _WESTERN_ODDS)
+    text = data.decode(encoding := max(odds, key=odds.__getitem__))
     if encoding in _CODE_PAGES and not text.isascii():
         words = dict.fromkeys(word for word in re.split(r"[\s,;]+", text) if not word.isascii())
         _logger.warning(
@@ -40,7 +80,7 @@ def file_text(data: bytes, file: Path) -> str:
     return text
 
 
-def _likeliest(data: bytes, encodings: Sequence[str]) -> str:
+def _odds(data: bytes, encodings: Sequence[str], western: float) -> dict[str, float]:
     import chardet  # Slow to load, and most photos hold only ASCII.
 
     guesses = chardet.detect_all(
@@ -51,4 +91,4 @@ def _likeliest(data: bytes, encodings: Sequence[str]) -> str:
         compat_names=False,
     )
     odds = {guess["encoding"] or _WESTERN: guess["confidence"] for guess in guesses}
-    return max(odds, key=lambda name: odds[name] * (_WESTERN_ODDS if name == _WESTERN else 1))
+    return {name: odds[name] * (western if name == _WESTERN else 1) for name in odds}

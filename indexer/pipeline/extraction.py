@@ -123,8 +123,10 @@ def _describe(
 
         job, encoder = job.leaving_the_embedding(model.size), ImageEncoder(model)
     finished: dict[_Picture, Description] = {}
+    turns = storage.files.orientations()
+    photos = [(path, turns.get(picture.photo_ids[0], 1)) for path, picture in pictures.items()]
     try:
-        for path, result in workers.map(job, list(pictures), _BATCH, progress):
+        for (path, _), result in workers.map(job, photos, _BATCH, progress):
             if isinstance(result, UnreadablePhoto):
                 storage.files.skip(path, str(result))
                 continue

@@ -51,7 +51,8 @@ class Describe:
         groups = tuple(group for group in self.groups if group != EMBEDDING)
         return replace(self, groups=groups, picture_size=size)
 
-    def __call__(self, paths: Sequence[str]) -> list[Description | UnreadablePhoto]:
+    def __call__(self, photos: Sequence[tuple[str, int]]) -> list[Description | UnreadablePhoto]:
+        """Takes each photo's path and orientation."""
         from indexer.features.describe import describe
         from indexer.features.embedding.inputs import squeezed
         from indexer.photos import decode, thumbnails
@@ -59,9 +60,9 @@ class Describe:
         encoder = _encoder(self.model_directory, self.fast) if EMBEDDING in self.groups else None
         results: list[Description | UnreadablePhoto] = []
         decoded = []
-        for path in paths:
+        for path, orientation in photos:
             try:
-                image = decode.decode(path)
+                image = decode.decode(path, orientation=orientation)
             except UnreadablePhoto as error:
                 results.append(error)
             else:

@@ -53,8 +53,9 @@ def _pair(readings: list[Reading]) -> Iterator[Entry]:
         details = reading.facts.details
         if details.format == "RAW":
             continue
-        in_camera = details.taken and details.format in ("JPEG", "MPO", "HEIC")
-        raw = next((r for r in raws if in_camera and r.facts.details.taken == details.taken), None)
+        shot = reading.facts.taken_in_file
+        in_camera = shot and details.format in ("JPEG", "MPO", "HEIC")
+        raw = next((r for r in raws if in_camera and r.facts.taken_in_file == shot), None)
         if raw:
             raws.remove(raw)
         yield Entry(reading, raw)

@@ -64,7 +64,9 @@ def _scan(storage: Storage, folder: Folder, known: Collection[str], progress: Pr
         elif result.files:
             inode = here
     offline = folder.path in result.unreadable
-    now = replace(folder, inode=inode, offline=offline, videos=result.videos)
+    now = replace(
+        folder, inode=inode, offline=offline, videos=result.videos, left_out=dict(result.left_out)
+    )
     if now != folder:
         storage.folders.record_scan(now)
     return result

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from indexer.photos.facts import start_of
 from indexer.photos.tagnames import tidy
 from indexer.search.words import fold, pairs, stems
 from indexer.storage.folders import is_within
@@ -93,9 +94,7 @@ def _document(photo: Photo, tree: TagTree, roots: tuple[str, ...]) -> Document:
         "place": _text_terms((details.place or "").split(",")) + _folder_words(folder, roots),
         "folder": [folder_term(folder)],
     }
-    taken = (
-        (datetime.fromisoformat(details.taken) - _EPOCH) // _SECOND if details.taken else UNDATED
-    )
+    taken = (start_of(details.taken) - _EPOCH) // _SECOND if details.taken else UNDATED
     terms = {field: list(filter(None, dict.fromkeys(each))) for field, each in terms.items()}
     return Document(
         photo.path, StoredFields(photo.id, taken, _confidences(photo, tree)), terms, tree

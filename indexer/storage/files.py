@@ -49,6 +49,12 @@ class Files:
     def photo_id(self, path: str) -> int | None:
         return self._catalogue.value("SELECT photo_id FROM files WHERE path = ?", os.fsencode(path))
 
+    def orientations(self) -> dict[int, int]:
+        """Return EXIF's flag, by photo id, for the photos that are not stored upright."""
+        return dict(
+            self._catalogue.execute("SELECT id, orientation FROM photos WHERE orientation > 1")
+        )
+
     def photo_ids(self) -> dict[str, int]:
         rows = self._catalogue.execute("SELECT path, photo_id FROM files WHERE photo_id")
         return {os.fsdecode(path): photo_id for path, photo_id in rows}

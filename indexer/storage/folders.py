@@ -19,6 +19,8 @@ class Folder:
     """Of the directory that last held photos here. An empty mount point has another."""
     offline: bool
     videos: int
+    left_out: dict[str, int]
+    """How many pictures and films are in formats that cannot be read, by extension."""
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -31,11 +33,19 @@ class Folders:
 
     def all(self) -> list[Folder]:
         rows = self._catalogue.execute(
-            "SELECT id, path, exclude, inode, offline, videos FROM folders ORDER BY path"
+            "SELECT id, path, exclude, inode, offline, videos, left_out FROM folders ORDER BY path"
         )
         return [
-            Folder(id_, os.fsdecode(path), tuple(json.loads(exclude)), inode, bool(offline), videos)
-            for id_, path, exclude, inode, offline, videos in rows
+            Folder(
+                id_,
+                os.fsdecode(path),
+                tuple(json.loads(exclude)),
+                inode,
+                bool(offline),
+                videos,
+                json.loads(left_out),
+            )
+            for id_, path, exclude, inode, offline, videos, left_out in rows
         ]
 
     def find(self, path: Path) -> Folder:
@@ -71,8 +81,14 @@ class Folders:
     def record_scan(self, folder: Folder) -> None:
         with self._catalogue.transaction():
             self._catalogue.execute(
-                "UPDATE folders SET inode = ?, offline = ?, videos = ? WHERE id = ?",
-                *(folder.inode, folder.offline, folder.videos, folder.id),
+                "UPDATE folders SET inode = ?, offline = ?, videos = ?, left_out = ? WHERE id = ?",
+                *(
+                    folder.inode,
+                    folder.offline,
+                    folder.videos,
+                    json.dumps(folder.left_out),
+                    folder.id,
+                ),
             )
 
     def delete(self, folder_id: int) -> Folder:

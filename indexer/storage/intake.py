@@ -234,4 +234,6 @@ def _details(entry: Entry) -> Details:
     if entry.raw is None:
         return details
     raw = vars(entry.raw.facts.details)
+    if raw["taken"] != entry.raw.facts.taken_in_file:  # The owner has corrected it in a sidecar.
+        details = replace(details, taken=raw["taken"])
     return replace(details, **{name: raw[name] for name in raw if vars(details)[name] is None})

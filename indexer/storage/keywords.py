@@ -19,7 +19,10 @@ from indexer.photos.sidecar_names import WRITABLE_ROLES
 from indexer.photos.tagnames import TagPath, path_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.files import Reading
+from indexer.storage.history import History
+from indexer.storage.photos import Photos
 from indexer.storage.tags import Tags
+from indexer.wording import counted
 
 IMPORTED = "source LIKE '%:%'"
 """An SQL condition on `keywords`: the row came from none of the photo's own files."""
@@ -52,9 +55,11 @@ class _Stored:
 class Keywords:
     """Call inside a transaction, and touch the photos that changed."""
 
-    def __init__(self, catalogue: Catalogue, tags: Tags) -> None:
+    def __init__(self, catalogue: Catalogue, tags: Tags, photos: Photos, history: History) -> None:
         self._catalogue = catalogue
         self._tags = tags
+        self._photos = photos
+        self._history = history
 
     def store_read(
         self, photos: Mapping[int, Sequence[Reading]], change: Change = "edited"
@@ -63,7 +68,8 @@ class Keywords:
         said = {photo_id: _by_source(readings) for photo_id, readings in photos.items()}
         stored = {photo_id: self._stored(photo_id) for photo_id in photos}
         resolved = self._resolve(said, stored, afresh=change == "exported")
-        changed = []
+        changed: list[int] = []
+        withdrawn: list[tuple[int, int]] = []
         for photo_id, readings in photos.items():
             before, now = stored[photo_id], resolved[photo_id]
             lost = self._lost(before, now) if change == "edited" else {}
@@ -75,12 +81,12 @@ class Keywords:
                 changed.append(photo_id)
             for source, tag_ids in lost.items():
                 self._spread_deletion(photo_id, source, tag_ids, _gained(before, now))
+                withdrawn += ((photo_id, tag_id) for tag_id in tag_ids if is_sidecar(source))
+        self._withdraw(withdrawn)
         self._tags.mark_people(
-            (paths, reading.facts.people)
+            (_without_copies(said[photo_id]), names)
             for photo_id, readings in photos.items()
-            for reading in readings
-            for paths in said[photo_id].values()
-            if reading.facts.people
+            if (names := [name for each in readings for name in each.facts.people])
         )
         return changed
 
@@ -93,6 +99,12 @@ class Keywords:
     def meanings(self, photo_id: int, source: str) -> _Spellings:
         """Return the id of the tag that each known spelling, by `path_key`, means in a source."""
         return self._stored(photo_id).meanings(source)
+
+    def confirmed(self, photo_id: int) -> list[int]:
+        """Return the ids of the tags that the owner has given the photo in the library itself."""
+        return self._catalogue.column(
+            "SELECT tag_id FROM decisions WHERE photo_id = ? AND verdict = 'user'", photo_id
+        )
 
     def _stored(self, photo_id: int) -> _Stored:
         stored = _Stored()
@@ -176,25 +188,32 @@ class Keywords:
     def _spread_deletion(
         self, photo_id: int, source: str, deleted: set[int], gained: set[int]
     ) -> None:
-        """Make the keywords that the owner deleted from one file stale in the others.
-
-        An export puts all of a photo's tags in its sidecars, so a deletion there also overrules
-        imported keywords, and tags that were added in the library.
-        """
+        """Make the keywords that one file has lost stale in the others."""
         tree = self._tags.tree()
         # Flat copies of a deleted path look new, since the path no longer hides them.
         copies = flat_copies(tree[tag_id].path for tag_id in deleted)
         uncovered = {each for each in gained if path_key(tree[each].path) in copies}
         self._catalogue.execute_many(
             "UPDATE keywords SET stale = 1"
-            f" WHERE photo_id = ? AND tag_id = ? AND source != ? AND (? OR NOT {IMPORTED})",
-            [(photo_id, tag_id, source, is_sidecar(source)) for tag_id in deleted | uncovered],
+            f" WHERE photo_id = ? AND tag_id = ? AND source != ? AND NOT {IMPORTED}",
+            [(photo_id, tag_id, source) for tag_id in deleted | uncovered],
         )
-        if is_sidecar(source):
-            self._catalogue.execute_many(
-                "DELETE FROM decisions WHERE photo_id = ? AND tag_id = ? AND verdict = 'user'",
-                [(photo_id, tag_id) for tag_id in deleted],
-            )
+
+    def _withdraw(self, deleted: Sequence[tuple[int, int]]) -> None:
+        """Take tags that were deleted from sidecars off the photos, whoever gave them.
+
+        This can be undone, since a program that overwrites a sidecar unread looks the same.
+        """
+        claims = self._photos.claims([photo_id for photo_id, _ in deleted]) if deleted else {}
+        if pairs := [pair for pair in deleted if pair[1] in claims[pair[0]].claimed]:
+            photo_ids = {photo_id for photo_id, _ in pairs}
+            with self._history.record(
+                f"Removed tags deleted from the sidecars of {counted(len(photo_ids), 'photo')}"
+            ):
+                write, where = self._catalogue.execute_many, "WHERE photo_id = ? AND tag_id = ?"
+                write(f"UPDATE keywords SET stale = 1 {where}", pairs)
+                write(f"DELETE FROM decisions {where} AND verdict = 'user'", pairs)
+                self._photos.touch(photo_ids)
 
 
 def is_sidecar(source: str) -> bool:
@@ -227,6 +246,11 @@ def _by_source(readings: Sequence[Reading]) -> dict[str, list[TagPath]]:
     return {source: paths for each in readings for source, paths in sources_of(each).items()}
 
 
+def _without_copies(sources: Mapping[str, Sequence[TagPath]]) -> list[TagPath]:
+    copies = copies_across(sources)
+    return [path for source in sources for path in sources[source] if (source, path) not in copies]
+
+
 def _gained(before: _Stored, now: Mapping[str, _Spellings]) -> set[int]:
     return set().union(*(set(now[source].values()) - before.tag_ids(source) for source in now))
 
@@ -234,7 +258,7 @@ def _gained(before: _Stored, now: Mapping[str, _Spellings]) -> set[int]:
 def _is_absent(source: str, now: Mapping[str, _Spellings], readings: Sequence[Reading]) -> bool:
     """Return whether a source's file has gone. One that could not be read keeps what it said."""
     prefix = "raw " if source.startswith("raw ") else ""
-    unread = any(each.facts.problems and _prefix(each) == prefix for each in readings)
+    unread = any(each.facts.sidecar_unread and _prefix(each) == prefix for each in readings)
     return source not in now and ":" not in source and not unread
 
 

@@ -1,6 +1,7 @@
 """A summary of the library, for `tagfill status` and the Library page."""
 
 import os
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,8 @@ class Status:
     """Photos with at least one user tag."""
     offline: int
     videos: int
+    left_out: dict[str, int]
+    """How many pictures and films are in formats that cannot be read, by extension."""
     tags: int
     """In the owner's vocabulary."""
     pending: int
@@ -64,6 +67,9 @@ def status(storage: Storage) -> Status:
         tagged=int(tagged),
         offline=int(offline),
         videos=sum(folder.videos for folder in folders) + storage.files.disguised_videos(),
+        left_out=dict(
+            sum((Counter(f.left_out) for f in storage.folders.all()), Counter()).most_common()
+        ),
         tags=sum(tag.owners for tag in storage.tags.tree().values()),
         pending=len(waiting),
         problems=storage.files.problems(),

@@ -20,7 +20,8 @@ class Thumbnails:
         if not (path.exists() and path.read_bytes().endswith(_END_OF_JPEG)):
             from indexer.photos import decode, thumbnails
 
-            self.put(photo.fingerprint, thumbnails.encode(decode.decode(photo.path)))
+            image = decode.decode(photo.path, orientation=photo.details.orientation)
+            self.put(photo.fingerprint, thumbnails.encode(image))
         return path
 
     def put(self, fingerprint: int, jpeg: bytes) -> None:

@@ -126,7 +126,11 @@ class _Writer:
             for tag_id, confidence in photo.machine.items()
             if self.machine_from is not None and confidence >= self.machine_from
         ]
-        return Retagging(deepest(tree[tag_id].path for tag_id in photo.user_tags), remove, machine)
+        doubtful = reading.facts.doubtful - {
+            tree[tag_id].path for tag_id in self.storage.keywords.confirmed(photo.id)
+        }
+        tags = deepest(tree[tag_id].path for tag_id in photo.user_tags)
+        return Retagging([tag for tag in tags if tag not in doubtful], remove, machine)
 
     def _sweep(self, path: str) -> None:
         """Delete what a killed export left in the folder that we are about to write in."""

@@ -28,6 +28,7 @@ def status(as_json: bool, root: Path) -> None:
         f"{summary.offline:,} offline, {summary.pending:,} pending)",
         f"Tags      {summary.tags:,} of your own",
         f"Videos    {summary.videos:,} (not indexed)",
+        f"Left out  {', '.join(f'{n:,} {name}' for name, n in summary.left_out.items()) or 0}",
         *(
             f"Folder    {each.path}: {counted(each.photos, 'photo')}{', offline' * each.offline}"
             for each in summary.folders

@@ -2,12 +2,12 @@
 
 import calendar
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import Flask, request
 
+from indexer.photos.facts import start_of
 from searchapp.wording import counted
 
 _NARROWEST, _WIDEST = 0.3, 9.0
@@ -43,14 +43,15 @@ def duration(seconds: float) -> str:
 def date(taken: str | None, time: bool = False) -> str:
     if not taken:
         return ""
-    moment = datetime.fromisoformat(taken)
-    day = f"{moment.day} {moment:%b} {moment.year}"
+    moment = start_of(taken)
+    known = taken.count("-") + 1
+    day = " ".join((str(moment.day), f"{moment:%b}", str(moment.year))[-known:])
     return f"{day}, {moment:%H:%M}" if time and "T" in taken else day
 
 
 def day_name(day: str) -> str:
     """Return `Sat 14` for 2025-06-14, to stand under its month's name."""
-    moment = datetime.fromisoformat(day)
+    moment = start_of(day)
     return f"{moment:%a} {moment.day}"
 
 

@@ -3,9 +3,12 @@
 import io
 import json
 import shutil
+import struct
 import subprocess
+from functools import partial
 from xml.sax.saxutils import escape
 
+import imagecodecs
 import numpy as np
 import pillow_heif
 import pytest
@@ -146,3 +149,57 @@ def exiftool_reads(path, *names):
     (values,) = json.loads(exiftool("-j", "-G1", "-a", "-b", "-struct", *names, path))
     del values["SourceFile"]
     return values
+
+
+def unusual_tiff(dtype, masks=0, **options):
+    pixels = np.asarray(picture()) / 255 * (1 if np.dtype(dtype).kind == "f" else 65535)
+    samples = np.dstack([pixels, *[np.zeros(pixels.shape[:2])] * masks]).astype(dtype)
+    if options.get("planarconfig") == "separate":
+        samples = np.moveaxis(samples, 2, 0)
+    tifffile.imwrite(
+        stream := io.BytesIO(), samples, photometric="rgb", extrasamples=[0] * masks, **options
+    )
+    return stream.getvalue()
+
+
+def psd(dtype="u1", *, large=False, packed=False, xmp=b""):
+    """A flattened Photoshop file with one mask, or a PSB if `large`."""
+    pixels = (
+        np.moveaxis(np.asarray(picture()), 2, 0) * {"u1": 1, ">u2": 257.0, ">f4": 1 / 255}[dtype]
+    )
+    rows = [row.tobytes() for row in np.vstack([*pixels, pixels[0] * 0]).astype(dtype)]
+    if packed:
+        rows = [bytes(imagecodecs.packbits_encode(row)) for row in rows]
+        rows[:0] = [len(row).to_bytes(2 + 2 * large) for row in rows]
+    resource = b"8BIM\x04\x24\0\0" + len(xmp).to_bytes(4) + xmp + bytes(len(xmp) % 2)
+    header = struct.pack(">H6xHIIHHI", 1 + large, 4, 64, 96, 8 * np.dtype(dtype).itemsize, 3, 0)
+    sections = len(resource).to_bytes(4) + resource + bytes(4 + 4 * large)
+    return b"8BPS" + header + sections + int(packed).to_bytes(2) + b"".join(rows)
+
+
+def jxl_of_jpeg(**options):
+    """A JPEG recompressed without loss, which keeps its metadata in boxes."""
+    return bytes(imagecodecs.jpegxl_encode_jpeg(encoded("jpg", **options)))
+
+
+def pillows(name):
+    picture().save(stream := io.BytesIO(), name)
+    return stream.getvalue()
+
+
+UNUSUAL = {
+    "float16.tif": lambda: unusual_tiff("f2"),
+    "float32.tif": lambda: unusual_tiff("f4", compression="zlib", predictor=3, tile=(32, 32)),
+    "masks.tif": lambda: unusual_tiff("u2", masks=2, compression="lzw"),
+    "planes.tif": lambda: unusual_tiff("f4", planarconfig="separate"),
+    "big.tif": lambda: unusual_tiff("u2", bigtiff=True),
+    "big-endian.tif": lambda: unusual_tiff("u2", bigtiff=True, byteorder=">"),
+    "8.psd": lambda: psd(packed=True, xmp=packet(dc_subject=["dog"])),
+    "16.psd": lambda: psd(">u2"),
+    "32.psb": lambda: psd(">f4", large=True, packed=True),
+    "bare.jxl": lambda: bytes(imagecodecs.jpegxl_encode(np.asarray(picture()), effort=1)),
+    "boxed.jxl": lambda: jxl_of_jpeg(xmp=packet(dc_subject=["dog"])),
+    "a.jp2": lambda: pillows("JPEG2000"),
+    **{f"a.{name.lower()}": partial(pillows, name) for name in ("PPM", "QOI", "PCX", "TGA")},
+}
+"""Files of `picture()`, by name, in the formats that cameras do not write."""

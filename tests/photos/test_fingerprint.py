@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from indexer.photos.containers.layouts import fingerprint, layout_of
-from indexer.photos.containers.source import Source
 from indexer.photos.errors import UnreadablePhoto
+from indexer.photos.formats.reader import reading
+from indexer.photos.formats.source import fingerprint
 from indexer.photos.read import read_facts
 from tests.photos.samples import FORMATS, encoded, exiftool, needs_exiftool, picture, save
 
@@ -80,6 +80,6 @@ def test_little_of_a_large_jpeg_is_read():
             self.total += size
             return super().read(size)
 
-    source = Source(Counting(encoded("jpg", NOISE, quality=100)))
-    fingerprint(source, layout_of(source, "JPEG"))
+    with reading(Counting(encoded("jpg", NOISE, quality=100))) as reader:
+        fingerprint(source := reader.source, reader.inspect().picture, sampled=True)
     assert source.stream.total < 150_000 < source.size / 10

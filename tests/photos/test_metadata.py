@@ -3,9 +3,11 @@ import struct
 import zlib
 
 import pytest
+from PIL import Image
 
-from indexer.photos.containers import camera_raw
-from indexer.photos.containers.source import Source
+from indexer.photos.decode import decode
+from indexer.photos.formats import raw
+from indexer.photos.formats.source import Source
 from indexer.photos.limits import MAX_KEYWORDS, MAX_METADATA_BYTES
 from tests.photos.samples import encoded, exif, facts_of, packet, save, tags_of, with_iptc
 
@@ -91,6 +93,8 @@ def test_dates_are_local_and_zero_dates_are_empty(photo, written, taken):
     ("written", "caption"),
     [
         ("SONY DSC   ", None),
+        ("DCF 1.0", None),
+        ("EPSON DSC picture", None),
         ("DCIM\\100MEDIA\\DJI_0026.JPG", None),
         ("My first digital camera", "My first digital camera"),
         ("Zürich".encode(), "Zürich"),
@@ -186,6 +190,77 @@ def test_raw_files_that_are_not_tiff_give_up_their_exif_and_sensor_data(tmp_path
         }[maker]
     )
     with open(tmp_path / "raw", "rb") as stream:
-        layout = camera_raw.layout(Source(stream))
-        assert sensor.endswith(Source(stream).at(*layout.picture[0]))
-    assert dict(layout.blocks)["exif"].startswith(tiff)
+        picture, blocks = raw.layout(Source(stream))
+        assert sensor.endswith(Source(stream).at(*picture[0]))
+    assert dict(blocks)["exif"].startswith(tiff)
+
+
+@pytest.mark.parametrize(
+    ("properties", "rating", "label"),
+    [
+        ({"MicrosoftPhoto_Rating": "75"}, 4, None),
+        ({"MicrosoftPhoto_Rating": "1", "digiKam_ColorLabel": "4"}, 1, "Green"),
+        ({"acdsee_rating": "3", "acdsee_label": "red"}, 3, "Red"),
+        ({"xmp_Rating": "0", "digiKam_PickLabel": "1", "digiKam_ColorLabel": "0"}, -1, None),
+        ({"xmpDM_pick": "-1", "photoshop_LabelColor": "blue"}, -1, "Blue"),
+        (
+            {"xmp_Rating": "2", "MicrosoftPhoto_Rating": "99", "darktable_colorlabels": ["0"]},
+            2,
+            "Red",
+        ),
+    ],
+)
+def test_ratings_and_labels_come_from_each_programs_field(photo, properties, rating, label):
+    save(photo, xmp=packet(**properties))
+    assert (facts_of(photo).details.rating, facts_of(photo).details.label) == (rating, label)
+
+
+def test_the_exposure_is_one_line(photo):
+    settings = {"ExposureTime": 0.004, "FNumber": 2.8, "ISOSpeedRatings": 200, "FocalLength": 50}
+    save(photo, exif=exif(**settings))
+    assert facts_of(photo).details.exposure == "1/250 s, f/2.8, ISO 200, 50 mm"
+
+
+@pytest.mark.parametrize("stray", [b"\0old text</rdf:li>", b'<?xpacket end="w"?>\xff\xfe junk'])
+def test_stray_text_after_a_packet_costs_no_keywords(photo, stray):
+    save(photo, xmp=packet(dc_subject=["dog"]) + stray)
+    assert (tags_of(photo), facts_of(photo).problems) == ({("dog",)}, ())
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [(["Łódź", "święta"], "cp1250"), (["Москва", "зима"], "cp1251"), (["さくら"], "cp932")],
+)
+def test_iptc_in_another_code_page_is_read_in_it(photo, words, encoding):
+    photo.write_bytes(with_iptc(encoded("jpg"), *(word.encode(encoding) for word in words)))
+    assert (tags_of(photo), facts_of(photo).problems) == ({(word,) for word in words}, ())
+
+
+def test_a_keyword_that_xmp_repeats_settles_the_code_page(photo):
+    data = encoded("jpg", xmp=packet(dc_subject=["Gdańsk"]))
+    photo.write_bytes(with_iptc(data, "Gdańsk".encode("cp1250"), "koń".encode("cp1250")))
+    assert (tags_of(photo), facts_of(photo).problems) == ({("Gdańsk",), ("koń",)}, ())
+
+
+@pytest.mark.parametrize("flag", range(1, 9))
+@pytest.mark.parametrize(
+    "regions",
+    [
+        """<r:Regions xmlns:r="http://www.metadataworkinggroup.com/schemas/regions/"><rdf:li
+        r:Name="Ann" r:Type="Face"><r:Area r:x=".25" r:y=".25" r:w=".25" r:h=".25"/></rdf:li>
+        <rdf:li r:Type="Face" r:Name=""/></r:Regions>""",
+        """<m:RegionInfo xmlns:m="http://ns.microsoft.com/photo/1.2/"><rdf:li><m:Rectangle>0.125,
+        0.125, 0.25, 0.25</m:Rectangle><m:PersonDisplayName>Ann</m:PersonDisplayName></rdf:li>
+        </m:RegionInfo>""",
+    ],
+    ids=["MWG", "Windows"],
+)
+def test_a_named_face_is_a_tag_and_lies_on_the_upright_picture(photo, regions, flag):
+    stored = Image.new("L", (96, 64))
+    stored.paste(255, (12, 8, 36, 24))
+    xmp = packet().replace(b"</rdf:Description>", regions.encode() + b"</rdf:Description>")
+    save(photo, stored, xmp=xmp, exif=exif(flag))
+    ((name, *edges),), shown = facts_of(photo).faces, decode(str(photo)).convert("L")
+    box = tuple(edge * length for edge, length in zip(edges, shown.size * 2, strict=True))
+    assert box == shown.point(lambda level: level > 128).getbbox()
+    assert (name, tags_of(photo)) == ("Ann", {("Ann",)})

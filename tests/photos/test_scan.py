@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import subprocess
 import sys
@@ -171,3 +172,62 @@ def test_scanning_imports_no_heavy_library():
 )
 def test_only_changes_that_a_scan_could_see_matter(tmp_path, path, matters):
     assert can_matter(str(tmp_path / ".hidden" / path), str(tmp_path / ".hidden")) == matters
+
+
+def takeout(folder, name, title):
+    touch(folder, name, data=json.dumps({"title": title, "photoTakenTime": {}}).encode())
+
+
+@pytest.mark.parametrize(
+    ("photo", "title", "sidecar"),
+    [
+        ("a.jpg", "a.jpg", "a.jpg.métadonnées supplémentaires.json"),
+        ("a.jpg", "a.jpg", "a.jpg..json"),
+        ("a.jpg", "a", "a.supplemental-metadata.json"),
+        ("a-muokattu.jpg", "a.HEIC", "a.HEIC.json"),
+        ("a-edited(1).jpg", "a.jpg", "a.jpg.suppl(1).json"),
+        ("Ann_s.jpg", "Ann's.jpg", "Ann&#39;s.jpg.json"),
+        ("x" * 47 + "(1).jpg", "x" * 60 + ".jpg", "x" * 46 + "(1).json"),
+    ],
+)
+def test_takeout_names_may_be_translated_cut_or_numbered(tmp_path, photo, title, sidecar):
+    touch(tmp_path, photo, "a(7).jpg", "a-house.jpg", "a-2.jpg")
+    takeout(tmp_path, sidecar, title)
+    assert {name: found for name, found in sidecars(tmp_path).items() if found} == {
+        photo: [sidecar]
+    }
+    assert scan(str(tmp_path)).problems == {}
+
+
+def test_photos_whose_names_are_cut_alike_each_get_their_own_json(tmp_path):
+    start = "x" * 46
+    touch(tmp_path, f"{start}a.jpg", f"{start}b.jpg", f"{start}c.jpg")
+    takeout(tmp_path, f"{start}.json", f"{start}b.jpg")
+    takeout(tmp_path, f"{start}(1).json", f"{start}a.jpg")
+    assert list(sidecars(tmp_path).values()) == [[f"{start}(1).json"], [f"{start}.json"], []]
+
+
+def test_a_word_for_edited_in_any_language_is_known_by_recurring(tmp_path):
+    touch(
+        tmp_path, *(f"{n}{end}" for n in "ab" for end in (".jpg", "-imehaririwa.jpg", ".jpg.json"))
+    )
+    assert all(found == [f"{name[0]}.jpg.json"] for name, found in sidecars(tmp_path).items())
+
+
+def test_a_darktable_duplicate_goes_to_the_photo_that_it_names(tmp_path):
+    touch(tmp_path, "a.jpg", "a.jpg.xmp", "a_02.jpg", "a_02.jpg.xmp", "a_03.jpg.xmp")
+    touch(tmp_path, "a_01.jpg.xmp", data=b'xmpMM:DerivedFrom="a.jpg"')
+    assert sidecars(tmp_path) == {
+        "a.jpg": ["a.jpg.xmp", "a_01.jpg.xmp"],
+        "a_02.jpg": ["a_02.jpg.xmp"],
+    }
+
+
+def test_only_a_sidecar_that_belongs_to_nothing_is_reported(tmp_path):
+    touch(tmp_path, "a.jpg", "lone.xmp", "clip.mov", "clip.xmp", "package.json")
+    touch(tmp_path, "b.png", "b.png.xmp")
+    touch(tmp_path, "preset.xmp", data=b'crs:PresetType="Normal"')
+    takeout(tmp_path, "a.jpg(1).json", "a.jpg")
+    problems = scan(str(tmp_path), exclude=["*.png"]).problems
+    assert sorted(map(os.path.basename, problems)) == ["a.jpg(1).json", "lone.xmp"]
+    assert sidecars(tmp_path)["a.jpg"] == []

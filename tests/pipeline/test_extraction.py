@@ -62,9 +62,9 @@ def decoded(monkeypatch):
     """The names of the files that have been decoded, in order."""
     names, original = [], decode.decode
 
-    def recording(path):
+    def recording(path, **options):
         names.append(Path(path).stem)
-        return original(path)
+        return original(path, **options)
 
     monkeypatch.setattr(decode, "decode", recording)
     return names
@@ -98,6 +98,6 @@ def test_a_copy_stands_in_for_a_file_that_cannot_be_decoded(storage, tmp_path, m
     for name in "abc":
         write_photo(tmp_path / f"photos/{name}.jpg")
     original = decode.decode
-    monkeypatch.setattr(decode, "decode", lambda path: original(path.replace("a.jpg", "lost")))
+    monkeypatch.setattr(decode, "decode", lambda path, **_: original(path.replace("a.jpg", "lost")))
     assert index(storage, tmp_path / "photos").described == 2
     assert not len(storage.undescribed()[0])

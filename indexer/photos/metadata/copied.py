@@ -22,7 +22,7 @@ def listed_digests(packet: Packet) -> set[str] | None:
     """Return the digests of what was copied into the packet, or None if we did not create it."""
     if COPIED in packet.properties:
         return set((packet.text(COPIED) or "").split())
-    if packet.root.get("{adobe:ns:meta/}xmptk") == OUR_TOOLKIT:
+    if packet.toolkit == OUR_TOOLKIT:
         return {digest(packet, name) for name in _COPIED_BY_0_2 if name in packet.properties}
     return None
 

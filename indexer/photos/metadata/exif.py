@@ -9,7 +9,10 @@ from PIL.ExifTags import Base as Tag
 
 from indexer.photos.metadata import fields
 from indexer.photos.metadata.fields import Fields
+from indexer.photos.metadata.times import Time
 from indexer.photos.text import field_text
+
+_EXPOSURE = (Tag.ExposureTime, Tag.FNumber, Tag.ISOSpeedRatings, Tag.FocalLength)
 
 
 def read(exif: Image.Exif) -> Fields:
@@ -19,16 +22,18 @@ def read(exif: Image.Exif) -> Fields:
     description = fields.prose(_text(exif, Tag.ImageDescription))
     caption = description or fields.prose(_windows(exif, Tag.XPComment))
     rating = fields.stars(exif.get(Tag.Rating))
+    if rating is None:
+        rating = fields.stars_of_percent(exif.get(Tag.RatingPercent))
     return Fields(
         title=title,
         caption=caption,
-        original=fields.date(
-            _text(shot, Tag.DateTimeOriginal) or _text(exif, Tag.DateTimeOriginal)
-        ),
-        digitised=fields.date(_text(shot, Tag.DateTimeDigitized)),
+        camera_time=_time(shot, Tag.DateTimeOriginal, Tag.OffsetTimeOriginal)
+        or _time(exif, Tag.DateTimeOriginal, Tag.OffsetTimeOriginal),
+        digitised=_time(shot, Tag.DateTimeDigitized, Tag.OffsetTimeDigitized),
         rating=rating,
         camera=fields.camera(_text(exif, Tag.Make), _text(exif, Tag.Model)),
         lens=fields.line(_text(shot, Tag.LensModel)),
+        exposure=fields.exposure(*map(shot.get, _EXPOSURE)),
         orientation=fields.orientation(exif.get(Tag.Orientation)),
         position=fields.position(
             _degrees(gps, GPS.GPSLatitude, GPS.GPSLatitudeRef),
@@ -47,6 +52,10 @@ def read(exif: Image.Exif) -> Fields:
             }
         ),
     )
+
+
+def _time(directory: Mapping[int, Any], tag: int, offset_tag: int) -> Time | None:
+    return Time.parse(_text(directory, tag) + _text(directory, offset_tag))
 
 
 def _comment(value: object, endian: str | None) -> str:

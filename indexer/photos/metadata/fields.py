@@ -4,19 +4,21 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from indexer.photos.facts import FaceRegion
+from indexer.photos.metadata.times import Time
 from indexer.photos.tagnames import TagPath, tidy
 
-_DATE = re.compile(r"\s*(\d{4})[-:/.]?(\d\d)[-:/.]?(\d\d)(?:[T ]+(\d\d):?(\d\d)(?::?(\d\d))?)?")
 _BOILERPLATE = re.compile(
     r"""(?: (?:olympus|(?:konica\ )?minolta|kodak|sanyo|samsung|exif_jpeg|benq|ge)?
             \ ?digital\ (?:still\ )?camera
-          | (?:sony|minolta)\ dsc | samsung(?:\ csc|\ camera\ pictures)?
+          | (?:sony|minolta|epson)\ dsc(?:\ picture)? | dcf\ ?\d\.\d
+          | samsung(?:\ csc|\ camera\ pictures)?
           | <\ ?(?:samsung|digimax|kenox).*>
           | exif_jpeg_\w+ | jpeg\ image | dcim[\\/].* | default | camera | my\ beautiful\ picture
-          | picasa | dav | cof | mde | nor | rpt | fbt | hdr(?:pl)? | sdr | ozedf | oplus_\d+
+          | created\ with\ (?:the\ )?gimp | lead\ technologies\ inc\.\ v[\d.]+ | screenshot
+          | \{"shape":.* | picasa
+          | dav | cof | mde | nor | rpt | fbt | hdr(?:pl)? | sdr | ozedf | oplus_\d+
         )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -28,15 +30,22 @@ class Fields:
 
     title: str | None = None
     caption: str | None = None
-    original: str | None = None
-    created: str | None = None
-    digitised: str | None = None
+    camera_time: Time | None = None
+    """EXIF's capture time."""
+    taken: list[Time] = field(default_factory=list)
+    """Any other field's capture time, which may be the owner's correction."""
+    digitised: Time | None = None
+    saved: Time | None = None
+    """When this block was last written."""
     rating: int | None = None
     label: str | None = None
     camera: str | None = None
     lens: str | None = None
+    exposure: str | None = None
     place: str | None = None
     orientation: int | None = None
+    size: tuple[int, int] | None = None
+    """Of the stored pixels that `orientation` was meant for."""
     position: tuple[float, float] | None = None
     paths: list[TagPath] = field(default_factory=list)
     """From the fields that hold hierarchies."""
@@ -44,9 +53,13 @@ class Fields:
     """From `dc:subject`, where one item is one keyword."""
     legacy: list[str] = field(default_factory=list)
     """From IPTC and XPKeywords, where keywords may be joined, cut short or stripped of accents."""
+    doubtful: list[str] = field(default_factory=list)
+    """Those of `legacy` whose encoding could not be told."""
     people: list[str] = field(default_factory=list)
     faces: list[FaceRegion] = field(default_factory=list)
     """As the picture is stored, before it is turned upright."""
+    regions_size: tuple[int, int] | None = None
+    """Of the picture on which the faces were drawn."""
     from_lightroom: bool = False
     as_xmp: dict[str, list[str]] = field(default_factory=dict)
     """The IPTC or EXIF fields that a sidecar would hide, by the names that XMP has for them."""
@@ -71,18 +84,6 @@ def as_xmp(values: Mapping[str, Iterable[object]]) -> dict[str, list[str]]:
     return {name: found for name, found in texts.items() if found}
 
 
-def date(text: str | None) -> str | None:
-    """ISO 8601 with no zone, from EXIF's, IPTC's or XMP's spelling. None for a zero date."""
-    if not (match := _DATE.match(text or "")):
-        return None
-    year, month, day, hour, minute, second = map(int, match.groups("0"))
-    try:
-        moment = datetime(year, month, day, hour % 24, minute, min(second, 59))
-    except ValueError:
-        return None
-    return moment.isoformat() if match[4] else moment.date().isoformat()
-
-
 def stars(value: object) -> int | None:
     """From -1 (rejected) through 0 (unrated) to 5."""
     try:
@@ -90,6 +91,45 @@ def stars(value: object) -> int | None:
     except ValueError:
         return None
     return round(number) if -1 <= number <= 5 else None
+
+
+def stars_of_percent(value: object) -> int | None:
+    """Windows writes one to five stars as 1, 25, 50, 75 and 99."""
+    text = str(value).strip()
+    if not text.isdecimal() or len(text) > 3:
+        return None
+    return min(5, (int(text) + 12) // 25 + 1) if int(text) else None
+
+
+def size(width: str | None, height: str | None) -> tuple[int, int] | None:
+    try:
+        return round(float(width or "")), round(float(height or ""))
+    except (ValueError, OverflowError):
+        return None
+
+
+def exposure(seconds: object, f_number: object, iso: object, focal_length: object) -> str | None:
+    """Return text such as `1/250 s, f/2.8, ISO 200, 50 mm`, of the parts that are known."""
+    time, aperture, speed, length = map(_positive, (seconds, f_number, iso, focal_length))
+    parts = (
+        time and (f"1/{1 / time:.0f} s" if time < 0.3 else f"{round(time, 1):g} s"),
+        aperture and f"f/{round(aperture, 1):g}",
+        speed and f"ISO {speed:.0f}",
+        length and f"{round(length, 1):g} mm",
+    )
+    return ", ".join(part for part in parts if part) or None
+
+
+def _positive(value: object) -> float | None:
+    """Return the number in EXIF's rational or list, or in XMP's `28/10`."""
+    numerator, _, denominator = str(
+        value[0] if isinstance(value, tuple) and value else value
+    ).partition("/")
+    try:
+        number = float(numerator) / float(denominator or 1)
+    except (ValueError, ZeroDivisionError):
+        return None
+    return number if 1e-7 < number < 1e7 else None
 
 
 def orientation(value: object) -> int | None:

@@ -2,11 +2,13 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from indexer.photos.metadata import fields
 from indexer.photos.metadata.fields import Fields
-from indexer.photos.text import field_text
+from indexer.photos.metadata.times import Time
+from indexer.photos.tagnames import tidy
+from indexer.photos.text import field_texts
 
 PHOTOSHOP_RESOURCE = 0x0404
 TITLE, KEYWORDS, DATE, TIME, CAPTION = 5, 25, 55, 60, 120
@@ -24,19 +26,25 @@ _XMP_NAMES = {
 _WANTED = {KEYWORDS, DATE, TIME, *_XMP_NAMES}
 
 
-def read(block: bytes) -> Fields:
+def read(block: bytes, known_words: Collection[str] = ()) -> Fields:
+    """`known_words` are the file's XMP keywords, which may show what the encoding is."""
+    found = [(n, data) for record, n, data in datasets(block) if record == 2 and n in _WANTED]
+    texts, doubtful = field_texts([data for _, data in found], known_words)
     values = defaultdict(list)
-    for record, number, data in datasets(block):
-        if record == 2 and number in _WANTED:
-            values[number].append(field_text(data))
+    for (number, _), text in zip(found, texts, strict=True):
+        values[number].append(text)
     first = {number: texts[0] for number, texts in values.items()}
+    taken = Time.parse(f"{first.get(DATE)} {first.get(TIME, '')}")
     return Fields(
         title=fields.prose(first.get(TITLE)),
         caption=fields.prose(first.get(CAPTION)),
-        created=fields.date(f"{first.get(DATE)} {first.get(TIME, '')}"),
+        taken=[taken] if taken else [],
         place=fields.place(*map(first.get, _PLACES)),
         legacy=values[KEYWORDS],
-        as_xmp=fields.as_xmp({name: values[number] for number, name in _XMP_NAMES.items()}),
+        doubtful=[tidy(w) for text in doubtful for w in text.split(";") if not w.isascii()],
+        as_xmp=fields.as_xmp(
+            {name: [t for t in values[n] if t not in doubtful] for n, name in _XMP_NAMES.items()}
+        ),
     )
 
 

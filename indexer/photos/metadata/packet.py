@@ -29,7 +29,10 @@ NAMESPACES = {
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
     "xmpNote": "http://ns.adobe.com/xmp/note/",
-    "xmpRights": "http://ns.adobe.com/xap/1.0/rights/",
+    "xmpDM": "http://ns.adobe.com/xmp/1.0/DynamicMedia/",
+    "darktable": "http://darktable.sf.net/",
+    "expressionmedia": "http://ns.microsoft.com/expressionmedia/1.0/",
+    "acdsee-rs": "http://ns.acdsee.com/regions/",
     "tagfill": "urn:tagfill:xmp:1.0/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
 }
@@ -81,6 +84,11 @@ class Packet:
                     self._attributes[_name(key)] = description, key
             for element in description.iterchildren(etree.Element):
                 self.properties.setdefault(_name(element.tag), []).append(element)
+
+    @property
+    def toolkit(self) -> str:
+        """The name of the program, or its library, that last saved the packet."""
+        return str(self.root.get("{adobe:ns:meta/}xmptk", ""))
 
     def delete(self, name: str) -> None:
         for element in self.properties.pop(name, ()):

@@ -6,15 +6,22 @@ from lxml import etree
 
 from indexer.photos.errors import MalformedMetadata
 from indexer.photos.limits import MAX_KEYWORDS
-from indexer.photos.metadata import fields, hierarchies
+from indexer.photos.metadata import fields, hierarchies, people
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.metadata.packet import Packet
+from indexer.photos.metadata.times import Time
 
-_FACE_NAMES = etree.XPath(
-    "(.//* | .//@*)[local-name() = 'PersonDisplayName' or local-name() = 'Name'"
-    " and (../* | ../@*)[local-name() = 'Type'] = 'Face']"
-)
 _PLACES = ("Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "photoshop:Country")
+_TAKEN = ("exif:DateTimeOriginal", "photoshop:DateCreated")
+_EXPOSURE = ("exif:ExposureTime", "exif:FNumber", "exif:ISOSpeedRatings", "exif:FocalLength")
+_REJECTED = {"digiKam:PickLabel": "1", "xmpDM:pick": "-1"}
+_NUMBERED_COLOURS = {
+    "digiKam:ColorLabel": (
+        *("", "Red", "Orange", "Yellow", "Green", "Blue", "Magenta", "Gray", "Black", "White"),
+    ),
+    "darktable:colorlabels": ("Red", "Yellow", "Green", "Blue", "Purple"),
+}
+_APPLE_EXPORTERS = re.compile("osxphotos|icloudpd")
 
 
 def read(packet: Packet) -> Fields:
@@ -24,25 +31,35 @@ def read(packet: Packet) -> Fields:
         for name in (hierarchies.FLAT, *hierarchies.SEPARATORS)
     ):
         raise MalformedMetadata(f"more than the limit of {MAX_KEYWORDS:,} keywords")
+    names, faces = people.read(packet)
     return Fields(
         title=fields.prose(text("dc:title")),
         caption=fields.prose(text("dc:description")),
-        original=fields.date(text("exif:DateTimeOriginal")),
-        created=fields.date(text("photoshop:DateCreated")),
-        digitised=fields.date(text("xmp:CreateDate")),
-        rating=fields.stars(text("xmp:Rating")),
-        label=fields.line(text("xmp:Label")),
+        taken=[time for name in _TAKEN if (time := Time.parse(text(name)))],
+        digitised=Time.parse(text("exif:DateTimeDigitized", "xmp:CreateDate")),
+        saved=Time.parse(text("xmp:MetadataDate", "xmp:ModifyDate")),
+        rating=_rating(packet),
+        label=_label(packet),
         camera=fields.camera(text("tiff:Make"), text("tiff:Model")),
         lens=fields.line(text("exifEX:LensModel", "aux:Lens")),
         place=fields.place(*map(text, _PLACES)),
-        orientation=fields.orientation(text("tiff:Orientation")),
+        exposure=fields.exposure(*map(text, _EXPOSURE)),
+        orientation=None
+        if _repeats_turns(packet)
+        else fields.orientation(text("tiff:Orientation")),
+        size=fields.size(
+            text("tiff:ImageWidth", "exif:PixelXDimension"),
+            text("tiff:ImageLength", "exif:PixelYDimension"),
+        ),
         position=fields.position(
             _degrees(text("exif:GPSLatitude") or "", text("exif:GPSLatitudeRef") or ""),
             _degrees(text("exif:GPSLongitude") or "", text("exif:GPSLongitudeRef") or ""),
         ),
         paths=hierarchies.all_paths(packet),
         flat=packet.items(hierarchies.FLAT),
-        people=_people(packet),
+        people=names,
+        faces=faces,
+        regions_size=fields.size(*people.applied_to(packet)),
         from_lightroom="Lightroom" in (text("xmp:CreatorTool") or ""),
     )
 
@@ -54,11 +71,29 @@ def _degrees(value: str, hemisphere: str) -> float:
     return fields.degrees(parts, last if last.isalpha() else hemisphere)
 
 
-def _people(packet: Packet) -> list[str]:
-    regions = [
-        *packet.properties.get("mwg-rs:Regions", ()),
-        *packet.properties.get("MP:RegionInfo", ()),
-    ]
-    faces = [node for region in regions for node in _FACE_NAMES(region)]
-    names = [str(node) if isinstance(node, str) else node.text or "" for node in faces]
-    return names + packet.items("Iptc4xmpExt:PersonInImage")
+def _rating(packet: Packet) -> int | None:
+    """Return the stars, or -1 for a photo that has none and is flagged as rejected."""
+    ratings = (
+        fields.stars(packet.text("xmp:Rating", "acdsee:rating")),
+        fields.stars_of_percent(packet.text("MicrosoftPhoto:Rating")),
+    )
+    rating = next((each for each in ratings if each is not None), None)
+    rejected = any(packet.text(name) == value for name, value in _REJECTED.items())
+    return -1 if rejected and not rating else rating
+
+
+def _label(packet: Packet) -> str | None:
+    numbered = (
+        colour
+        for name, colours in _NUMBERED_COLOURS.items()
+        for number, colour in enumerate(colours)
+        if colour and packet.text(name) == str(number)
+    )
+    named = packet.text("photoshop:LabelColor", "acdsee:label")
+    return fields.line(packet.text("xmp:Label") or next(numbered, None) or (named or "").title())
+
+
+def _repeats_turns(packet: Packet) -> bool:
+    """Exporters from Apple Photos state a turn that an edited photo's pixels already have."""
+    comments = (node.text or "" for node in packet.root.itersiblings(etree.Comment, preceding=True))
+    return any(map(_APPLE_EXPORTERS.search, (packet.toolkit, *comments)))

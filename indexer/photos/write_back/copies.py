@@ -13,10 +13,10 @@ from PIL.ExifTags import Base as Tag
 
 from indexer.atomic import replacing
 from indexer.errors import TagfillError
-from indexer.photos.containers import jpeg
-from indexer.photos.containers.source import Source
 from indexer.photos.errors import MalformedMetadata, UnreadablePhoto, reason
 from indexer.photos.facts import Details
+from indexer.photos.formats import jpeg
+from indexer.photos.formats.source import Source
 from indexer.photos.metadata import iptc
 from indexer.photos.metadata.packet import Packet
 from indexer.photos.read import read_facts

@@ -7,7 +7,7 @@ from indexer.atomic import replacing
 from indexer.errors import TagfillError
 from indexer.photos.errors import UnreadablePhoto, reason
 from indexer.photos.facts import Details
-from indexer.photos.formats import PHOTO_EXTENSIONS, RAW_EXTENSIONS, extension
+from indexer.photos.formats import RAW, VIDEO, extension, named
 from indexer.photos.ignored import in_bundle
 from indexer.photos.metadata.copied import listed_digests
 from indexer.photos.read import read_facts, read_sidecar
@@ -73,22 +73,22 @@ def _targets(photo: str, beside: str, existing: list[str], details: Details) -> 
     paths = {fold(path): path for path in existing}
     paths.setdefault(fold(beside + ".xmp"), beside + ".xmp")
     short = os.path.splitext(beside)[0] + ".xmp"
-    if details.format == "RAW" and fold(short) not in paths and _owns_its_stem(photo, details):
+    if details.format == "RAW" and fold(short) not in paths and _owns_its_stem(photo):
         paths[fold(short)] = short
     return list(paths.values())
 
 
-def _owns_its_stem(path: str, details: Details) -> bool:
+def _owns_its_stem(path: str) -> bool:
     """Whether every other photo file with this RAW file's stem is the same shot."""
     folder, name = os.path.split(path)
     base = fold(stem(name))
     for other in os.listdir(folder):
         shares_stem = base in (fold(other), fold(stem(other)))
-        if other != name and shares_stem and extension(other) in PHOTO_EXTENSIONS:
+        if other != name and shares_stem and named(other) not in (None, VIDEO):
             try:
-                taken = read_facts(os.path.join(folder, other)).details.taken
+                taken = read_facts(os.path.join(folder, other)).taken_in_file
             except UnreadablePhoto:
                 return False
-            if extension(other) in RAW_EXTENSIONS or taken is None or taken != details.taken:
+            if named(other) is RAW or not taken or taken != read_facts(path).taken_in_file:
                 return False
     return True

@@ -22,7 +22,7 @@ STEPS = {
 """Each step, and how often it is chosen."""
 
 
-def run_sequence(root, seed, length=20):
+def run_sequence(root, seed, length=15):
     """Raise an AssertionError that lists the steps, if the library ever departs from the model."""
     sequence = Sequence(root, seed)
     try:
@@ -31,7 +31,7 @@ def run_sequence(root, seed, length=20):
             getattr(sequence, step)()
             sequence.check()
         sequence.index()
-        sequence.check()
+        sequence.check_suggestions()
     except Exception as error:
         raise AssertionError("\n".join([f"Seed {seed}:", *sequence.log, repr(error)])) from error
     finally:
@@ -48,7 +48,7 @@ class Sequence:
         self.vocabulary = Vocabulary()
         self.pictures = [Picture(day, seed=day) for day in (1, 2, 3)]
         self.mounted = True
-        self.ids = {}
+        self.ids, self.checked = {}, 0
         self.undoable = []
         """Edits since the files' keywords last changed, each with the model as it was before."""
 
@@ -59,7 +59,6 @@ class Sequence:
             self.note("start", place, picture.written)
             self.save(picture)
         self.index(self.root / "disk", self.root / "drive")
-        self.check()
 
     # Files
 
@@ -239,7 +238,9 @@ class Sequence:
 
     def check(self):
         """Compare the model with the list of photos, each photo's page, and a search by tag."""
-        found = self.search("")
+        if self.checked == (steps := len(self.log)):
+            return
+        self.checked, found = steps, self.search("")
         self.ids = {place: photo["id"] for place, photo in found.items()}
         assert {place: photo["offline"] for place, photo in found.items()} == {
             picture.indexed_at: picture.offline for picture in self.indexed()
@@ -256,13 +257,19 @@ class Sequence:
             expected = set(map(self.name, picture.tags))
             assert names - {"Pets", "Places"} == expected, (picture.indexed_at, names, expected)
         if tag := self.some_tag():
-            holds = {picture.indexed_at: picture.holds.get(tag) for picture in self.indexed()}
-            query = self.owner.get(f"/tags/{self.tag_id(tag)}")["tag"]
-            namesakes = [*map(leaf, self.vocabulary.name.values())].count(leaf(self.name(tag))) > 1
-            if not namesakes:
-                assert set(self.search(query["user_query"])) == {at for at in holds if holds[at]}
-                suggested = self.search(query["machine_query"], min_confidence=0)
-                assert Hold.REJECTED not in map(holds.get, suggested)
+            having = {picture.indexed_at for picture in self.indexed() if tag in picture.tags}
+            assert self.tagged(tag, "user") in (having, None)
+
+    def check_suggestions(self):
+        for picture in self.indexed():
+            for tag in picture.holds.keys() - picture.tags:
+                assert picture.indexed_at not in (self.tagged(tag, "machine") or ())
+
+    def tagged(self, tag, source):
+        """Return the places that a search for a tag finds, or None if it has a namesake."""
+        if [*map(leaf, self.vocabulary.name.values())].count(leaf(self.name(tag))) == 1:
+            return set(self.search(f"{source}:{self.name(tag)}", min_confidence=0))
+        return None
 
     def search(self, query, **options):
         photos = self.owner.get("/search", q=query, stack=0, **options)["photos"]

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -14,10 +15,12 @@ FORMATS = Path(__file__).with_name("formats")
 
 @pytest.fixture(params=sorted(FORMATS.glob("*.sql")), ids=lambda script: script.stem)
 def stored(request, tmp_path):
-    """The same small library, as each format held it."""
-    (tmp_path / "library").mkdir()
-    with closing(sqlite3.connect(tmp_path / "library/catalogue.sqlite")) as connection:
+    """The same small library in each format, still in its write-ahead log as 0.2 left it."""
+    (tmp_path / "open").mkdir()
+    with closing(sqlite3.connect(tmp_path / "open/catalogue.sqlite")) as connection:
         connection.executescript(request.param.read_text(encoding="utf-8"))
+        shutil.copytree(tmp_path / "open", tmp_path / "library")
+    assert (tmp_path / "library/catalogue.sqlite").stat().st_size == 4096
     return Storage(tmp_path / "library")
 
 
@@ -49,3 +52,10 @@ def test_a_stored_library_opens_with_every_tag_and_decision(stored):
 def test_a_stored_library_still_recognises_a_deleted_photo_that_returns(stored):
     index(stored, FORMATS)
     assert user_tags(stored)["deleted.jpg"] == {"boat"}
+
+
+def test_a_stored_librarys_edits_can_still_be_undone(stored):
+    for edit in stored.history.recent():
+        stored.history.undo(edit.id)
+    assert user_tags(stored)["plain.jpg"] == {"Málaga"}
+    assert "blurry" in user_tags(stored)["puppy.jpg"]

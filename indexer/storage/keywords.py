@@ -162,9 +162,7 @@ class Keywords:
             if missing := before.tag_ids(source).difference(spellings.values()):
                 tree = self._tags.tree()
                 listed = {each: now[each] for each in now if not each.endswith(_UNLISTED)}
-                # Format 1 kept no spellings, and did not tell unlisted keywords apart.
-                in_format_1 = "" in dict(before.rows[source])
-                staying = _gained(before, now if in_format_1 else listed).union(spellings.values())
+                staying = _gained(before, listed).union(spellings.values())
                 if missing := missing.difference(*(tree[each].lineage for each in staying)):
                     lost[source] = missing
         return lost

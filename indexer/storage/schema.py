@@ -150,6 +150,9 @@ INSERT INTO keywords_2
 -- Files may spell a renamed tag otherwise, so they are read again.
 UPDATE files SET stamp = '' WHERE photo_id IN
     (SELECT photo_id FROM keywords WHERE tag_id IN (SELECT alias_of FROM tags));
+-- Format 1 did not tell a sidecar's unlisted keywords apart. To turn out listed is no deletion.
+UPDATE keywords_2 SET source = source || ' (unlisted)'
+    WHERE source IN ('sidecar', 'short sidecar', 'raw sidecar', 'raw short sidecar') AND NOT stale;
 DROP TABLE keywords;
 ALTER TABLE keywords_2 RENAME TO keywords;
 

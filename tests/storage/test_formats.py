@@ -8,7 +8,8 @@ import pytest
 from indexer.storage.catalogue import FORMAT_VERSION
 from indexer.storage.spot_checks import SpotChecks
 from indexer.storage.storage import Storage
-from tests.builders import by_name, index, json_lines, tagfill, user_tags
+from tests.builders import by_name, index, json_lines, tagfill, user_tags, write_photo
+from tests.photos.samples import packet
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -59,3 +60,18 @@ def test_a_stored_librarys_edits_can_still_be_undone(stored):
         stored.history.undo(edit.id)
     assert user_tags(stored)["plain.jpg"] == {"Málaga"}
     assert "blurry" in user_tags(stored)["puppy.jpg"]
+
+
+@pytest.mark.parametrize("field", ["dc_subject", "digiKam_TagsList"])
+def test_reading_a_stored_librarys_files_again_loses_no_sidecars_keyword(tmp_path, field):
+    photo = write_photo(tmp_path / "photos" / "a.jpg").resolve()
+    photo.with_suffix(".jpg.xmp").write_bytes(packet(**{field: ["boat"]}))
+    (tmp_path / "library").mkdir()
+    with closing(sqlite3.connect(tmp_path / "library/catalogue.sqlite")) as old, old:
+        old.executescript((FORMATS / "1.sql").read_text(encoding="utf-8"))
+        old.execute("UPDATE photos SET path = ? WHERE id = 2", [bytes(photo)])
+        old.execute("UPDATE files SET path = ? WHERE photo_id = 2", [bytes(photo)])
+        old.execute("DELETE FROM keywords WHERE photo_id = 2")
+        old.execute("INSERT INTO keywords SELECT 2, 'sidecar', id, 0 FROM tags WHERE key = 'boat'")
+    index(storage := Storage(tmp_path / "library"), photo.parent)
+    assert "boat" in user_tags(storage)["a.jpg"]

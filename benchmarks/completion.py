@@ -10,7 +10,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -19,7 +18,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from benchmarks.appearance import CONCEPTS
-from indexer.completion.reading import Reader, Taught
+from indexer.completion.reading import LibraryReader
 from indexer.evaluation.metrics import WordScores, average_precision, summarise
 from indexer.features.groups import EMBEDDING, resolve
 from indexer.photos.sources import SourceContents, SourceRecord
@@ -32,24 +31,22 @@ from indexer.search.searcher import Searcher
 from indexer.search.syntax import quote
 from indexer.storage.storage import Storage
 from indexer.tagging import neighbours
-from indexer.tagging.completion import neighbourhoods
-from indexer.tagging.completion.model import Scorer
-from indexer.tagging.completion.training import learn
+from indexer.tagging.completion.completer import TagCompleter
+from indexer.tagging.completion.evidence import lookalikes
+from indexer.tagging.completion.settings import CompletionSettings
 from indexer.tagging.validation import annotate, precision_recall
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 UNSEEN = ("nikon", "canon", "explore", "2007", "2008", "abigfave")
 ABLATIONS = {
     "Nothing": (),
-    "Text match": ("text",),
+    "Text match": ("text", "word"),
     "Linear discriminant": ("linear",),
     "HPM density": ("density",),
     "HPM given tags": ("given",),
     "Local regression": ("regression",),
     "Group-sparse transfer": ("transfer",),
     "All three neighbour parts": ("density", "regression", "transfer"),
-    "Colour and texture": ("classic",),
-    "Floor for common tags": ("floor",),
 }
 
 
@@ -66,7 +63,7 @@ class Photos:
     @contextmanager
     def storage(self, rows: Sequence[Row]) -> Iterator[Storage]:
         """A new library of all the photos, with those tags."""
-        reader = Reader(self.cache)
+        reader = LibraryReader(self.cache)
         if reader.words:
             reader.words.encode([tag[-1] for row in rows for tag in row.tags])
         with tempfile.TemporaryDirectory() as folder:
@@ -101,7 +98,7 @@ class Photos:
         return np.array(rows)
 
     def text_match(self, words: Sequence[str]) -> np.ndarray:
-        encoder = Reader(self.cache).words
+        encoder = LibraryReader(self.cache).words
         assert encoder
         return self.cache.features.array(EMBEDDING)[self.ids] @ encoder.encode(words).T
 
@@ -170,7 +167,7 @@ def approximate(photos: Photos) -> None:
     """Large libraries find neighbours in an inverted file. Here a small one is made to."""
     words = vocabulary(photos)
     exact = searched_map(photos, photos.taught, words, photos.shows(words))
-    with patch.object(neighbourhoods, "EXACT_PAIRS", 0), patch.object(neighbours, "EXACT_PAIRS", 0):
+    with patch.object(lookalikes, "EXACT_PAIRS", 0), patch.object(neighbours, "EXACT_PAIRS", 0):
         indexed = searched_map(photos, photos.taught, words, photos.shows(words))
     report("Corel5k mAP: exact, approximate", f"{exact:.2f}, {indexed:.2f}", "under 1 apart")
 
@@ -201,31 +198,15 @@ def flickr(photos: Photos) -> None:
 
 
 def ablated(photos: Photos, rows: list[Row], words: Sequence[str]) -> Iterator[dict[str, float]]:
-    """Figures with each of `ABLATIONS` left out: an input is learnt without, a term is zeroed."""
+    """Figures with each of `ABLATIONS` left out."""
     with photos.storage(rows) as storage:
         columns = np.array(list(storage.tags.ensure((word,) for word in words).values()))
-        reader, tree = Reader(storage), storage.tags.tree()
-        whole = reader.lesson(
-            Taught.read(storage), tree, reader.vocabulary(tree), frozenset(columns)
-        )
-        learnt = learn(whole)[0]
-        for parts in ABLATIONS.values():
-            lesson = whole
-            if "text" in parts:
-                lesson = replace(whole, vocabulary=replace(whole.vocabulary, text=None))
-            if "classic" in parts:
-                embedding = {EMBEDDING: whole.photos.features[EMBEDDING]}
-                lesson = replace(whole, photos=replace(whole.photos, features=embedding))
-            model = learnt if lesson is whole else learn(lesson)[0]
-            model = replace(
-                model, weights={p: w * (p not in parts) for p, w in model.weights.items()}
-            )
-            scorer, subjects = Scorer(model, lesson, columns), model.subjects(lesson, photos.ids)
-            scores = (scorer.logits if "floor" in parts else scorer.confidences)(subjects)
-            scores += 100 * (
-                subjects.given[:, columns].toarray() - ~model.profiles.spreads[columns]
-            )
-            yield figures(scores, photos.shows(words))
+        data = LibraryReader(storage).read()
+        state = TagCompleter().fit(data).state()
+        for terms in ABLATIONS.values():
+            completer = TagCompleter(CompletionSettings(without=frozenset(terms))).restore(state)
+            scores = completer.partial_fit(data).predict_proba(photos.ids, columns)
+            yield figures(scores + data.photos.tags[photos.ids][:, columns], photos.shows(words))
 
 
 def ablation(corel5k: Photos, mirflickr: Photos) -> None:

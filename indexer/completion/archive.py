@@ -2,62 +2,40 @@
 
 import threading
 import zipfile
-from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, get_origin, get_type_hints
 
 import numpy as np
-from filelock import FileLock
+
+from indexer.atomic import replacing
 
 T = TypeVar("T")
 
-_SPARSE = ("data", "indices", "indptr", "shape")
 _reading = threading.Lock()
 """NumPy parses headers with `ast`, which is not thread-safe on Python 3.11."""
 
 
 def save(path: Path, value: Any) -> None:
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_suffix(".draft")
-    with FileLock(path.with_suffix(".lock")):
-        try:
-            with draft.open("wb") as file:
-                np.savez(file, allow_pickle=False, **dict(_flatten("", value)))
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    """Save a dataclass whose fields are arrays, numbers, text or dictionaries of arrays."""
+    arrays: dict[str, Any] = {}
+    for name in get_type_hints(type(value)):
+        field = getattr(value, name)
+        parts = field if isinstance(field, dict) else {"": field}
+        arrays |= {f"{name}.{key}": each for key, each in parts.items()}
+    with replacing(path, durable=False) as file:
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def load(path: Path, kind: type[T]) -> T | None:
-    """None if the file is missing, damaged or of another shape: all of it can be made again."""
+    """Return None if the file is missing, damaged or of another shape: it can be made again."""
     try:
         with _reading, path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            return _build("", kind, arrays)
+            return kind(**{n: _field(arrays, f"{n}.", t) for n, t in get_type_hints(kind).items()})
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
         return None
 
 
-def _flatten(name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    elif hasattr(value, "indptr"):
-        value = {part: getattr(value, part) for part in _SPARSE}
-    if isinstance(value, dict):
-        for key, each in value.items():
-            yield from _flatten(f"{name}{key}.", each)
-    else:
-        yield name, np.asarray(value)
-
-
-def _build(name: str, kind: Any, arrays: Mapping[str, np.ndarray]) -> Any:
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = get_type_hints(kind).items()
-        return kind(**{key: _build(f"{name}{key}.", hint, arrays) for key, hint in hints})
+def _field(arrays: np.lib.npyio.NpzFile, name: str, kind: Any) -> Any:
     if get_origin(kind) is dict:
-        keys = [key[len(name) : -1] for key in arrays if key.startswith(name)]
-        return {key: _build(f"{name}{key}.", get_args(kind)[1], arrays) for key in keys}
-    if hasattr(kind, "tocsr"):
-        *parts, shape = (arrays[f"{name}{part}."] for part in _SPARSE)
-        return kind(tuple(parts), tuple(shape))
+        return {key.removeprefix(name): arrays[key] for key in arrays if key.startswith(name)}
     return arrays[name] if kind is np.ndarray else kind(arrays[name])

@@ -1,111 +1,142 @@
-"""Reading a library as a lesson for completion: a photo's id is its row, and a tag's its column."""
+"""Reading a library as a training set: a photo's id is its row, and a tag's id its column."""
 
+import zlib
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.completion.words import TextVectors, lexicon
+from indexer.completion import archive, checkpoint
+from indexer.completion.words import TextVectors, lexicon, listed_kinds, starter_words
 from indexer.progress import Progress
 from indexer.storage.photos import Labels
 from indexer.storage.storage import Storage
 from indexer.storage.tags import TagTree
 from indexer.tagging.base import PhotoSet, Vocabulary
-from indexer.tagging.completion.lesson import Lesson, only_rows
+from indexer.tagging.completion.completer import TagCompleter
+from indexer.tagging.completion.context import context_groups
+from indexer.tagging.completion.stamps import digest, padded
+from indexer.tagging.completion.training_set import TrainingSet, only_rows
+
+_EPOCH = 719_163
+"""1 January 1970, as `date.toordinal` counts."""
 
 
-@dataclass(frozen=True)
-class Taught:
-    """What the catalogue says of every photo, by id."""
-
-    present: np.ndarray
-    days: np.ndarray
-    user: csr_array
-    rejected: csr_array
-
-    @classmethod
-    def read(cls, storage: Storage) -> Self:
-        nothing = csr_array((0, 0), dtype=np.float32)
-        empty = cls(np.zeros(0, bool), np.zeros(0, np.int64), nothing, nothing)
-        labels = storage.photos.labels()
-        return empty.updated(labels.ids, labels)
-
-    def updated(self, ids: np.ndarray, labels: Labels) -> Self:
-        """With those photos' labels read anew. Any that have none are gone."""
-        n = max(len(self.present), ids.max(initial=-1) + 1)
-        present, days = padded(self.present, n), padded(self.days, n)
-        present[ids], present[labels.ids], days[labels.ids] = False, True, labels.days
-        m = max(labels.user[0].max(initial=0), labels.rejected[0].max(initial=0)) + 1
-        shape = n, max(m, self.user.shape[1])
-        untouched = ~np.isin(np.arange(n), ids)
-        matrices = []
-        for old, (columns, starts) in (self.user, labels.user), (self.rejected, labels.rejected):
-            rows = labels.ids.repeat(np.diff(starts))
-            new = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
-            matrices.append(only_rows(resized(old, shape), untouched) + new)
-        return type(self)(present, days, *matrices)
-
-
-class Reader:
-    """Keeps the lexicon and the words' vectors from one reading to the next."""
+class LibraryReader:
+    """Reads a library any number of times. After the first, it reads only what has changed."""
 
     def __init__(self, storage: Storage, progress: Progress | None = None) -> None:
-        self._storage = storage
+        self._storage, self._progress = storage, progress
         self.lexicon = self.words = None
         if model := storage.model(progress):
             self.lexicon = lexicon(model, progress)
             self.words = TextVectors(model, storage.root / "learning" / "words.npz")
+        self._revision: int | None = None
+        self._details = np.zeros((0, 4))
+        self._user = self._rejected = csr_array((0, 0), dtype=np.float32)
+        self._named: tuple[TagTree, Vocabulary] | None = None
 
-    def vocabulary(self, tree: TagTree) -> Vocabulary:
-        """A word that has not been encoded yet has a vector of zeros."""
-        width = tree.size
-        names, parents = [""] * width, np.full(width, -1)
-        for tag in tree.values():
-            names[tag.id], parents[tag.id] = tag.name, tag.parent_id or -1
-        if self.words is None or self.lexicon is None:
-            return Vocabulary(names, None, parents)
-        text = np.zeros((width, self.lexicon.everyday.shape[1]), np.float32)
-        for tag in tree.values():
-            if (vector := self.words.get(tag.name)) is not None:
-                text[tag.id] = vector
-        return Vocabulary(names, text, parents)
+    def read(self, only: int | None = None) -> TrainingSet:
+        """Return the photos whose features are all there, with the owner's present decisions.
 
-    def lesson(
-        self, taught: Taught, tree: TagTree, vocabulary: Vocabulary, starter: frozenset[int]
-    ) -> Lesson:
-        """Of the photos whose features are all there."""
-        store, groups = self._storage.features, self._storage.groups()
+        If `only` one tag will be learnt, no other tag's name waits for the text model.
+        """
+        storage = self._storage
+        tree = self._read_labels()
+        store, groups = storage.features, storage.groups()
         features = {group: store.array(group) for group in groups}
         n = min(len(values) for values in features.values())
-        ready = padded(taught.present, n)
-        for group in groups:
-            ready &= store.has(group, np.arange(n))
-        shape = n, len(vocabulary.names)
+        hours, degrees, folders = np.split(padded(self._details, n), [1, 3], axis=1)
+        ready = np.all([folders[:, 0] != 0, *(store.has(g, np.arange(n)) for g in groups)], axis=0)
+        hours = np.where(ready, hours[:, 0], np.nan)
+        user, rejected = (_resized(m, (n, tree.size), ready) for m in (self._user, self._rejected))
         photos = PhotoSet(
             {group: values[:n] for group, values in features.items()},
-            only_rows(resized(taught.user, shape), ready),
-            only_rows(resized(taught.rejected, shape), ready),
-            padded(taught.days, n),
+            user,
+            rejected,
+            np.nan_to_num(hours // 24 + _EPOCH, nan=-1).astype(np.int64),
+            context_groups(hours, degrees * ready[:, None], folders[:, 0] * ready),
         )
-        return Lesson(
+        salt = zlib.crc32(checkpoint.basis(storage).encode())
+        return TrainingSet(
             photos,
             np.flatnonzero(ready),
-            vocabulary,
+            self._vocabulary(tree, list(tree) if only is None else [only]),
             self.lexicon,
+            digest(store.fingerprints(groups[0])[:n], salt),
+            starter=frozenset(self._starter(tree) if only is None else [only]),
+            listed=listed_kinds(),
             people=frozenset(tag.id for tag in tree.values() if tag.person),
-            starter=starter,
+            kinds={tag.id: tag.chosen_kind for tag in tree.values() if tag.chosen_kind},
             always=frozenset(tag.id for tag in tree.values() if tag.override),
             never=frozenset(tag.id for tag in tree.values() if tag.override is False),
         )
 
+    def _read_labels(self) -> TagTree:
+        """Catch up with the catalogue, and return a tree that has all the tags that were read."""
+        photos, revision = self._storage.photos, self._storage.revision()
+        ids = None if self._revision is None else photos.taught_since(self._revision)
+        if ids is None or len(ids):
+            labels = photos.labels(ids)
+            self._replace(labels.ids if ids is None else ids, labels)
+        self._revision = revision
+        return self._storage.tags.tree()
 
-def padded(values: np.ndarray, length: int) -> np.ndarray:
-    """A copy, cut or filled with zeros to that length."""
-    return np.pad(values[:length], (0, max(length - len(values), 0)))
+    def _replace(self, ids: np.ndarray, labels: Labels) -> None:
+        """Take in those photos' labels. Any of them that has none is gone."""
+        n = max(len(self._details), ids.max(initial=-1) + 1)
+        self._details = padded(self._details, n)
+        self._details[ids] = 0
+        self._details[labels.ids] = labels.details
+        shape, kept = (n, self._storage.tags.tree().size), ~np.isin(np.arange(n), ids)
+
+        def merged(old: csr_array, columns: np.ndarray, starts: np.ndarray) -> csr_array:
+            rows = labels.ids.repeat(np.diff(starts))
+            new = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+            return _resized(old, shape, kept) + new
+
+        self._user = merged(self._user, *labels.user)
+        self._rejected = merged(self._rejected, *labels.rejected)
+
+    def _vocabulary(self, tree: TagTree, needed: list[int]) -> Vocabulary:
+        """Return the tree's tags. A word that is not `needed` may have a vector of zeros."""
+        if self._named is None or self._named[0] is not tree:
+            names, parents, text = [""] * tree.size, np.full(tree.size, -1), None
+            if self.lexicon:
+                text = np.zeros((tree.size, len(self.lexicon.centre)), np.float32)
+            for tag in tree.values():
+                names[tag.id], parents[tag.id] = tag.name, tag.parent_id or -1
+            self._named = tree, Vocabulary(names, text, parents)
+        vocabulary = self._named[1]
+        if self.words and vocabulary.text is not None:
+            ids = sorted({each for tag_id in needed for each in tree[tag_id].lineage})
+            vocabulary.text[ids] = self.words.encode([tree[i].name for i in ids], self._progress)
+        return vocabulary
+
+    def _starter(self, tree: TagTree) -> list[int]:
+        words = starter_words(self._storage.settings.starter) if self.words else []
+        return [tag.id for word in words if (tag := tree.find((word,)))]
 
 
-def resized(matrix: csr_array, shape: tuple[int, int]) -> csr_array:
+@dataclass(frozen=True)
+class _SavedState:
+    basis: str
+    arrays: dict[str, np.ndarray]
+
+
+def load_completer(storage: Storage) -> TagCompleter:
+    """Return a completer with whatever work was saved. It needs `partial_fit` next."""
+    saved = archive.load(checkpoint.model_path(storage), _SavedState)
+    usable = saved and saved.basis == checkpoint.basis(storage)
+    return TagCompleter().restore(saved.arrays if saved and usable else {})
+
+
+def save_completer(storage: Storage, completer: TagCompleter) -> None:
+    state = _SavedState(checkpoint.basis(storage), completer.state())
+    archive.save(checkpoint.model_path(storage), state)
+
+
+def _resized(matrix: csr_array, shape: tuple[int, int], kept: np.ndarray) -> csr_array:
     matrix = matrix.copy()
     matrix.resize(shape)
-    return matrix
+    return only_rows(matrix, kept)

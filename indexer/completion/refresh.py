@@ -1,6 +1,6 @@
 """Bringing a library's machine tags up to date with its photos and the owner's tags."""
 
-from indexer.completion import receipt
+from indexer.completion.checkpoint import Checkpoint
 from indexer.completion.words import starter_words
 from indexer.features.groups import EMBEDDING
 from indexer.progress import Progress
@@ -19,15 +19,11 @@ def refresh(storage: Storage, progress: Progress) -> list[str]:
     """Learn and complete whatever has changed. Returns notes for the owner."""
     has_text = EMBEDDING in storage.groups()
     starter = starter_words(storage.settings.starter) if has_text else []
-    last = receipt.read(storage)
-    if (
-        last is None
-        or len(storage.photos.taught_since(last.revision))
-        or last.inputs != receipt.inputs(storage, starter)
-    ):
+    last = Checkpoint.load(storage)
+    if storage.photos and not last.is_current(storage, starter):
         from indexer.completion.update import update  # Slow to load.
 
-        update(storage, starter, progress, finished=last is not None)
+        update(storage, starter, last, progress)
     if starter or not storage.photos or any(t.owners for t in storage.tags.tree().values()):
         return []
     return [NO_WORDS if has_text else NOTHING_TO_LEARN]

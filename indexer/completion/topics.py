@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from indexer.storage.storage import Storage
-from indexer.tagging.completion.lesson import spaced
+from indexer.tagging.completion.training_set import spaced
 from indexer.tagging.nmf import factorise
 
 _PHOTOS = 10_000
@@ -25,7 +25,7 @@ class Topic(NamedTuple):
 
 
 def topics(storage: Storage) -> list[Topic]:
-    """From the user tags that spread and the machine tags above the cut, largest topic first."""
+    """Return the topics of the tags that spread, with machine tags from the cut, largest first."""
     cut, ids = storage.settings.cut, spaced(storage.photos.fingerprints()[0], _PHOTOS)
     photos, tree = list(storage.photos.each(ids)), storage.tags.tree()
     entries = [

@@ -1,89 +1,88 @@
-"""One round of learning: from the start if much has changed, otherwise only what has."""
+"""One round of learning, which rewrites the machine tags of the photos that it affects."""
+
+from itertools import pairwise
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from indexer.completion import archive, receipt
-from indexer.completion.reading import Reader, Taught, padded
-from indexer.completion.state import Changes, Seen, State
-from indexer.completion.suggesting import Suggester
+from indexer.completion.checkpoint import Checkpoint, digest_inputs, model_stamp
+from indexer.completion.reading import LibraryReader, load_completer, save_completer
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
-from indexer.tagging.completion import selection, training
-from indexer.tagging.completion.lesson import Lesson
-from indexer.tagging.completion.spreading import Verdict
+from indexer.tagging.completion import selection
+from indexer.tagging.completion.completer import TagCompleter
+from indexer.tagging.completion.stamps import changed
+from indexer.tagging.kinds import Kind
+from indexer.tagging.neighbours import blocks
 
-_SLACK = 0.2
-"""The share of the photos, or of the rulings, that may change before all is learnt again."""
 
-
-def update(storage: Storage, starter: list[str], progress: Progress, *, finished: bool) -> None:
-    """`finished` says that the saved model's suggestions were all written."""
-    if not storage.photos:
+def update(storage: Storage, starter: list[str], last: Checkpoint, progress: Progress) -> None:
+    """Leave the machine tags as learning from nothing would."""
+    reader = LibraryReader(storage, progress)
+    storage.tags.ensure([(word,) for word in starter], owners=False)
+    revision, inputs = storage.revision(), digest_inputs(storage, starter)
+    data = reader.read()
+    if not len(data.rows):
         return
-    reader = Reader(storage, progress)
-    starter_ids = storage.tags.ensure([(word,) for word in starter], owners=False).values()
-    revision, inputs = storage.revision(), receipt.inputs(storage, starter)
-    taught, tree = Taught.read(storage), storage.tags.tree()
-    if reader.words:
-        reader.words.encode([tag.name for tag in tree.values()], progress)
-    lesson = reader.lesson(taught, tree, reader.vocabulary(tree), frozenset(starter_ids))
-    if not len(lesson.rows):
-        return
-
-    seen = Seen.of(lesson, storage.features.fingerprints(storage.groups()[0]))
-    basis = receipt.basis(storage)
-    state = archive.load(receipt.state_path(storage), State)
-    usable = state and state.basis == basis and state.model.fits(lesson)
-    if state and usable and (changes := _small_changes(state, seen)):
-        if finished:
-            state.owed_rows, state.owed_tags = state.owed_rows[:0], state.owed_tags[:0]
-        verdicts = _follow(state, lesson, changes, progress)
-        state.seen = seen
-    else:
-        state, verdicts = _learn(basis, lesson, seen, progress)
-    storage.tags.set_verdicts(verdicts)
-    archive.save(receipt.state_path(storage), state)
-
-    suggester = Suggester(storage, lesson, state, progress)
-    rows = np.union1d(state.owed_rows, storage.suggestions.uncompleted())
-    rows = np.intersect1d(rows, lesson.rows)
-    affected = suggester.affected(np.setdiff1d(lesson.rows, rows), state.owed_tags)
-    suggester.write(np.union1d(rows, affected))
-    receipt.write(storage, revision, inputs)
-
-
-def _small_changes(state: State, seen: Seen) -> Changes | None:
-    """What has changed, if that is little enough to follow."""
-    changes = seen.since(state.seen)
-    first_tags = seen.user.nnz and not state.model.metric
-    too_much = (state.slack < [len(changes.pictures), changes.rulings]).any()
-    return None if first_tags or too_much else changes
-
-
-def _learn(
-    basis: str, lesson: Lesson, seen: Seen, progress: Progress
-) -> tuple[State, dict[int, Verdict]]:
-    progress.start("Learning", len(lesson.rows) if lesson.tagged.any() else None)
-    model, verdicts = training.learn(lesson, progress.advance)
-    photos = len(lesson.rows)
-    slack = _SLACK * np.array([photos, seen.user.nnz + seen.rejected.nnz + photos / 20])
-    offered = selection.offered(model.profiles, lesson)
-    odds = selection.starter_odds(model.profiles)
-    return State(basis, model, seen, slack, offered, odds, lesson.rows, lesson.rows[:0]), verdicts
-
-
-def _follow(
-    state: State, lesson: Lesson, changes: Changes, progress: Progress
-) -> dict[int, Verdict]:
     progress.start("Learning")
-    model = state.model
-    model.admit(lesson, np.intersect1d(changes.pictures, lesson.rows))
-    rows = training.reconnect(model, lesson, changes.pictures, progress.advance)
-    verdicts = training.study_tags(model, lesson, changes.tags, progress.advance)
-    offered = selection.offered(model.profiles, lesson)
-    toggled = np.flatnonzero(offered != padded(state.offered, lesson.width))
-    state.offered = offered
-    state.slack -= [len(changes.pictures), changes.rulings]
-    state.owed_rows = np.unique(np.concatenate([state.owed_rows, rows, changes.ruled]))
-    state.owed_tags = np.unique(np.concatenate([state.owed_tags, changes.tags, toggled]))
-    return verdicts
+    completer = load_completer(storage).partial_fit(data, tick=progress.advance)
+    storage.tags.set_verdicts({id_: _verdict(completer, id_) for id_ in range(data.width)})
+    save_completer(storage, completer)
+
+    stamps = completer.stamps()
+    rows, columns = changed(stamps.rows, last.rows), changed(stamps.columns, last.columns)
+    # If the work is cut short, these stay stale even after an undo.
+    unfinished = Checkpoint(stamps.rows.copy(), stamps.columns.copy())
+    unfinished.rows[rows] = unfinished.columns[columns] = 1
+    unfinished.save(storage)
+
+    rows = np.intersect1d(np.union1d(rows, storage.suggestions.uncompleted()), data.rows)
+    others = np.setdiff1d(data.rows, rows)
+    if 2 * len(columns) < np.count_nonzero(completer.offered_):
+        others = _affected(storage, completer, others, columns, progress)
+    _write(storage, completer, np.union1d(rows, others), progress)
+    Checkpoint(*stamps, revision, inputs + model_stamp(storage)).save(storage)
+
+
+def _verdict(completer: TagCompleter, tag_id: int) -> tuple[Kind, bool, str] | None:
+    if not completer.data.counts[tag_id]:
+        return None
+    spreads = completer.completes(completer.kinds_[tag_id])
+    return Kind(completer.judged_[tag_id]), spreads, completer.reasons[tag_id]
+
+
+def _write(storage: Storage, completer: TagCompleter, rows: np.ndarray, progress: Progress) -> None:
+    progress.start("Completing tags", len(rows))
+    for block in blocks(len(rows), completer.data.width + 2_000):
+        best = completer.suggest(rows[block])
+        storage.suggestions.replace(
+            (photo_id, best.indices[start:stop], best.data[start:stop])
+            for photo_id, (start, stop) in zip(rows[block], pairwise(best.indptr), strict=True)
+        )
+        progress.advance(best.shape[0])
+
+
+def _affected(
+    storage: Storage,
+    completer: TagCompleter,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    progress: Progress,
+) -> np.ndarray:
+    """Return those of the rows whose stored candidates may be out of date for any of these tags."""
+    if not len(columns):
+        return rows[:0]
+    progress.start("Checking tags", len(rows))
+    found, owners = np.zeros(len(rows), bool), completer.data.counts > 0
+    for block in blocks(len(rows), len(columns) + 2_000):
+        tag_ids, confidences = zip(
+            *map(storage.suggestions.get(rows[block]).__getitem__, rows[block].tolist()),
+            strict=True,
+        )
+        starts = np.cumsum([0, *map(len, tag_ids)])
+        parts = np.concatenate(confidences), np.concatenate(tag_ids), starts
+        stored = csr_array(parts, (len(tag_ids), len(owners)))
+        new = completer.candidates(rows[block], columns)
+        found[block] = selection.would_change(stored, new, columns, owners, completer.settings)
+        progress.advance(len(new))
+    return rows[found]

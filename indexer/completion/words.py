@@ -18,6 +18,7 @@ from indexer.photos.tagnames import tidy
 from indexer.photos.text import file_text
 from indexer.progress import Progress
 from indexer.tagging.completion.lexicon import Lexicon
+from indexer.tagging.kinds import Kind
 
 if TYPE_CHECKING:
     from indexer.features.embedding.model import Model
@@ -50,6 +51,14 @@ def starter_words(setting: str) -> list[str]:
 def fixed_words() -> list[str]:
     """Return every word of the built-in lists. Their vectors come with the package."""
     return [word for lists in _lists().values() for words in lists.values() for word in words]
+
+
+@cache
+def listed_kinds() -> dict[str, Kind]:
+    """Return the lower-case words whose kind the built-in lists give, with no text model."""
+    samples = _lists()["samples"]
+    named = {word.lower(): kind for kind in list(Kind)[1:] for word in samples[kind]}
+    return named | dict.fromkeys(starter_words("default"), Kind.SUBJECT)
 
 
 def saved_lexicon(model: "Model") -> Lexicon | None:

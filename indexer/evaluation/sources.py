@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from indexer.completion.reading import Reader, Taught
+from indexer.completion.reading import LibraryReader
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.label_file import MOST_WORDS, read_label_file
 from indexer.evaluation.split import SHOOT_GROUPS, split, without_copies
@@ -47,8 +47,8 @@ class DatasetReader:
         names = [word[-1] for word in labels.words]
         if needed:
             features = features_for(cache, labels.paths, needed, self.progress, self.workers)
-            ids, known = cache.files.photo_ids(), cache.photos.labels()
-            days = known.days[np.searchsorted(known.ids, [ids[path] for path in labels.paths])]
+            ids = cache.files.photo_ids()
+            days = LibraryReader(cache).read().days[[ids[path] for path in labels.paths]]
             photos = PhotoSet(features, labels.tags, days=days)
             text, lexicon = _text(cache, names, self.progress)
 
@@ -69,13 +69,15 @@ class DatasetReader:
         same_model = self.model in (None, storage.settings.model)
         lacking = [g for g in groups if g not in own or (g == EMBEDDING and not same_model)]
         with sole_indexer(storage, progress):
-            taught, tree = Taught.read(storage), storage.tags.tree()
+            taught, tree = LibraryReader(storage, progress).read(), storage.tags.tree()
             ids, fingerprints = storage.photos.fingerprints(offline=not lacking)
             ready = np.all([store.has(group, ids, fingerprints) for group in own], axis=0)
         ids, fingerprints = ids[ready], fingerprints[ready]
-        tag_ids, uses = np.unique(taught.user[ids].indices, return_counts=True)
+        tag_ids, uses = np.unique(taught.photos.tags[ids].indices, return_counts=True)
         tag_ids = np.sort(tag_ids[np.argsort(-uses, kind="stable")[:MOST_WORDS]])
-        tags, rejected = (matrix[ids][:, tag_ids] for matrix in (taught.user, taught.rejected))
+        tags, rejected = (
+            matrix[ids][:, tag_ids] for matrix in (taught.photos.tags, taught.rejections.tocsr())
+        )
         features = {group: cast(np.ndarray, _StoredRows(store.array(group), ids)) for group in own}
         photos = PhotoSet(features, tags, rejected, taught.days[ids])
 
@@ -131,5 +133,5 @@ def _text(
     storage: Storage, names: Sequence[str], progress: Progress
 ) -> tuple[np.ndarray | None, Lexicon | None]:
     """Return the names' text vectors and the lexicon, if the library uses the embedding."""
-    reader = Reader(storage, progress)
+    reader = LibraryReader(storage, progress)
     return reader.words.encode(names, progress) if reader.words else None, reader.lexicon

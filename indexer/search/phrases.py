@@ -11,6 +11,7 @@ from indexer.cores import usable_cores
 from indexer.photos.tagnames import tidy
 from indexer.tagging.appearance import NONSENSE, vagueness
 from indexer.tagging.completion.lexicon import AKIN, Lexicon
+from indexer.tagging.kinds import Kind
 
 if TYPE_CHECKING:
     from indexer.features.embedding.model import Model
@@ -45,8 +46,9 @@ class Phrases:
                 vector, nonsense = self._encoder.encode([tidy(text)])[0], self._nonsense
         direction, kinds = vector - self._centre, self._lexicon.kinds(vector)
         # The text model ignores capitals, which are all that tells Whiskers from whiskers.
-        is_name = kinds["thing"] < 0.5 or (text.istitle() and self._lexicon.likeness(vector) < AKIN)
-        return Phrase(direction, vagueness(direction, nonsense, kinds["person"]), is_name)
+        unfamiliar = text.istitle() and self._lexicon.likeness(direction) < AKIN
+        is_name = unfamiliar or kinds[Kind.SUBJECT] + kinds[Kind.OTHER] < 0.5
+        return Phrase(direction, vagueness(direction, nonsense, kinds[Kind.PERSON]), is_name)
 
     @cached_property
     def _nonsense(self) -> np.ndarray:

@@ -23,7 +23,7 @@ from indexer.storage.storage import Storage
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from indexer.completion.advisor import Advisor
+    from indexer.completion.live import LiveScores
 
 MOST_SIMILAR = 500
 _LESS_CERTAIN = (0.5, 0.25, 0.1, 0.02, 0.0)
@@ -42,24 +42,24 @@ class Searcher:
     """
 
     def __init__(
-        self, storage: Storage, advisor: "Advisor | None" = None, *, follow: bool = False
+        self, storage: Storage, live_scores: "LiveScores | None" = None, *, follow: bool = False
     ) -> None:
         self._storage = storage
-        self._advisor = advisor
+        self._live_scores = live_scores
         self._index = LiveIndex(storage, follow=follow)
         self._likeness = Likeness(storage)
         self._lock = threading.Lock()
         self._last_names: TagNames | None = None
 
     @property
-    def advisor(self) -> "Advisor":
+    def advisor(self) -> "LiveScores":
         """Made on first use, because it imports the learning libraries."""
         with self._lock:
-            if self._advisor is None:
-                from indexer.completion.advisor import Advisor
+            if self._live_scores is None:
+                from indexer.completion.live import LiveScores
 
-                self._advisor = Advisor(self._storage)
-            return self._advisor
+                self._live_scores = LiveScores(self._storage)
+            return self._live_scores
 
     def search(
         self, text: str, *, min_confidence: float | None = None, sort: Sort = "relevance"

@@ -1,6 +1,7 @@
 """Photos as the rest of the program sees them: details, user tags and machine tags."""
 
 import os
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import NamedTuple
@@ -18,8 +19,8 @@ CONFIDENCE = np.dtype("<f4")
 
 # Turning a photo leaves its file's fingerprint alone, but outdates its thumbnail and features.
 _UPRIGHT = "fingerprint + orientation - 1"
-# As `date.toordinal` counts. A bare year is no day, though SQLite would read it as a number.
-_DAY = "iif(length(taken) >= 10, julianday(substr(taken, 1, 10)) - 1721424.5, -1)"
+# A bare year is no time, though SQLite would read it as a number.
+_HOURS = "iif(length(taken) >= 10, strftime('%s', taken) / 3600.0, NULL)"
 
 _SELECT = f"""
 SELECT id, {_UPRIGHT}, state, path, raw_path, user_tags, rejected_tags, tag_ids, confidences,
@@ -50,8 +51,8 @@ class Labels(NamedTuple):
     """What learning needs of n photos, in order of id."""
 
     ids: np.ndarray
-    days: np.ndarray
-    """(n,) capture days as ordinals, -1 where unknown."""
+    details: np.ndarray
+    """(n, 4) hours since 1970, latitude and longitude, NaN where unknown, and a folder's number."""
     user: tuple[np.ndarray, np.ndarray]
     """(tag ids, n + 1 offsets): the `indices` and `indptr` of a sparse matrix."""
     rejected: tuple[np.ndarray, np.ndarray]
@@ -131,15 +132,16 @@ class Photos:
         """Of the given photos that exist, or of all."""
         where, parameters = ("", ()) if ids is None else (f"AND id {IN_LIST}", (id_list(ids),))
         rows = self._catalogue.execute(
-            f"SELECT id, {_DAY}, user_tags, rejected_tags FROM photos"
+            f"SELECT id, user_tags, rejected_tags, {_HOURS}, latitude, longitude, path FROM photos"
             f" WHERE state != 'gone' {where} ORDER BY id",
             *parameters,
         ).fetchall()
+        details = [(*row[3:6], zlib.crc32(os.path.dirname(row[6])) + 1) for row in rows]
         return Labels(
             np.array([row[0] for row in rows], np.int64),
-            np.array([row[1] for row in rows], np.int64),
+            np.array(details, float).reshape(-1, 4),
+            _sparse([row[1] for row in rows]),
             _sparse([row[2] for row in rows]),
-            _sparse([row[3] for row in rows]),
         )
 
     def any_tagged(self, tag_ids: Iterable[int]) -> bool:

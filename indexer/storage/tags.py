@@ -258,12 +258,12 @@ class Tags:
             [(tag.id,) for tag in found if tag and not tag.person],
         )
 
-    def set_verdicts(self, verdicts: Mapping[int, tuple[bool, str]]) -> None:
-        """Record, by tag id, whether learning found that the tag should spread, and why."""
+    def set_verdicts(self, verdicts: Mapping[int, tuple[Kind, bool, str] | None]) -> None:
+        """Record, by tag id, the kind that learning found, whether the tag spreads, and why."""
         self._update(
-            "UPDATE tags SET verdict = ?1, reason = ?2"
-            " WHERE id = ?3 AND (verdict IS NOT ?1 OR reason IS NOT ?2)",
-            [(bool(spreads), why, int(id_)) for id_, (spreads, why) in verdicts.items()],
+            "UPDATE tags SET judged_kind = ?1, verdict = ?2, reason = ?3"
+            " WHERE id = ?4 AND (judged_kind, verdict, reason) IS NOT (?1, ?2, ?3)",
+            [(*(verdict or (None,) * 3), id_) for id_, verdict in verdicts.items()],
         )
 
     def changed(self) -> None:

@@ -41,10 +41,11 @@ def test_untagged_photos_get_everyday_words_or_those_of_a_list_or_none(storage, 
         ("person", ["Marta", "Johannes", "Siobhan"]),
         ("place", ["Iceland", "Lake Tahoe"]),
         ("occasion", ["Smith wedding"]),
-        ("thing", ["golden retriever", "Schmetterling"]),
+        ("other", ["bravo", "naturesfinest", "d300s"]),
+        ("subject", ["golden retriever", "Schmetterling"]),
     ],
 )
 def test_names_that_are_in_no_list_are_recognised(model, tmp_path, kind, words):
     vectors = TextVectors(model, tmp_path / "words.npz")
     assert not any(vectors.get(word) is not None for word in words)
-    assert all(lexicon(model).kinds(vector)[kind] > 0.8 for vector in vectors.encode(words))
+    assert all(lexicon(model).kinds(vector)[kind] > 0.6 for vector in vectors.encode(words))

@@ -23,7 +23,6 @@ from indexer.storage.files import Reading
 from indexer.storage.intake import Entry
 from indexer.storage.storage import Storage
 from indexer.tagging.base import Vocabulary
-from indexer.tagging.completion import selection
 from indexer.tagging.completion.tagger import Completion
 
 Hits = tuple[np.ndarray, np.ndarray]
@@ -69,12 +68,11 @@ class HeldOutLibrary:
         storage.intake().store(list(_entries(given[order], self._paths)))
         self._rows, self._ids = data.test_rows[order], storage.photos.fingerprints()[0]
 
-        scores = tagger.score(replace(data.test, tags=given, rejected=None))[order]
-        unruled = np.where(given[order].toarray(), -1, scores)
-        kept = selection.best(unruled, tagger.lesson_.counts > 0)
+        photos = replace(data.test, tags=given, rejected=None).take(order)
+        scores, stored = tagger.score(photos), tagger.completer_.suggest(photos).toarray()
         storage.suggestions.replace(
-            (photo_id, tag_ids[best], values[best])
-            for photo_id, values, best in zip(self._ids, scores, kept, strict=True)
+            (photo_id, tag_ids[values > 0], values[values > 0])
+            for photo_id, values in zip(self._ids, stored, strict=True)
         )
         self._scores = dict(zip(tag_ids.tolist(), scores.T, strict=True))
         self._settings, self._searcher = storage.settings, Searcher(storage, cast(Any, self))

@@ -1,1 +1,1 @@
-"""The default completion: every kind of evidence for a tag, combined into one confidence."""
+"""Completing a library's tags: every kind of evidence, combined into one confidence."""

@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-KINDS = ("thing", "person", "place", "occasion")
-"""What a word may name. All but the first are proper names."""
-SAME, AKIN = 0.98, 0.6
-"""The `likeness` of an everyday word, and of its plurals, synonyms and translations."""
+from indexer.tagging.kinds import Kind
+
+AKIN = 0.6
+"""The `likeness` of an everyday word's plurals, synonyms and translations."""
+_SHOWS_PEOPLE = 0.018
 
 
 @dataclass(frozen=True)
@@ -26,27 +27,27 @@ class Lexicon:
     def learn(
         cls, everyday: np.ndarray, people: np.ndarray, samples: Mapping[str, np.ndarray]
     ) -> Self:
-        """From the vectors of the everyday words, those for people, and each kind's samples."""
+        """Learn from the vectors of everyday words, those for people, and each kind's samples."""
         from sklearn.linear_model import LogisticRegression  # Slow to load, and needed once.
 
-        words = np.vstack([everyday, *(samples[kind] for kind in KINDS)])
-        kinds = np.repeat(
-            [0, *range(len(KINDS))], [len(everyday), *(len(samples[k]) for k in KINDS)]
-        )
+        groups = [
+            np.vstack([everyday, samples[Kind.SUBJECT]]),
+            *(samples[k] for k in list(Kind)[1:]),
+        ]
+        kinds = np.repeat(range(len(Kind)), [len(words) for words in groups])
         centre = everyday.mean(axis=0)
         fitted = LogisticRegression(C=30, class_weight="balanced", max_iter=1000)
-        fitted.fit(words - centre, kinds)
+        fitted.fit(np.vstack(groups) - centre, kinds)
         classifier = np.column_stack([fitted.coef_, fitted.intercept_ - fitted.coef_ @ centre])
-        return cls(everyday, people.mean(axis=0), classifier.astype(np.float32))
+        return cls(groups[0], people.mean(axis=0), classifier.astype(np.float32))
 
     @cached_property
     def centre(self) -> np.ndarray:
         """(d,) what all words share. Taking it from a word's vector sharpens its text match."""
         return self.everyday.mean(axis=0)
 
-    def likeness(self, word: np.ndarray) -> float:
-        """The cosine of a word's (d,) vector to the nearest everyday word's, both centred."""
-        centred = word - self.centre
+    def likeness(self, centred: np.ndarray) -> float:
+        """Return the cosine of a word's (d,) centred vector to the nearest everyday word's."""
         return float((self._directions @ centred).max() / np.linalg.norm(centred))
 
     @cached_property
@@ -54,7 +55,11 @@ class Lexicon:
         centred = self.everyday - self.centre
         return centred / np.linalg.norm(centred, axis=1, keepdims=True)
 
-    def kinds(self, word: np.ndarray) -> dict[str, float]:
-        """The probability that the word with this (d,) vector names each of `KINDS`."""
+    def kinds(self, word: np.ndarray) -> dict[Kind, float]:
+        """Return the probability that the word with this (d,) vector is of each kind."""
         odds = np.exp(self.classifier @ np.append(word, 1))
-        return dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True))
+        return dict(zip(Kind, (odds / odds.sum()).tolist(), strict=True))
+
+    def shows_people(self, vectors: np.ndarray) -> np.ndarray:
+        """Return (n,) whether there seem to be people in the photos with these embeddings."""
+        return vectors @ (self.people - self.centre) > _SHOWS_PEOPLE

@@ -23,7 +23,7 @@ _ROUNDING = 1e-5
 
 
 def shoots(
-    vectors: np.ndarray, days: np.ndarray | None = None, storage: np.ndarray | None = None
+    vectors: np.ndarray, days: np.ndarray | None = None, library: np.ndarray | None = None
 ) -> np.ndarray:
     """(n,) labels from 0 up, for (n, d) vectors and (n,) capture days that are -1 where unknown.
 
@@ -33,14 +33,14 @@ def shoots(
     if n < 2:
         return np.zeros(n, int)
     days = np.full(n, -1) if days is None else days
-    storage = vectors[:: n // 6_000 + 1] if storage is None else storage
+    library = vectors[:: n // 6_000 + 1] if library is None else library
     rows = np.arange(n)
     near = nearest(vectors, vectors, _LINKS, apart=(rows, rows))
-    usual = 2 * storage[:: len(storage) // 300 + 1].var(axis=0).sum()
+    usual = 2 * library[:: len(library) // 300 + 1].var(axis=0).sum()
     both_dated = (days[:, None] >= 0) & (days[near.rows] >= 0)
     limits = usual * np.where(both_dated, _COPY, _NEAR_DUPLICATE)
     if (close := (near.distances <= limits).any(axis=1)).any():
-        kind = nearest(vectors[close], storage, np.clip(len(storage) // 5, 3, _KIND))
+        kind = nearest(vectors[close], library, np.clip(len(library) // 5, 3, _KIND))
         limits[close] = np.minimum(
             limits[close], _STANDING_OUT * kind.distances[:, -1:] + _ROUNDING
         )

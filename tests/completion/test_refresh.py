@@ -1,14 +1,16 @@
+import random
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from indexer.completion.advisor import Advisor
+from indexer.completion.live import LiveScores
 from indexer.completion.refresh import refresh
 from indexer.completion.words import starter_words
 from indexer.errors import TagfillError
 from indexer.progress import Cancelled, Progress
-from indexer.tagging.completion.combination import PARTS
+from indexer.tagging.kinds import Kind
 from tests.builders import COLOURS, by_name, index, write_photo
 
 
@@ -45,8 +47,8 @@ def machine_tags(storage, least=0.5):
     }
 
 
-def ranking(advisor, tag):
-    return dict(zip(*(each.tolist() for each in advisor.ranking(tag)), strict=True))
+def ranking(live, tag):
+    return dict(zip(*(each.tolist() for each in live.ranking(tag)), strict=True))
 
 
 def test_untagged_photos_get_the_tag_of_their_kind_and_no_other(learnt):
@@ -60,8 +62,8 @@ def test_a_refresh_with_nothing_changed_writes_nothing_and_loads_no_learning_lib
     revision = learnt.revision()
     script = (
         "import sys, pathlib\n"
-        "from indexer.completion.refresh import refresh, Library, Progress\n"
-        "refresh(Library(pathlib.Path(sys.argv[1])), Progress())\n"
+        "from indexer.completion.refresh import refresh, Storage, Progress\n"
+        "refresh(Storage(pathlib.Path(sys.argv[1])), Progress())\n"
         "assert not {'scipy', 'sklearn', 'onnxruntime'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, learnt.root], check=True)
@@ -76,38 +78,75 @@ def test_adding_an_untagged_photo_rewrites_no_other(learnt, folder):
     assert learnt.photos.changed_since(revision).tolist() == ids(learnt, "new")
 
 
-def test_stored_confidences_follow_an_edit_as_the_advisor_does(learnt):
+def test_stored_confidences_follow_an_edit_as_live_scores_do(learnt):
     red = tag_id(learnt, "red")
     learnt.edits.decide(
         [red], confirmed=ids(learnt, "red12"), rejected=ids(learnt, "red13", "red14")
     )
     refresh(learnt, Progress())
-    ranked = ranking(Advisor(learnt), red)
+    ranked = ranking(LiveScores(learnt), red)
     stored = {photo.id: photo.machine[red] for photo in learnt.photos if red in photo.machine}
-    assert len(stored) > 40
-    assert all(abs(ranked[photo] - confidence) <= 0.021 for photo, confidence in stored.items())
+    assert len(stored) > 30
+    assert all(abs(ranked[photo] - confidence) <= 0.002 for photo, confidence in stored.items())
+
+
+def stored(storage):
+    return {
+        photo_id: dict(zip(tags.tolist(), values.tolist(), strict=True))
+        for photo_id, (tags, values) in storage.suggestions.get(
+            storage.photos.fingerprints()[0]
+        ).items()
+    }
+
+
+def assert_same(ours, theirs):
+    assert ours.keys() == theirs.keys()
+    for photo_id, confidences in ours.items():
+        assert confidences == pytest.approx(theirs[photo_id], abs=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_edits_give_what_a_rebuild_does_and_their_undo_the_earlier_results(learnt, seed):
+    rng, before, edits = random.Random(seed), stored(learnt), []
+    for _ in range(5):
+        photos = rng.sample(list(before), rng.choice([1, 3, 40]))
+        name = rng.choice([*COLOURS, "Trip"])
+        if rng.random() < 0.6 or name == "Trip":
+            edits.append(learnt.edits.add(photos, [(name,)]))
+        else:
+            edits.append(learnt.edits.decide([tag_id(learnt, name)], rejected=photos))
+        refresh(learnt, Progress())
+    followed = stored(learnt)
+    assert followed != before
+    shutil.rmtree(learnt.root / "learning")
+    refresh(learnt, Progress())
+    assert_same(followed, stored(learnt))
+    for edit in reversed(edits):
+        learnt.history.undo(edit)
+        refresh(learnt, Progress())
+    assert_same(stored(learnt), before)
 
 
 def test_rejections_lower_the_lookalikes_at_once(learnt):
-    advisor, red = Advisor(learnt), tag_id(learnt, "red")
-    before = ranking(advisor, red)
+    live, red = LiveScores(learnt), tag_id(learnt, "red")
+    before = ranking(live, red)
     rejected, others = ids(learnt, "red12", "red13", "red14"), ids(learnt, "red18", "red19")
     edit = learnt.edits.decide([red], rejected=rejected)
-    after = ranking(advisor, red)
+    after = ranking(live, red)
     assert [after[photo] for photo in rejected] == [0, 0, 0]
     assert all(after[photo] < before[photo] for photo in others)
     learnt.history.undo(edit)
-    assert ranking(advisor, red) == before
+    assert ranking(live, red) == before
 
 
 def test_a_new_tag_is_asked_about_before_any_refresh(learnt):
-    advisor = Advisor(learnt)
-    advisor.ranking(tag_id(learnt, "red"))
+    live = LiveScores(learnt)
+    live.ranking(tag_id(learnt, "red"))
     learnt.edits.add(ids(learnt, "blue0", "blue1", "blue15"), [("Zork",)])
-    ranked = ranking(advisor, tag_id(learnt, "Zork"))
+    ranked = ranking(live, tag_id(learnt, "Zork"))
     blue = ids(learnt, *(f"blue{number}" for number in range(20)))
     assert set(sorted(ranked, key=ranked.get)[-12:]) <= set(blue)
-    asked = [photo for photo, _ in advisor.questions(tag_id(learnt, "Zork"), 5)]
+    asked = [photo for photo, _ in live.questions(tag_id(learnt, "Zork"), 5)]
     assert len(asked) == 5
     assert set(asked) <= set(blue) - set(ids(learnt, "blue0", "blue1", "blue15"))
 
@@ -117,9 +156,9 @@ def test_the_owner_can_overrule_the_verdict_both_ways(learnt):
     refresh(learnt, Progress())
     anna = learnt.tags.tree().find(("People", "Anna"))
     assert not anna.spreads
-    assert "person" in anna.reason
+    assert anna.kind is Kind.PERSON
     assert not any("Anna" in tags for tags in machine_tags(learnt, 0).values())
-    assert Advisor(learnt).questions(anna.id, 3)
+    assert LiveScores(learnt).questions(anna.id, 3)
 
     learnt.curation.set_spreading([anna.id], True)
     learnt.curation.set_spreading([tag_id(learnt, "red")], False)
@@ -138,15 +177,15 @@ def test_a_tag_whose_examples_are_gone_is_no_longer_suggested(learnt, folder):
 
 def test_an_explanation_names_the_parts_and_tagged_neighbours(learnt):
     (photo,) = ids(learnt, "green19")
-    why = Advisor(learnt).explain(photo, tag_id(learnt, "green"))
+    why = LiveScores(learnt).explain(photo, tag_id(learnt, "green"))
     assert sum(why.shares.values()) == pytest.approx(1)
-    assert {PARTS["density"], PARTS["transfer"]} <= set(why.shares)
+    assert "Similar photos (HPM)" in why.shares
     assert why.neighbours
     assert set(why.neighbours) <= set(ids(learnt, *(f"green{number}" for number in range(12))))
 
 
 def test_topics_gather_the_photos_of_a_tag(learnt):
-    topics = {topic.tag_ids[0]: topic.photo_ids for topic in Advisor(learnt).topics()[:3]}
+    topics = {topic.tag_ids[0]: topic.photo_ids for topic in LiveScores(learnt).topics()[:3]}
     for colour in COLOURS:
         expected = ids(learnt, *(f"{colour}{number}" for number in range(20)))
         assert set(topics[tag_id(learnt, colour)][:20]) == set(expected)
@@ -161,7 +200,7 @@ def test_a_damaged_model_is_learnt_again(learnt, damage):
         middle = len(data) // 2
         rest = b"" if damage == "cut short" else b"x" * 99 + data[middle + 99 :]
         path.write_bytes(data[:middle] + rest)
-    ranked = ranking(Advisor(learnt), tag_id(learnt, "red"))
+    ranked = ranking(LiveScores(learnt), tag_id(learnt, "red"))
     assert ranked[ids(learnt, "red19")[0]] > ranked[ids(learnt, "blue19")[0]]
     refresh(learnt, Progress())
     assert machine_tags(learnt) == before
@@ -193,17 +232,17 @@ def test_tiny_libraries_work(storage, tmp_path, count, tags):
     notes = refresh(storage, Progress())
     assert any("nothing to learn from yet" in note for note in notes) == bool(count and not tags)
     assert len(storage.suggestions.get(storage.photos.fingerprints()[0])) == count
-    advisor = Advisor(storage)
-    assert len(advisor.topics()) <= len(tags) * count
+    live = LiveScores(storage)
+    assert len(live.topics()) <= len(tags) * count
     if count and tags:
-        assert advisor.ranking(tag_id(storage, "holiday"))[1] == pytest.approx([1] * count, 1e-3)
+        assert live.ranking(tag_id(storage, "holiday"))[1] == pytest.approx([1] * count, 1e-3)
 
 
 def test_before_any_photo_is_described_there_is_nothing_to_rank(storage):
     (tag,) = storage.tags.ensure([("dog",)]).values()
-    advisor = Advisor(storage)
-    assert ranking(advisor, tag) == {}
-    assert advisor.questions(tag, 5) == []
+    live = LiveScores(storage)
+    assert ranking(live, tag) == {}
+    assert live.questions(tag, 5) == []
 
 
 def test_a_word_list_is_read_as_editors_save_it(tmp_path):

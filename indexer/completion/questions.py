@@ -1,0 +1,57 @@
+"""Choosing what Review asks. Confidences come by photo id, with 0 where there is no question."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.tagging.completion.shoots import shoots
+from indexer.tagging.completion.training_set import spaced
+
+_PAUSE = 2
+"""Hours without a photo that end a stretch."""
+_WORTH_ASKING = 0.02
+
+
+class Stretch(NamedTuple):
+    """Photos that were taken without a long pause, and on which the owner has not ruled."""
+
+    photo_ids: list[int]
+    start: datetime
+    end: datetime
+    confidence: float
+    """The mean over its photos."""
+
+
+def doubtful_photos(
+    confidences: np.ndarray, vectors: np.ndarray, ids: np.ndarray, cut: float, limit: int
+) -> np.ndarray:
+    """Return the ids nearest the cut, nearest first, with near-duplicates of those put last."""
+    unruled = np.flatnonzero(confidences)
+    # Just above the cut is where a wrong tag does harm.
+    best = unruled[np.argsort(abs(confidences[unruled] - cut - 0.1))[: 4 * limit]]
+    burst = shoots(vectors[best], library=vectors[spaced(ids, 2_000)])
+    firsts = np.isin(np.arange(len(best)), np.unique(burst, return_index=True)[1])
+    return best[np.argsort(~firsts, kind="stable")[:limit]]
+
+
+def doubtful_stretches(confidences: np.ndarray, hours: np.ndarray, limit: int) -> list[Stretch]:
+    """Return stretches, first the one in which an answer is expected to settle the most doubt."""
+    ids = np.flatnonzero((confidences >= _WORTH_ASKING) & ~np.isnan(hours))
+    ids = ids[np.argsort(hours[ids], kind="stable")]
+    breaks = (np.diff(hours[ids]) > _PAUSE) | (np.diff((hours[ids] - 4) // 24) > 0)
+    groups = np.split(ids, np.flatnonzero(breaks) + 1) if len(ids) else []
+    groups.sort(key=lambda group: -np.sum(confidences[group] * (1 - confidences[group])))
+    return [
+        Stretch(
+            ids.tolist(),
+            _moment(hours[ids[0]]),
+            _moment(hours[ids[-1]]),
+            float(confidences[ids].mean()),
+        )
+        for ids in groups[:limit]
+    ]
+
+
+def _moment(hours: float) -> datetime:
+    return datetime(1970, 1, 1) + timedelta(seconds=round(3600 * hours))

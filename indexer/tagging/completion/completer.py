@@ -1,0 +1,234 @@
+"""The one scorer behind indexing, Review, search and evaluation."""
+
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from indexer.tagging.base import PhotoSet
+from indexer.tagging.completion import combination, judging, selection
+from indexer.tagging.completion.evidence import EVIDENCE
+from indexer.tagging.completion.evidence.base import Batch, Explanation, Measures, Terms, Tick
+from indexer.tagging.completion.settings import CompletionSettings
+from indexer.tagging.completion.space import Space
+from indexer.tagging.completion.stamps import Stamps, digest, padded
+from indexer.tagging.completion.training_set import TrainingSet, coarse
+from indexer.tagging.kinds import Kind
+from indexer.tagging.neighbours import blocks
+
+Photos = np.ndarray | PhotoSet
+"""Some of the training set's rows, or photos from outside it."""
+
+_SHOWN = 8
+
+
+class TagCompleter:
+    """Estimates the probability that each of a library's tags is true of each photo.
+
+    After fitting, these have one entry for each of the m tags:
+
+    kinds_     its `Kind`, the owner's choice included
+    judged_    the `Kind` that the evidence gives it, for the reason in `reasons`
+    spreads_   whether it is given to other photos
+    """
+
+    def __init__(self, settings: CompletionSettings | None = None) -> None:
+        self.settings = settings or CompletionSettings()
+        self._forget()
+
+    def fit(self, data: TrainingSet) -> Self:
+        """Learn from nothing."""
+        self._forget()
+        return self.partial_fit(data)
+
+    def partial_fit(
+        self, data: TrainingSet, columns: np.ndarray | None = None, tick: Tick = lambda _: None
+    ) -> Self:
+        """Learn what `fit` would, keeping whatever work is still valid.
+
+        With `columns`, learn just those tags, quickly: only they can be scored afterwards, and
+        photos keep the look-alikes that were last found for them.
+        """
+        whole, self.data = columns is None, data
+        columns = np.arange(data.width) if columns is None else columns
+        self.space.fit(data)
+        measures: Measures = {}
+        for evidence in self.evidence:
+            measures |= evidence.fit(data, columns, tick if whole else None)
+        self._judge(columns, measures, whole)
+        for evidence in self.evidence:
+            completed = np.isin(self._scored_as[columns], list(evidence.kinds))
+            evidence.assign(self._scored_as, columns[completed & (data.counts[columns] > 0)])
+        tagged = np.count_nonzero(np.diff(data.photos.tags.indptr))
+        if whole:
+            counts = data.counts * (self.kinds_ == Kind.SUBJECT)
+            self.thoroughness_ = combination.thoroughness(measures, counts, tagged / len(data.rows))
+        traits = combination.traits(
+            measures, data.counts[columns], coarse(int(tagged)), self.thoroughness_
+        )
+        self._traits = np.zeros((data.width, traits.shape[1]), np.float32)
+        self._traits[columns] = traits
+        if whole:
+            self._choose_offered(measures["trust"])
+        return self
+
+    def predict_proba(
+        self, photos: Photos, columns: np.ndarray | None = None, given: csr_array | None = None
+    ) -> np.ndarray:
+        """Return (n, c) confidences, which are 0 for a tag that does not spread.
+
+        Tags that are `given`, (n, m), stand in for the photos' own without being learnt from.
+        """
+        columns = np.arange(self.data.width) if columns is None else columns
+        spreading = self.spreads_[columns]
+        confidences = np.zeros((len(photos), len(columns)), np.float32)
+        confidences[:, spreading] = self.if_spread(photos, columns[spreading], given)
+        return confidences
+
+    def if_spread(
+        self, photos: Photos, columns: np.ndarray, given: csr_array | None = None
+    ) -> np.ndarray:
+        """Return (n, c) the confidences that the tags would have if the owner had them spread."""
+        logits = np.zeros((len(photos), len(columns)), np.float32)
+        kinds = self._scored_as[columns]
+        for block in blocks(len(photos), 4 * len(columns) + 1_000):
+            batch = self._batch(photos, block)
+            batch = batch if given is None else batch._replace(given=given[block])
+            for kind in np.unique(kinds):
+                logits[block, kinds == kind] = sum(
+                    self._parts(batch, columns[kinds == kind]).values()
+                )
+        return combination.MAX_CONFIDENCE * expit(np.maximum(logits, -60))
+
+    def candidates(
+        self, photos: Photos, columns: np.ndarray, given: csr_array | None = None
+    ) -> np.ndarray:
+        """Return `predict_proba`, but 0 where the tag is not offered or has been ruled on."""
+        confidences = np.zeros((len(photos), len(columns)), np.float32)
+        offered = self.offered_[columns]
+        confidences[:, offered] = self.if_spread(photos, columns[offered], given)
+        if given is None:
+            given = photos.tags if isinstance(photos, PhotoSet) else self._ruled[photos]
+        confidences[(given @ self._stand_ins)[:, columns].nonzero()] = 0
+        return confidences
+
+    def suggest(self, photos: Photos, given: csr_array | None = None) -> csr_array:
+        """Return (n, m) the confidences that indexing stores: each photo's best `candidates`."""
+        columns = np.flatnonzero(self.offered_)
+        owners = self.data.counts[columns] > 0
+        confidences = self.candidates(photos, columns, given)
+        confidences = selection.discounted(confidences, ~owners, self._starter_share)
+        photo, tag = selection.best(confidences, owners, self.settings).nonzero()
+        values = selection.rounded(confidences[photo, tag])
+        return csr_array((values, (photo, columns[tag])), (len(photos), self.data.width))
+
+    def explain(self, row: int, column: int) -> Explanation:
+        """Return the evidence for a tag on one of the library's photos."""
+        batch, why = self._batch(np.array([row]), slice(None)), Explanation()
+        parts = self._parts(batch, np.array([column]))
+        support: dict[str, float] = {}
+        for evidence in self.evidence:
+            if self._scored_as[column] in evidence.kinds:
+                evidence.explain(batch, column, why)
+                support |= {label: parts[term].item() for term, label in evidence.labels.items()}
+        total = sum(each for each in support.values() if each > 0)
+        ranked = sorted(support.items(), key=lambda pair: -pair[1])
+        why.shares = {label: each / total for label, each in ranked if each > 0}
+        why.neighbours = list(dict.fromkeys(why.neighbours))[:_SHOWN]
+        return why
+
+    def completes(self, kind: str) -> bool:
+        """Return whether there is evidence for tags of that kind."""
+        return any(kind in evidence.kinds for evidence in self.evidence)
+
+    def stamps(self) -> Stamps:
+        """Return digests of all that `suggest` depends on, by row and by column."""
+        data = self.data
+        rows, columns = zip(data.stamps, *(each.stamps() for each in self.evidence), strict=True)
+        tags = digest(np.arange(data.width))
+        said = (
+            each.astype(np.uint64) @ tags for each in (data.examples, self._ruled @ self._stand_ins)
+        )
+        kinds = (self._scored_as[:, None] == judging.KINDS).argmax(axis=1)
+        return Stamps(
+            digest(*rows, *said, self.space.stamp_, self._starter_share),
+            digest(*columns, kinds, self._traits) * self.offered_,
+        )
+
+    def state(self) -> dict[str, np.ndarray]:
+        """Return the arrays that spare `partial_fit` its work."""
+        return {
+            f"{type(part).__name__}.{name}": value
+            for part in (self, self.space, *self.evidence)
+            for name, value in vars(part).items()
+            if name.endswith("_")
+        }
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> Self:
+        """Take in another completer's `state`. Call `partial_fit` next."""
+        parts = {type(part).__name__: part for part in (self, self.space, *self.evidence)}
+        for key, value in state.items():
+            part, name = key.split(".")
+            setattr(parts[part], name, value)
+        return self
+
+    def _forget(self) -> None:
+        self.space = Space(self.settings)
+        self.evidence = [each(self.settings, self.space) for each in EVIDENCE]
+        self.judged_, self.usual_kinds_ = judging.KINDS[:0], np.ones(len(Kind))
+        self.thoroughness_ = np.zeros(2)
+
+    def _judge(self, columns: np.ndarray, measures: Measures, whole: bool) -> None:
+        data = self.data
+        probabilities, rules = judging.judge(data, columns, measures)
+        if whole:
+            self.usual_kinds_ = judging.usual_kinds(probabilities[data.counts > 1])
+        self.judged_ = padded(self.judged_, data.width)
+        self.judged_[columns] = judging.KINDS[(probabilities * self.usual_kinds_).argmax(axis=1)]
+        self.reasons = {
+            column: rule or judging.REASONS[Kind(self.judged_[column])]
+            for column, rule in zip(columns.tolist(), rules, strict=True)
+        }
+        self.kinds_ = self.judged_.copy()
+        self.kinds_[list(data.kinds)] = list(data.kinds.values())
+
+        def among(chosen: frozenset[int]) -> np.ndarray:
+            return np.isin(np.arange(data.width), list(chosen))
+
+        completed = np.isin(self.kinds_, list(filter(self.completes, Kind)))
+        taught = data.counts > 0
+        self.spreads_ = np.where(taught, completed | among(data.always), among(data.starter))
+        self.spreads_ &= ~among(data.never)
+        # A kind with no evidence of its own goes by looks, in Review or if the owner has it spread.
+        self._scored_as = np.where(completed & taught, self.kinds_, Kind.SUBJECT)
+
+    def _choose_offered(self, trust: np.ndarray) -> None:
+        data, own = self.data, np.arange(self.data.width)
+        subjects = self.spreads_ & (self._scored_as == Kind.SUBJECT)
+        stand_ins = selection.stand_ins(data, subjects, trust, self.settings.synonym)
+        self.offered_ = self.spreads_ & (stand_ins == own)
+        # A photo that the owner tagged `cats` is not given `cat`.
+        self._stand_ins = csr_array((np.ones(data.width), (own, stand_ins)), (data.width,) * 2)
+        self._ruled = (data.examples + data.rejections).tocsr()
+        owners = coarse(np.sum(subjects & (data.counts > 0)))
+        self._starter_share = 1 / (1 + owners // 8 * 8 / self.settings.own_vocabulary)
+
+    def _batch(self, photos: Photos, block: slice) -> Batch:
+        if isinstance(photos, PhotoSet):
+            some = photos.take(block)
+            vectors, reduced = self.space.describe(some.features)
+            return Batch(np.full(len(some), -1), vectors, reduced, some.tags, some.context)
+        rows, own, space = photos[block], self.data.photos, self.space
+        context = {group: values[rows] for group, values in own.context.items()}
+        return Batch(rows, space.vectors[rows], space.reduced_[rows], own.tags[rows], context)
+
+    def _parts(self, batch: Batch, columns: np.ndarray) -> Terms:
+        """Return what each term adds to the log-odds of some tags of one kind."""
+        terms: Terms = {}
+        for evidence in self.evidence:
+            if self._scored_as[columns[0]] in evidence.kinds:
+                terms |= evidence.terms(batch, columns)
+        terms |= {name: 0 * terms[name] for name in self.settings.without & terms.keys()}
+        return combination.weigh(terms, self._traits[columns])

@@ -1,0 +1,14 @@
+"""The kinds of evidence for a tag. To add one, write an `Evidence` and list it here."""
+
+from indexer.tagging.completion.evidence.base import Evidence
+from indexer.tagging.completion.evidence.given import GivenTags
+from indexer.tagging.completion.evidence.lookalikes import Lookalikes
+from indexer.tagging.completion.evidence.looks import Looks
+from indexer.tagging.completion.evidence.surroundings import Surroundings
+
+EVIDENCE: tuple[type[Evidence], ...] = (
+    Looks,
+    Lookalikes,
+    GivenTags,
+    Surroundings,
+)

@@ -1,0 +1,59 @@
+"""HPM's evidence from the tags that a photo already has (its equation 9).
+
+    given(w) = Σ log(1 + P(u | w) / floor)      over the photo's tags u
+
+P(u | w) is the share of w's examples that also have u. The paper smooths it by factorising all
+tags together, which would make every tag depend on every edit.
+"""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from indexer.tagging.completion.evidence.base import (
+    Batch,
+    Evidence,
+    Explanation,
+    Measures,
+    Terms,
+    Tick,
+)
+from indexer.tagging.completion.stamps import Stamps, digest
+from indexer.tagging.completion.training_set import TrainingSet, coarse
+from indexer.tagging.kinds import Kind
+
+_FLOOR = 0.03
+
+
+class GivenTags(Evidence):
+    kinds = frozenset([Kind.SUBJECT])
+    labels: ClassVar = {"given": "The photo's other tags"}
+
+    def fit(self, data: TrainingSet, columns: np.ndarray, tick: Tick | None) -> Measures:
+        self.data = data
+        together = (data.examples.T @ data.examples[:, columns]).tocoo()
+        given, other = together.row, columns[together.col]
+        # A parent comes with its child, so that the two are seen together says nothing.
+        kin = [(a, c) for c in range(data.width) for a in (c, *data.ancestors(c))]
+        codes = np.array([(a * data.width + c, c * data.width + a) for a, c in kin])
+        kept = ~np.isin(given.astype(np.int64) * data.width + other, codes)
+        counts = np.array([coarse(count) for count in data.counts])
+        either = np.maximum(counts[given], data.counts[other]) + 3
+        values = np.log1p(together.data / either / _FLOOR).astype(np.float32)
+        self._related = csr_array((values[kept], (given[kept], other[kept])), (data.width,) * 2)
+        return {}
+
+    def terms(self, batch: Batch, columns: np.ndarray) -> Terms:
+        return {"given": (batch.given @ self._related)[:, columns].toarray()}
+
+    def explain(self, batch: Batch, column: int, why: Explanation) -> None:
+        strengths = self._related[batch.given.indices][:, [column]].toarray()[:, 0]
+        speaking = np.argsort(-strengths)[: np.count_nonzero(strengths)]
+        why.given += batch.given.indices[speaking].tolist()
+
+    def stamps(self) -> Stamps:
+        related = self._related.tocoo()
+        columns = np.zeros(self.data.width, np.uint64)
+        np.add.at(columns, related.col, digest(related.row, related.data))
+        return Stamps(np.zeros(1, np.uint64), columns)

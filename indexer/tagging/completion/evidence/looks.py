@@ -1,0 +1,180 @@
+"""Linear scores of a photo's vector: what the word means, what its examples share, and rejections.
+
+    text(x)    ∝ x · word
+    linear(x)  ∝ whitened(x) · Σᵢ whitened(xᵢ)      over the examples i
+
+Both are in standard deviations from the library's mean. The second is ridge regression against
+the whole library, in which an absent tag is only background. Leaving examples out takes them
+from the sum, so it costs nothing.
+"""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import expit
+
+from indexer.tagging import appearance
+from indexer.tagging.completion.evidence.base import Batch, Evidence, Measures, Terms, Tick
+from indexer.tagging.completion.lexicon import AKIN
+from indexer.tagging.completion.settings import CompletionSettings
+from indexer.tagging.completion.space import Space
+from indexer.tagging.completion.stamps import changed, digest, padded
+from indexer.tagging.completion.training_set import TrainingSet, rows_of, spaced
+from indexer.tagging.kinds import Kind
+from indexer.tagging.neighbours import blocks
+
+_MEASURES = ("trust", "text lead", "linear lead", "trips", "shoots", "people")
+_USUAL_DEVIATION = 0.018
+"""Of a word's cosines over a varied library."""
+_ENOUGH = 20
+"""A library's own statistics outweigh the usual ones from this many photos."""
+_SAMPLE, _BACKGROUND = 6_000, 1_000
+_TRIP_GAP = 14
+"""Days without the tag that end a trip."""
+
+
+class Looks(Evidence):
+    kinds = frozenset([Kind.SUBJECT])
+    labels: ClassVar = {"text": "What the word means", "linear": "Likeness to all examples"}
+
+    def __init__(self, settings: CompletionSettings, space: Space) -> None:
+        super().__init__(settings, space)
+        self.stamps_ = np.zeros(0, np.uint64)
+        self.directions_ = np.zeros((0, 3, 0), np.float32)
+        """(m, 3, d + 1) for the text, the examples and the rejections, each with its intercept."""
+        self.figures_ = np.zeros((0, 2 + len(_MEASURES)), np.float32)
+        """The scale and offset that turn the text match into log-odds, then the `_MEASURES`."""
+
+    def fit(self, data: TrainingSet, columns: np.ndarray, tick: Tick | None) -> Measures:
+        self.data, space = data, self.space
+        size = len(space.mean_)
+        if self.directions_.shape[2] != size + 1:
+            self.directions_ = np.zeros((0, 3, size + 1), np.float32)
+        if len(self.directions_) != data.width:
+            self.stamps_, self.directions_, self.figures_ = (
+                padded(each, data.width) for each in (self.stamps_, self.directions_, self.figures_)
+            )
+        stamps = digest(data.stamps.columns, space.stamp_)
+        stale = np.intersect1d(changed(stamps, self.stamps_), columns)
+        self._scales = space.scales(self.settings.ridge + size / len(space.sample))
+        self._background = space.vectors[spaced(space.sample, _BACKGROUND)]
+        for block in blocks(len(stale), 4 * _SAMPLE):
+            self.directions_[stale[block]] = self.figures_[stale[block]] = 0
+            self._read_words(stale[block])
+            for column in stale[block].tolist():
+                if data.counts[column]:
+                    self._learn_examples(column)
+                if len(rows_of(data.rejections, column)):
+                    self._learn_rejections(column)
+                if tick:
+                    tick(0)
+        self.stamps_[stale] = stamps[stale]
+        return dict(zip(_MEASURES, self.figures_[columns, 2:].T, strict=True))
+
+    def terms(self, batch: Batch, columns: np.ndarray) -> Terms:
+        directions, (scale, offset, trust) = self.directions_[columns], self.figures_[columns, :3].T
+        text, linear, rejections = (_along(batch.vectors, directions[:, i]) for i in range(3))
+        word = text * scale + np.where(
+            scale > 0, offset - 20 * np.maximum(0.85 - trust, 0), np.float32(-30)
+        )
+        return {
+            "text": text * trust,
+            "linear": np.arcsinh(linear / 2),
+            "rejections": rejections,
+            "word": word,
+        }
+
+    def _read_words(self, columns: np.ndarray) -> None:
+        """Learn the text match, and how it becomes the log-odds that a search by looks has."""
+        space = self.space
+        if self.data.words is None:
+            return
+        columns = columns[self.data.words[columns].any(axis=1)]
+        words, own = self.data.words[columns], len(space.sample) / (len(space.sample) + _ENOUGH)
+        mean = own * words @ space.mean_
+        variance = (words @ space.axes_) ** 2 @ space.variances_
+        deviation = np.sqrt(own * variance + (1 - own) * _USUAL_DEVIATION**2)
+        needed = appearance.threshold(words @ space.vectors[spaced(space.sample, _SAMPLE)].T)
+        self.directions_[columns, 0] = np.column_stack([words, -mean]) / deviation[:, None]
+        self.figures_[columns, :2] = appearance.SLOPE * np.column_stack([deviation, mean - needed])
+        self.figures_[columns, 2] = 1
+
+    def _learn_examples(self, column: int) -> None:
+        data, space = self.data, self.space
+        every = rows_of(data.examples, column)
+        rows = spaced(every, self.settings.max_examples)
+        vectors, days = space.vectors[rows], data.days[rows]
+        whitened = self._whiten(vectors)
+        # An undated photo is a shoot, and a trip, of its own.
+        dates, shoot = np.unique(np.where(days < 0, -99 * (rows + 1), days), return_inverse=True)
+        trip = np.cumsum(np.diff(dates, prepend=dates[0]) > _TRIP_GAP)[shoot]
+        fold = trip if trip.any() else np.arange(len(rows))
+        sums = np.eye(fold.max() + 1, dtype=np.float32)[fold].T @ whitened
+        directions = np.vstack([sums.sum(axis=0) - sums, sums.sum(axis=0)])
+        directions /= np.sqrt(directions**2 @ (space.variances_ * self._scales**2) + 1e-9)[:, None]
+        linear = self._unwhiten(directions[-1])
+        # The lower half of the scores is the background, even where the tag is common.
+        low, median = np.quantile(self._background @ linear[:-1] + linear[-1], [0.16, 0.5])
+        deviation = np.hypot(median - low, 0.2 + 2 / np.sqrt(len(self._background)))
+        linear[-1] -= median
+        self.directions_[column, 1] = linear = linear / deviation
+        lead = (np.vecdot(whitened, directions[fold]).mean() - median) / deviation
+        if not trip.any():  # A trip's photos are alike, so a subject must stand out among them.
+            others = np.setdiff1d(data.settled[np.isin(data.days[data.settled], dates)], every)
+            scores = _along(space.vectors[spaced(others, 200)], linear[None])
+            lead -= scores.mean() if len(others) else lead
+
+        centre, text = vectors.mean(axis=0), self.directions_[column, 0]
+        text_lead = trust = people = 0.0
+        if data.words is not None and text.any():
+            # Where every photo shows the thing, only the cosine itself can stand out.
+            familiar = data.lexicon and data.lexicon.likeness(data.words[column]) > AKIN
+            cosine = centre @ data.words[column] / _USUAL_DEVIATION - 1 if familiar else -np.inf
+            text_lead = max(centre @ text[:-1] + text[-1], cosine)
+            trust = _trust(text_lead, len(dates))
+        if data.lexicon:
+            people = data.lexicon.shows_people(vectors).mean()
+        self.figures_[column, 2:] = trust, text_lead, lead, trip.max() + 1, len(dates), people
+
+    def _learn_rejections(self, column: int) -> None:
+        """Regress −1 on the rejected photos and 0 on the examples, which hold their ground."""
+        limit = self.settings.max_examples // 2
+        no, yes = (
+            spaced(rows_of(m, column), limit) for m in (self.data.rejections, self.data.examples)
+        )
+        points = self._whiten(self.space.vectors[np.concatenate([no, yes])])
+        usual = self.space.variances_ @ self._scales**2
+        kernel = points @ points.T / usual + 0.5 * np.eye(len(points))
+        weights = np.linalg.solve(kernel, -1.0 * (np.arange(len(points)) < len(no)))
+        self.directions_[column, 2] = self._unwhiten(weights @ points / usual)
+
+    def _whiten(self, vectors: np.ndarray) -> np.ndarray:
+        return (vectors - self.space.mean_) @ self.space.axes_ * self._scales
+
+    def _unwhiten(self, direction: np.ndarray) -> np.ndarray:
+        """Return the (d + 1) direction and intercept that score vectors as they are."""
+        direction = self.space.axes_ @ (direction * self._scales).astype(np.float32)
+        return np.append(direction, -self.space.mean_ @ direction)
+
+
+def _along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """Return (n, c) scores on (c, d + 1) directions, of which many may be zero."""
+    used = np.flatnonzero(directions.any(axis=1))
+    if 2 * len(used) > len(directions):
+        return vectors @ directions[:, :-1].T + directions[:, -1]
+    scores = np.zeros((len(vectors), len(directions)), np.float32)
+    scores[:, used] = vectors @ directions[used, :-1].T + directions[used, -1]
+    return scores
+
+
+def _trust(lead: float, shoots: int) -> float:
+    """Return the probability that the text model means by a word what the owner does.
+
+    This is Bayes' rule on how far above other photos the text match puts the examples.
+    """
+
+    def log_density(mean: float, variance: float) -> float:
+        variance += 1 / shoots
+        return -((min(lead, 2.5) - mean) ** 2 / variance + np.log(variance)) / 2
+
+    return float(expit(1 + log_density(2.5, 1.0) - log_density(0, 0.3)))

@@ -20,14 +20,19 @@ _COMMIT_EVERY = 250
 
 
 def read_changes(
-    storage: Storage, groups: Sequence[list[Found]], workers: Workers, progress: Progress
+    storage: Storage,
+    groups: Sequence[list[Found]],
+    workers: Workers,
+    progress: Progress,
+    *,
+    followed_only: bool = False,
 ) -> None:
     files = [found for group in groups for found in group]
     if not files:
         return
     progress.start("Reading keywords", len(files), "files")
     results = workers.map(read_files, files, 32, progress)
-    intake = storage.intake()
+    intake = storage.intake(followed_only=followed_only)
     entries: list[Entry] = []
     for group in groups:
         readings = []

@@ -56,7 +56,7 @@ def update(
             before = storage.revision()
             changes = find_changes(storage, progress)
             pool.check([folder.path for folder in storage.folders.all() if not folder.offline])
-            read_changes(storage, changes, pool, progress)
+            read_changes(storage, changes, pool, progress, followed_only=True)
             report.read = sum(map(len, changes))
             if source:
                 report.notes += import_source(storage, source)

@@ -75,7 +75,10 @@ class Intake:
         imports: Imports,
         photos: Photos,
         files: Files,
+        followed_only: bool,
     ) -> None:
+        """With `followed_only`, files are left out whose folder is removed in the meantime."""
+        self._followed_only = followed_only
         self._catalogue = catalogue
         self._keywords = keywords
         self._imports = imports
@@ -157,9 +160,10 @@ class Intake:
         """Store each entry as the photo that it was matched with, or as a new one."""
         known: dict[int, Entry] = {}
         new: dict[int, Entry] = {}
-        folders = Folders(self._catalogue).all()  # One may have been removed since the scan.
+        folders = Folders(self._catalogue).all()
         for entry, photo_id in matches:
-            if any(is_within(entry.main.found.path, folder.path) for folder in folders):
+            followed = any(is_within(entry.main.found.path, folder.path) for folder in folders)
+            if followed or not self._followed_only:
                 (known if photo_id else new)[photo_id or self._create(entry)] = entry
         for photo_id, entry in (known | new).items():
             self._write(entry, photo_id)

@@ -96,8 +96,10 @@ class Storage:
             return cached(source, fast=fast)
         return prepare(source, fast=fast, progress=progress)
 
-    def intake(self) -> Intake:
-        return Intake(self.catalogue, self.keywords, self.imports, self.photos, self.files)
+    def intake(self, *, followed_only: bool = False) -> Intake:
+        return Intake(
+            self.catalogue, self.keywords, self.imports, self.photos, self.files, followed_only
+        )
 
     def remove_folder(self, folder_id: int) -> int:
         """Stop following a folder, and return how many photos left the library with it.

@@ -105,6 +105,7 @@ def originals() -> list[tuple[str, bytes]]:
         ("cut.jpg", samples.with_iptc(samples.encoded("jpg"), "Москва".encode("cp1251"))[:-9]),
         ("new.orf", b"MMOR" + exif[10:] + jpeg + bytes(999)),
         ("b.jpg.suppl(1).json", json.dumps(takeout).encode()),
+        ("b.jpg.ini", b"[Contacts2]\n1=Ann;;\n[b.jpg]\nkeywords=a,b\nfaces=rect64(4000ffff8000),1"),
         ("b.jpg.json", json.dumps(takeout).encode()),
     ]
 

@@ -7,6 +7,8 @@ from pathlib import PurePath
 from indexer.photos.formats import extension
 
 SIDECAR_EXTENSIONS = ("xmp", "json")
+PICASA_FILES = (".picasa.ini", "Picasa.ini", "picasa.ini")
+"""Each is a sidecar of all the photos in its folder."""
 
 _SYSTEM_FOLDERS = frozenset({
     "@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin",
@@ -65,6 +67,8 @@ def is_ignored_file(name: str) -> bool:
 
 def can_matter(path: str, folder: str) -> bool:
     """Return whether a change at `path` could alter what a scan of `folder` finds."""
+    if os.path.basename(path) in PICASA_FILES:
+        return can_matter(os.path.dirname(path), folder)
     names = PurePath(os.path.relpath(path, folder)).parts
     if any(is_ignored_folder(*pair) for pair in pairwise((os.path.basename(folder), *names))):
         return False

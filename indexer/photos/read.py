@@ -10,7 +10,7 @@ from indexer.photos.formats.reader import Size, reading
 from indexer.photos.formats.source import fingerprint
 from indexer.photos.keywords import owners_keywords, unlisted
 from indexer.photos.limits import check_metadata_size
-from indexer.photos.metadata import copied, takeout, xmp
+from indexer.photos.metadata import copied, picasa, takeout, xmp
 from indexer.photos.metadata.embedded import Embedded, read_blocks
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.metadata.packet import Packet
@@ -92,6 +92,8 @@ def _read_sidecars(path: str, sidecars: Sequence[str]) -> tuple[dict[str, list[F
         try:
             if (source := role(path, sidecar)) == "takeout":
                 block = takeout.read(_sidecar_bytes(sidecar))
+            elif source == "picasa":
+                block = picasa.read(_sidecar_bytes(sidecar), os.path.basename(path))
             else:
                 block = xmp.read(copied.without_copies(read_sidecar(sidecar)))
             by_role.setdefault(source, []).append(block)

@@ -13,7 +13,7 @@ from indexer.photos import formats, ignored
 from indexer.photos.errors import reason
 from indexer.photos.sidecar_names import fold, match_sidecars
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Part of every stamp. Raise it when reading learns more, and libraries read their files again."""
 
 
@@ -91,7 +91,8 @@ class _Walk:
         is_bundle = ignored.is_bundle(os.path.basename(real))
         for name in sorted(entries):
             entry = entries[name]
-            if name[0] == "." or (self.excluded and self.excluded(_slashed(entry.path))):
+            is_hidden = name[0] == "." and name not in ignored.PICASA_FILES
+            if is_hidden or (self.excluded and self.excluded(_slashed(entry.path))):
                 if fnmatch.fnmatchcase(name, DRAFTS):
                     self.result.drafts.append(entry.path)
                 continue
@@ -101,7 +102,7 @@ class _Walk:
                     self._enter(entry, real)
                 elif is_bundle:
                     continue
-                elif ending in ignored.SIDECAR_EXTENSIONS:
+                elif ending in ignored.SIDECAR_EXTENSIONS or name in ignored.PICASA_FILES:
                     sidecars[name] = _stamp(entry.stat())
                 elif self._is_photo(entry, ending):
                     photos[name] = _stamp(entry.stat())

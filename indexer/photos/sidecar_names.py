@@ -49,8 +49,8 @@ def stem(name: str) -> str:
 def role(photo: str, sidecar: str) -> str:
     """Return what one of the photo's sidecars is. Each role is a source of keywords of its own."""
     name, base = fold(os.path.basename(photo)), stem(fold(os.path.basename(sidecar)))
-    if extension(sidecar) == "json":
-        return "takeout"
+    if kind := {"json": "takeout", "ini": "picasa"}.get(extension(sidecar)):
+        return kind
     return {stem(name): "short sidecar", name: "sidecar"}.get(base, "duplicate")
 
 
@@ -74,6 +74,9 @@ def match_sidecars(
     for sidecar in duplicates:
         matcher.duplicate(sidecar)
     matcher.takeout([name for name in others if extension(name) == "json"])
+    for sidecar in (name for name in others if extension(name) == "ini"):
+        for file in files:
+            owned[file].append(sidecar)
     return owned, matcher.problems
 
 

@@ -264,3 +264,16 @@ def test_a_named_face_is_a_tag_and_lies_on_the_upright_picture(photo, regions, f
     box = tuple(edge * length for edge, length in zip(edges, shown.size * 2, strict=True))
     assert box == shown.point(lambda level: level > 128).getbbox()
     assert (name, tags_of(photo)) == ("Ann", {("Ann",)})
+
+
+def test_picasas_own_file_names_the_faces_of_each_photo_in_its_folder(photo):
+    save(photo.with_name("b.jpg"))
+    photo.with_name(".picasa.ini").write_text(
+        "[Contacts2]\nab12=Béla;;\nbroken line\n[A.JPG]\nkeywords=sea,sky\n"
+        "faces=rect64(4000ffff8000),ab12;rect64(1e00280045006e00),ffffffffffffffff\n",
+        encoding="utf-8",
+    )
+    ((name, *edges),) = facts_of(photo).faces
+    assert (name, edges) == ("Béla", pytest.approx([0, 0.25, 1, 0.5], abs=1e-4))
+    assert tags_of(photo) == {("Béla",), ("sea",), ("sky",)}
+    assert tags_of(photo.with_name("b.jpg")) == set()

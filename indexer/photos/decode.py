@@ -2,13 +2,14 @@
 
 import io
 import math
+from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 from PIL import Image
 
 from indexer.photos import colour
 from indexer.photos.errors import as_unreadable
-from indexer.photos.formats.reader import Size, reading
+from indexer.photos.formats.reader import Pixels, Size, reading
 
 _SHORT_EDGE = 224 / 512
 """Of `size`: what the short edge keeps, so that the embedding never looks at an enlargement."""
@@ -16,6 +17,12 @@ _PANORAMA = 4
 """Times `size`: how long a panorama may stay in order to keep that short edge."""
 _ENOUGH = 0.75
 """Of `size`: a reduced decode this large is preferred to one with four times the pixels."""
+
+_HUGE = 25_000_000
+"""Pixels."""
+# These bound the memory, however many requests ask at once. A lock would not, because the C
+# library keeps what each thread has freed for that thread.
+_FOR_HUGE, _FOR_OTHERS = ThreadPoolExecutor(1), ThreadPoolExecutor(4)
 
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -50,17 +57,22 @@ def _decode(stream: BinaryIO, name: str, size: int, orientation: int | None) -> 
         return math.ceil(full[0] * least), math.ceil(full[1] * least)
 
     with reading(stream, name) as reader:
-        pixels = reader.decode(enough)
-        image = colour.resizable(pixels.image)
-        if (scale := _scale(image.size, size, size)) < 1:
-            width, height = (max(1, round(edge * scale)) for edge in image.size)
-            image = image.resize((width, height), Image.Resampling.HAMMING, reducing_gap=2)
-        image = colour.to_srgb(image, pixels.image.info)
-    if pixels.upright:
-        image = _turned(image, _INVERSE.get(pixels.orientation, pixels.orientation))
-    image = _turned(image, orientation or pixels.orientation)
+        threads = _FOR_HUGE if math.prod(reader.inspect().size) > _HUGE else _FOR_OTHERS
+        work = threads.submit(lambda: _reduced(reader.decode(enough), size))
+        image, stored, upright = work.result()
+    if upright:
+        image = _turned(image, _INVERSE.get(stored, stored))
+    image = _turned(image, orientation or stored)
     image.info = {}
     return image
+
+
+def _reduced(pixels: Pixels, size: int) -> Pixels:
+    image = colour.resizable(pixels.image)
+    if (scale := _scale(image.size, size, size)) < 1:
+        width, height = (max(1, round(edge * scale)) for edge in image.size)
+        image = image.resize((width, height), Image.Resampling.HAMMING, reducing_gap=2)
+    return pixels._replace(image=colour.to_srgb(image, pixels.image.info))
 
 
 def _turned(image: Image.Image, flag: int) -> Image.Image:

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
 import pytest
+from PIL import Image
 
 from tests.builders import json_lines, tagfill, write_photo
 
@@ -153,3 +154,20 @@ def test_paused_downloads_hold_up_no_search(folder):
             )
             assert client.recv(15) == b"HTTP/1.1 200 OK"
         assert get(f"{url}api/search")["total"] == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_many_previews_of_a_huge_picture_take_the_memory_of_one(tmp_path):
+    Image.new("RGB", (6000, 5000)).save(tmp_path / "huge.png", compress_level=1)
+    script = """
+import re, sys
+from concurrent.futures import ThreadPoolExecutor
+from indexer.photos.decode import decode
+
+for threads in 1, 6:
+    list(ThreadPoolExecutor(threads).map(decode, [sys.argv[1]] * threads))
+    print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "huge.png"])
+    one, six = map(int, printed.split())
+    assert six < 2 * one

@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+import numpy as np
+
 from indexer.storage.storage import Storage
 from tests.builders import COLOURS, index, write_photo
 
@@ -27,3 +29,20 @@ def indexed(root):
     storage.settings.features = "hsv,lab"
     index(storage, root / "photos")
     return storage
+
+
+def outings_album(root, untagged=()):
+    """A library of 18 outings with 6 photos each, whose tags are of three kinds.
+
+    A photo's colour is its subject, its outing its occasion, and `to print` follows no rule. The
+    `untagged` file names get no tags.
+    """
+    rng = np.random.default_rng(0)
+    for n in range(108):
+        outing, colour = n // 6, list(COLOURS)[n % 3]
+        tags = [WARMTH[colour], *([colour] if n % 4 else []), f"Events|Outing {outing}"]
+        tags += ["to print"] * (rng.random() < 0.3)
+        taken = f"{date(2020, 2, 1) + timedelta(days=40 * outing):%Y:%m:%d} 12:{n % 6}0:00"
+        path = root / "photos" / f"{n}.jpg"
+        write_photo(path, n, colour=colour, tags=() if path.name in untagged else tags, taken=taken)
+    return indexed(root)

@@ -1,6 +1,6 @@
 """Tagged photos, split into training and test photos."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,26 +8,34 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from indexer.evaluation.runs import DatasetSummary
+from indexer.photos.spreadsheet import format_tags
+from indexer.photos.tagnames import TagPath
 from indexer.tagging.base import PhotoSet, Vocabulary
-from indexer.tagging.completion.lexicon import Lexicon
+from indexer.tagging.completion.training_set import TrainingSet
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    """n photos and m words, from a CSV `file` or, without one, from the library."""
+    """Photos with their true tags, from a CSV `file` or, without one, from the library."""
 
     file: str | None
-    photos: PhotoSet
-    paths: list[str]
-    vocabulary: Vocabulary
-    words: list[str]
-    """Each word as it is shown, with the levels above it: `People|Rose`."""
+    source: TrainingSet
+    """What indexing would learn from. The library's rows and columns are its ids."""
+    columns: np.ndarray
+    """(m,) the columns of `source` that some photo has. A word is an index into this."""
+    paths: Mapping[int, str]
+    """Each row's file."""
     train_rows: np.ndarray
     test_rows: np.ndarray
-    lexicon: Lexicon | None = None
-    photo_ids: np.ndarray | None = None
-    tag_ids: np.ndarray | None = None
-    """(n,) and (m,) the library's ids for the rows and columns."""
+    scattered_rows: np.ndarray | None = None
+    """Other test photos, drawn one by one from within shoots. None if the CSV gives the split."""
+
+    @cached_property
+    def photos(self) -> PhotoSet:
+        """Every row, with the m words as its columns."""
+        tags, rejected = self.source.examples, self.source.rejections
+        tags, rejected = (matrix[:, self.columns].tocsr() for matrix in (tags, rejected))
+        return replace(self.source.photos, tags=tags, rejected=rejected)
 
     @cached_property
     def train(self) -> PhotoSet:
@@ -38,28 +46,53 @@ class Dataset:
         return self.photos.take(self.test_rows)
 
     @cached_property
+    def vocabulary(self) -> Vocabulary:
+        whole, columns = self.source.vocabulary, self.columns.tolist()
+        word = {column: number for number, column in enumerate(columns)}
+        parents = [word.get([*self.source.ancestors(c), -1][0], -1) for c in columns]
+        text = None if whole.text is None else whole.text[columns]
+        return Vocabulary([whole.names[c] for c in columns], text, np.array(parents))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Each word as it is shown, with the levels above it: `People|Rose`."""
+        return [format_tags([self.tag_path(column)]) for column in self.columns.tolist()]
+
+    @cached_property
     def examples(self) -> list[int]:
         """How many training photos have each word."""
         return self.photos.tags[self.train_rows].sum(axis=0).astype(int).tolist()
 
-    def test_rows_with(self, columns: Sequence[int]) -> np.ndarray:
+    def tag_path(self, column: int) -> TagPath:
+        """Return the names from the root down to a column of `source`."""
+        lineage = reversed([column, *self.source.ancestors(column)])
+        return tuple(self.source.vocabulary.names[each] for each in lineage)
+
+    def tag_id(self, word: int) -> int | None:
+        return None if self.file else int(self.columns[word])
+
+    def test_rows_with(self, words: Sequence[int]) -> np.ndarray:
         """Return the rows of the test photos that have all these words."""
-        return self.test_rows[self._truth[:, list(columns)].sum(axis=1) == len(columns)]
-
-    @cached_property
-    def _truth(self) -> csc_array:
-        return self.photos.tags[self.test_rows].tocsc()
-
-    def tag_id(self, column: int) -> int | None:
-        return None if self.tag_ids is None else int(self.tag_ids[column])
+        return self.test_rows[self._truth[:, list(words)].sum(axis=1) == len(words)]
 
     def only(self, groups: Iterable[str]) -> "Dataset":
         """Return the same photos and split, described by these feature groups alone."""
-        features = {group: self.photos.features[group] for group in groups}
-        return replace(self, photos=replace(self.photos, features=features))
+        photos = self.source.photos
+        photos = replace(photos, features={group: photos.features[group] for group in groups})
+        return replace(self, source=replace(self.source, photos=photos))
+
+    def within_shoots(self) -> "Dataset":
+        """Return the same photos with the scattered ones held out, in place of whole shoots."""
+        if (rows := self.scattered_rows) is None:
+            return self
+        return replace(self, train_rows=np.setdiff1d(self.source.rows, rows), test_rows=rows)
 
     def summary(self) -> DatasetSummary:
         train, test = len(self.train_rows), len(self.test_rows)
         test_words = len(np.unique(self.photos.tags[self.test_rows].indices))
         corel5k = train == 4_500 and test in (499, 500) and test_words == 260
-        return DatasetSummary(self.file, train, test, len(self.words), test_words, corel5k)
+        return DatasetSummary(self.file, train, test, len(self.columns), test_words, corel5k)
+
+    @cached_property
+    def _truth(self) -> csc_array:
+        return self.photos.tags[self.test_rows].tocsc()

@@ -20,7 +20,6 @@ from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.features.groups import resolve
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
-from indexer.tagging.completion.tagger import Completion
 
 
 def evaluate(
@@ -84,8 +83,8 @@ def _results(
         )
         if given or not request.search:
             yield result
-        elif isinstance(tagger, Completion):
-            search, outcomes = measure_search(storage, tagger, data, progress)
+        elif method == "tagfill":
+            search, outcomes = measure_search(storage, data, progress)
             yield replace(result, search=search, outcomes=outcomes)
         else:
             yield replace(result, outcomes=annotation_outcomes(tagger, data, progress))

@@ -32,7 +32,7 @@ class Method(NamedTuple):
 _paper_hpm = partial(Hpm, independent=True)
 
 METHODS = {
-    "tagfill": Method("tagfill's completion", lambda data: Completion(data.lexicon)),
+    "tagfill": Method("tagfill's completion", lambda data: Completion(data.source.lexicon)),
     "zero-shot": Method("The text match alone", lambda _: ZeroShot(), (EMBEDDING,)),
     "hpm": Method("Hybrid probabilistic model", lambda _: Hpm()),
     "hpm-nmf": Method("HPM, independent as in the paper", lambda _: _paper_hpm()),

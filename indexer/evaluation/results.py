@@ -96,6 +96,8 @@ class SearchFigures:
     retrieval: list[RetrievalFigures]
     validation: CutSweep | None
     """None only in a run of version 1 that had few photos."""
+    within_shoots: bool = False
+    """Whether single photos were held out, with the rest of their shoots still tagged."""
     kinds: "dict[Kind, SearchFigures]" = field(default_factory=dict)
 
 

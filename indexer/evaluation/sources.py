@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from indexer.completion.reading import LibraryReader
+from indexer.completion.words import listed_kinds
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.label_file import MOST_WORDS, read_label_file
 from indexer.evaluation.split import SHOOT_GROUPS, split, without_copies
 from indexer.features.groups import EMBEDDING
-from indexer.photos.spreadsheet import format_tags
 from indexer.pipeline.cache import dataset_library, features_for
 from indexer.pipeline.run import sole_indexer
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
 from indexer.tagging.base import PhotoSet, Vocabulary
-from indexer.tagging.completion.lexicon import Lexicon
+from indexer.tagging.completion.training_set import TrainingSet
 
 
 @dataclass(frozen=True)
@@ -41,97 +40,68 @@ class DatasetReader:
 
     def _from_csv(self, file: Path, groups: Sequence[str]) -> Dataset:
         labels, cache = read_label_file(file), self._cache(file)
+        rows, columns = np.arange(len(labels.paths)), np.arange(len(labels.words))
+        vocabulary = Vocabulary([word[-1] for word in labels.words], None, labels.parents)
+        source = TrainingSet(PhotoSet({}, labels.tags), rows, vocabulary, listed=listed_kinds())
         # A split of our own rests on fixed groups, so that every method meets the same test photos.
-        needed = list(dict.fromkeys([*groups, *(SHOOT_GROUPS if labels.test is None else ())]))
-        photos, text, lexicon = PhotoSet({}, labels.tags), None, None
-        names = [word[-1] for word in labels.words]
-        if needed:
+        if needed := list(dict.fromkeys([*groups, *(SHOOT_GROUPS if labels.test is None else ())])):
             features = features_for(cache, labels.paths, needed, self.progress, self.workers)
-            ids = cache.files.photo_ids()
-            days = LibraryReader(cache).read().days[[ids[path] for path in labels.paths]]
-            photos = PhotoSet(features, labels.tags, days=days)
-            text, lexicon = _text(cache, names, self.progress)
+            reader, ids = LibraryReader(cache, self.progress), cache.files.photo_ids()
+            cached = replace(reader.read().photos, features={})
+            photos = cached.take(np.array([ids[path] for path in labels.paths]))
+            photos = replace(photos, features=features, tags=labels.tags, rejected=None)
+            source = self._with_text(replace(source, photos=photos), reader)
+        if source.lexicon:  # A word that no photo has yet is matched by its text.
+            source = replace(source, starter=frozenset(columns.tolist()))
 
-        if labels.test is None:
-            self.progress.start("Finding shoots")
-            plain = {group: photos.features[group] for group in SHOOT_GROUPS}
-            train, test = split(replace(photos, features=plain))
-        else:
-            train, test = np.flatnonzero(~labels.test), np.flatnonzero(labels.test)
-        vocabulary = Vocabulary(names, text, labels.parents)
-        words = [format_tags([word]) for word in labels.words]
-        data = Dataset(str(file), photos, labels.paths, vocabulary, words, train, test, lexicon)
-        return without_copies(data.only(groups)) if labels.test is None else data.only(groups)
+        data = Dataset(str(file), source, columns, dict(enumerate(labels.paths)), rows, rows[:0])
+        if labels.test is not None:
+            return replace(data, train_rows=rows[~labels.test], test_rows=rows[labels.test])
+        self.progress.start("Finding shoots")
+        priorities = np.random.default_rng(0).random(len(rows))
+        return without_copies(split(data, SHOOT_GROUPS, priorities).only(groups))
 
     def _from_library(self, groups: Sequence[str]) -> Dataset:
         storage, progress = self.storage, self.progress
-        store, own = storage.features, storage.groups()
-        same_model = self.model in (None, storage.settings.model)
-        lacking = [g for g in groups if g not in own or (g == EMBEDDING and not same_model)]
         with sole_indexer(storage, progress):
-            taught, tree = LibraryReader(storage, progress).read(), storage.tags.tree()
+            own, source = storage.groups(), LibraryReader(storage, progress).read()
+            same_model = self.model in (None, storage.settings.model)
+            lacking = [g for g in groups if g not in own or (g == EMBEDDING and not same_model)]
             ids, fingerprints = storage.photos.fingerprints(offline=not lacking)
-            ready = np.all([store.has(group, ids, fingerprints) for group in own], axis=0)
-        ids, fingerprints = ids[ready], fingerprints[ready]
-        tag_ids, uses = np.unique(taught.photos.tags[ids].indices, return_counts=True)
-        tag_ids = np.sort(tag_ids[np.argsort(-uses, kind="stable")[:MOST_WORDS]])
-        tags, rejected = (
-            matrix[ids][:, tag_ids] for matrix in (taught.photos.tags, taught.rejections.tocsr())
-        )
-        features = {group: cast(np.ndarray, _StoredRows(store.array(group), ids)) for group in own}
-        photos = PhotoSet(features, tags, rejected, taught.days[ids])
-
+        rows, at, _ = np.intersect1d(ids, source.rows, return_indices=True)
+        source = replace(source.hiding(np.setdiff1d(source.rows, rows)), rows=rows)
+        commonest = np.argsort(-source.counts, kind="stable")[:MOST_WORDS]
+        columns = np.sort(commonest[source.counts[commonest] > 0])
+        data = Dataset(None, source, columns, storage.photos.paths(rows), rows, rows[:0])
         progress.start("Finding shoots")
-        train, test = split(photos, fingerprints)
-
-        paths = list(map(storage.photos.paths(ids).__getitem__, ids.tolist()))
-        used = [tree[tag_id] for tag_id in tag_ids.tolist()]
-        names = [tag.name for tag in used]
-        describer = storage
+        data = split(data, own, fingerprints[at])
+        if EMBEDDING not in groups:
+            source = self._with_text(source, None)
         if lacking:
             cache = self._cache(storage.root / "catalogue.sqlite")
-            extra = features_for(cache, paths, lacking, progress, self.workers)
-            photos = replace(photos, features=features | extra)
-            describer = cache if EMBEDDING in lacking else storage
-        text, lexicon = _text(describer, names, progress) if EMBEDDING in groups else (None, None)
-        columns = {tag.id: column for column, tag in enumerate(used)}
-        parents = np.array([columns.get(tag.parent_id or 0, -1) for tag in used])
-        vocabulary = Vocabulary(names, text, parents)
-        words = [format_tags([tag.path]) for tag in used]
-        data = Dataset(None, photos, paths, vocabulary, words, train, test, lexicon, ids, tag_ids)
-        return without_copies(data.only(groups))
+            paths, features = [data.paths[row] for row in rows], dict(source.photos.features)
+            for group, values in features_for(
+                cache, paths, lacking, progress, self.workers
+            ).items():
+                features[group] = np.zeros((len(source.photos), values.shape[1]), values.dtype)
+                features[group][rows] = values
+            source = replace(source, photos=replace(source.photos, features=features))
+            if EMBEDDING in lacking:
+                source = self._with_text(source, LibraryReader(cache, progress))
+        return without_copies(replace(data, source=source).only(groups))
+
+    def _with_text(self, source: TrainingSet, reader: LibraryReader | None) -> TrainingSet:
+        """Give the tags the text vectors of the reader's model, or none if it has no model."""
+        if not (reader and reader.words):
+            plain = replace(source.vocabulary, text=None)
+            return replace(source, vocabulary=plain, lexicon=None, starter=frozenset())
+        text = reader.words.encode(source.vocabulary.names, self.progress)
+        return replace(
+            source, vocabulary=replace(source.vocabulary, text=text), lexicon=reader.lexicon
+        )
 
     def _cache(self, file: Path) -> Storage:
         cache = dataset_library(self.storage, file)
         if self.model:
             cache.settings.model = self.model
         return cache
-
-
-@dataclass(frozen=True)
-class _StoredRows:
-    """Stands for `array[ids]`, but leaves the vectors on disk until some of them are asked for.
-
-    So the only copy in memory is the one in a data set's `train` and `test`.
-    """
-
-    array: np.ndarray
-    ids: np.ndarray
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.ids), self.array.shape[1]
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
-        return self.array[self.ids[rows]]
-
-
-def _text(
-    storage: Storage, names: Sequence[str], progress: Progress
-) -> tuple[np.ndarray | None, Lexicon | None]:
-    """Return the names' text vectors and the lexicon, if the library uses the embedding."""
-    reader = LibraryReader(storage, progress)
-    return reader.words.encode(names, progress) if reader.words else None, reader.lexicon

@@ -1,5 +1,7 @@
-"""Choosing test photos so that no shoot, and no copy of a photo, lies on both sides."""
+"""Choosing a fifth of the tagged photos for testing, with no shoot or copy on both sides."""
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +15,6 @@ from indexer.tagging.metric import equal_weights, project
 from indexer.tagging.neighbours import nearest
 
 SHOOT_GROUPS = ("cpam", "hsv", "lab")
-TEST_SHARE = 0.2
 MOST_TEST_PHOTOS = 5_000
 FEWEST_TAGGED = 10
 
@@ -22,20 +23,37 @@ _COPY_DISTANCE = 0.4
 """A copy's squared distance, as a share of that to the last of those nearest training photos."""
 
 
-def split(photos: PhotoSet, priorities: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Find the photos' shoots and apply `split_by_shoot`, by default with seeded priorities."""
-    if priorities is None:
-        priorities = np.random.default_rng(0).random(len(photos))
-    return split_by_shoot(_shoots(photos), np.diff(photos.tags.indptr) > 0, priorities)
+def split(data: Dataset, groups: Sequence[str], priorities: np.ndarray) -> Dataset:
+    """Choose the test photos: whole shoots, found by these feature groups, and scattered photos.
+
+    `priorities` has a random number for each of the data's rows, and the lowest are drawn first.
+    """
+    rows = data.source.rows
+    tagged = np.diff(data.photos.tags.indptr)[rows] > 0
+    train, test = split_by_shoot(_shoots(data.photos, rows, groups), tagged, priorities)
+    scattered = rows[tagged][np.argsort(priorities[tagged], kind="stable")[: _wanted(tagged.sum())]]
+    return replace(
+        data, train_rows=rows[train], test_rows=rows[test], scattered_rows=np.sort(scattered)
+    )
 
 
-def _shoots(photos: PhotoSet) -> np.ndarray:
-    """Return (n,) labels: one for each capture day, with the near-duplicates of its photos."""
-    if EMBEDDING in photos.features:
-        return shoots(photos.features[EMBEDDING][:], photos.days)
-    groups = [group for group in SHOOT_GROUPS if group in photos.features] or photos.features
-    features = {group: photos.features[group] for group in groups}
-    return shoots(project(features, equal_weights(features)), photos.days)
+def _shoots(photos: PhotoSet, rows: np.ndarray, groups: Sequence[str]) -> np.ndarray:
+    """Return a label for each row: one for each capture day, with its photos' near-duplicates."""
+    days = None if photos.days is None else photos.days[rows]
+    plain = [group for group in SHOOT_GROUPS if group in groups] or groups
+    return shoots(_points(photos, rows, groups if EMBEDDING in groups else plain), days)
+
+
+def _points(photos: PhotoSet, rows: np.ndarray, groups: Iterable[str]) -> np.ndarray:
+    """Return the rows' embeddings if that is one of the groups, or else the groups together."""
+    if EMBEDDING in groups:
+        return photos.features[EMBEDDING][rows]
+    features = {group: photos.features[group][rows] for group in groups}
+    return project(features, equal_weights(features))
+
+
+def _wanted(tagged: int) -> int:
+    return min(math.ceil(tagged / 5), MOST_TEST_PHOTOS)
 
 
 def split_by_shoot(
@@ -55,7 +73,7 @@ def split_by_shoot(
             f"such as different days. Tagged photos: {total}; their shoots: "
             f"{np.count_nonzero(sizes)}."
         )
-    wanted = min(TEST_SHARE * total, MOST_TEST_PHOTOS)
+    wanted = _wanted(total)
     chosen, count = [], 0
     for shoot in dict.fromkeys(labels[np.argsort(priorities, kind="stable")].tolist()):
         if count < wanted and 0 < sizes[shoot] <= total / 2 - count:
@@ -71,11 +89,11 @@ def without_copies(data: Dataset) -> Dataset:
     Shoots join only the plainest duplicates, as a looser rule would chain a library's days into
     one. Dropping a photo chains nothing, so the rule here can be generous.
     """
-    if not (features := data.photos.features):
+    if not data.photos.features:
         return data
-    if (points := features.get(EMBEDDING)) is None:
-        points = project(features, equal_weights(features))
+    points = _points(data.photos, data.source.rows, data.photos.features)
+    test, train = (np.searchsorted(data.source.rows, r) for r in (data.test_rows, data.train_rows))
     count = min(max(len(data.train_rows) // 5, 3), _COPY_NEIGHBOURS)
-    near = nearest(points[data.test_rows], points[data.train_rows], count)
+    near = nearest(points[test], points[train], count)
     copies = near.rows[near.distances < _COPY_DISTANCE * near.distances[:, -1:]]
     return replace(data, train_rows=np.delete(data.train_rows, copies))

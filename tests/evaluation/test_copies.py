@@ -2,10 +2,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from indexer.api import Library
-from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.split import without_copies
 from indexer.tagging.base import PhotoSet, Vocabulary
 from tests.albums import colour_album
+from tests.evaluation.datasets import dataset_of
 
 
 def test_only_the_copies_of_test_photos_leave_training():
@@ -13,7 +13,7 @@ def test_only_the_copies_of_test_photos_leave_training():
     vectors = rng.standard_normal((300, 64), np.float32)
     vectors[200:] = vectors[:100] + 0.5 * rng.standard_normal((100, 64))
     photos = PhotoSet({"embedding": vectors}, csr_array((300, 1)))
-    data = Dataset(None, photos, [], Vocabulary(["a"]), ["a"], np.arange(50, 300), np.arange(50))
+    data = dataset_of(photos, Vocabulary(["a"]), np.arange(50))
     kept = without_copies(data)
     assert set(data.train_rows) - set(kept.train_rows) == set(range(200, 250))
     assert list(kept.test_rows) == list(data.test_rows)

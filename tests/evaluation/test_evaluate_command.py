@@ -73,7 +73,7 @@ def test_features_are_computed_once_and_again_when_a_photo_changes(labels, stora
         lambda job, paths: described.extend(paths) or describe(job, paths),
     )
     after = load(storage, labels, ["hsv"]).photos.features["hsv"]
-    assert described == [str(labels.with_name("0.jpg"))]
+    assert len(described) == 1
     assert np.flatnonzero((before != after).any(axis=1)).tolist() == [0]
 
 

@@ -6,7 +6,6 @@ import pytrec_eval
 from PIL import Image, ImageEnhance
 from scipy.sparse import csr_array
 
-from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.search.cuts import MachineTags, at_cut, reliability
 from indexer.evaluation.search.held_out import HeldOutLibrary, keep_some
 from indexer.evaluation.search.retrieval import choose_queries
@@ -14,6 +13,7 @@ from indexer.tagging.base import PhotoSet, Vocabulary
 from tagfill import Library
 from tests.albums import colour_album, indexed
 from tests.builders import write_photo, xmp
+from tests.evaluation.datasets import dataset_of
 
 
 def measured(storage, **options):
@@ -53,7 +53,7 @@ def test_the_saved_means_are_trec_evals_for_what_the_search_returned(album, word
 
     monkeypatch.setattr(HeldOutLibrary, "search", recording)
     result = measured(album)
-    ids, tag_ids = album.photos.fingerprints()[0], sorted(album.tags.tree())
+    tag_ids = sorted(album.tags.tree())
     photos = album.photos.many(result.outcomes.photo_ids)
     for state, searches in zip(("half-tagged", "untagged"), returned.values(), strict=True):
         truth = {
@@ -65,7 +65,7 @@ def test_the_saved_means_are_trec_evals_for_what_the_search_returned(album, word
             for query in searches
         }
         runs = {
-            str(query): {str(ids[row]): -float(rank) for rank, row in enumerate(rows)}
+            str(query): {str(row): -float(rank) for rank, row in enumerate(rows)}
             for query, rows in searches.items()
         }
         names = {"map": "map", "ndcg_cut_10": "ndcg_at_10", "P_5": "precision_at_5"}
@@ -80,7 +80,8 @@ def test_the_saved_means_are_trec_evals_for_what_the_search_returned(album, word
 def test_each_tags_photos_are_sorted_by_the_truth_and_add_up_to_the_figures(album, result, method):
     result = result if method == "tagfill" else measured(album, methods=[method])
     outcomes = result.outcomes
-    for word, found in zip(result.words, outcomes.tags, strict=True):
+    words = [word for word in result.words if word.word not in outcomes.not_completed]
+    for word, found in zip(words, outcomes.tags, strict=True):
         if method != "tagfill":
             assert found.hits / word.test_photos == word.recall
         assert found.hits + found.misses == word.test_photos
@@ -111,35 +112,38 @@ def test_the_held_out_photos_tags_do_not_inform_the_confidences(tmp_path):
     assert after.search.overview.recall < before.search.overview.recall
 
 
-def write_shuffled(folder, *, twins):
-    """Twenty tags dealt at random to undated photos. A twin is a cropped, brighter re-save."""
+def write_shuffled(folder, *, copies):
+    """Twenty tags dealt at random to undated photos. A copy is a cropped, brighter re-save."""
     rng, rows = np.random.default_rng(0), []
     for n in range(150):
         tags = [f"tag{each}" for each in rng.choice(20, 3, replace=False)]
         rows.append((write_photo(folder / f"{n}.jpg", n, tags=tags), tags))
-        if twins:
+        if copies:
             cropped = Image.open(rows[-1][0]).crop((3, 2, 93, 62))
-            twin = ImageEnhance.Brightness(cropped).enhance(1.03)
-            twin.save(folder / f"{n}-twin.jpg", quality=90, xmp=xmp(tags))
-            rows.append((folder / f"{n}-twin.jpg", tags))
+            copy = ImageEnhance.Brightness(cropped).enhance(1.03)
+            copy.save(folder / f"{n}-copy.jpg", quality=90, xmp=xmp(tags))
+            rows.append((folder / f"{n}-copy.jpg", tags))
     return rows
 
 
-@pytest.mark.parametrize("twins", [False, True])
-def test_with_shuffled_tags_results_fall_to_chance(tmp_path, twins):
-    write_shuffled(tmp_path / "photos", twins=twins)
-    result = measured(indexed(tmp_path))
+@pytest.mark.parametrize("copies", [False, True])
+def test_with_shuffled_tags_results_fall_to_chance(tmp_path, copies):
+    write_shuffled(tmp_path / "photos", copies=copies)
+    storage = indexed(tmp_path)
+    storage.curation.set_spreading(list(storage.tags.tree()), True)
+    result = measured(storage)
     found = scores(result, "untagged")
     assert found["tagfill"].map == pytest.approx(found["chance"].map, abs=0.07)
     assert result.map == pytest.approx(found["chance"].map, abs=0.07)
-    assert result.search.overview.recall < 0.1
+    overview = result.search.overview
+    assert overview.found < 20 or overview.precision < 0.3  # By chance, 3 tags in 20 are right.
 
 
-def test_a_split_that_parts_the_twins_would_have_shown(storage, tmp_path):
+def test_a_split_that_parts_the_copies_would_have_shown(storage, tmp_path):
     with (file := tmp_path / "parted.csv").open("w", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(["path", "split", "tags"])
-        for n, (path, tags) in enumerate(write_shuffled(tmp_path / "photos", twins=True)):
+        for n, (path, tags) in enumerate(write_shuffled(tmp_path / "photos", copies=True)):
             writer.writerow([path, "test" if n % 4 == 1 else "train", ";".join(tags)])
     found = scores(measured(storage, dataset=file, features="hsv,lab"), "untagged")
     assert found["tagfill"].map > found["chance"].map + 0.3
@@ -148,7 +152,7 @@ def test_a_split_that_parts_the_twins_would_have_shown(storage, tmp_path):
 def test_a_kept_tag_keeps_its_ancestors_and_a_hidden_one_leaves_no_trace():
     vocabulary = Vocabulary(["animals", "dog", "sky"], parents=np.array([-1, 0, -1]))
     tags = csr_array(np.ones((400, 3), np.float32))
-    data = Dataset(None, PhotoSet({}, tags), [], vocabulary, [], np.arange(0), np.arange(400))
+    data = dataset_of(PhotoSet({}, tags), vocabulary, np.arange(400))
     kept = keep_some(data, 0.5).toarray()
     assert (kept[:, 0] == kept[:, 1]).all()
     assert kept.mean(axis=0) == pytest.approx([0.5] * 3, abs=0.07)

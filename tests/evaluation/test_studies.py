@@ -3,17 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.studies import STUDIES
 from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.progress import Progress
+from tests.evaluation.datasets import dataset_of
 from tests.tagging.scenes import VOCABULARY, scenes
 
 
 def dataset(count, seed=0):
-    train, test = np.split(np.arange(count), [count * 3 // 4])
     paths = [f"scene {row % 8}" for row in range(count)]
-    return Dataset(None, scenes(count, seed, 2.5), paths, VOCABULARY, VOCABULARY.names, train, test)
+    return dataset_of(scenes(count, seed, 2.5), VOCABULARY, np.arange(count * 3 // 4, count), paths)
 
 
 def run(name, count=400):

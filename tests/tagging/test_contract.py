@@ -18,7 +18,7 @@ ASKED = replace(TEST, tags=GIVEN)
 
 
 def make(method):
-    return METHODS[method].make(SimpleNamespace(lexicon=None))
+    return METHODS[method].make(SimpleNamespace(source=SimpleNamespace(lexicon=None)))
 
 
 @pytest.fixture(scope="module", params=METHODS)

@@ -5,7 +5,7 @@ Its photos have no names, folders, captions or dates: any of those could give a 
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, cast
@@ -23,9 +23,9 @@ from indexer.storage.files import Reading
 from indexer.storage.intake import Entry
 from indexer.storage.storage import Storage
 from indexer.tagging.base import Vocabulary
-from indexer.tagging.completion.tagger import Completion
+from indexer.tagging.completion.completer import TagCompleter
 
-Hits = tuple[np.ndarray, np.ndarray]
+ScoredRows = tuple[np.ndarray, np.ndarray]
 """Rows of the data set and their scores, best first."""
 
 _LOWEST_CUT = 0.01
@@ -44,7 +44,7 @@ def lineages(vocabulary: Vocabulary) -> list[list[int]]:
 
 def keep_some(data: Dataset, share: float) -> csr_array:
     """Keep each of the test photos' deepest tags with that probability, and its ancestors."""
-    tags = data.test.tags
+    tags = data.photos.tags[data.test_rows]
     links = np.array([(each[-1], c) for each in lineages(data.vocabulary) for c in each]).T
     ancestors = csr_array((np.ones(links.shape[1], np.float32), tuple(links)), (tags.shape[1],) * 2)
     deepest = csr_array((tags @ ancestors) == 1, dtype=np.float32)
@@ -54,62 +54,65 @@ def keep_some(data: Dataset, share: float) -> csr_array:
 
 
 class HeldOutLibrary:
-    """The test photos with only their `given` tags, completed by a tagger that never saw more."""
+    """The test photos with a `share` of their tags, as completed by a completer that saw none."""
 
     def __init__(
-        self, storage: Storage, tagger: Completion, data: Dataset, given: csr_array
+        self, storage: Storage, completer: TagCompleter, data: Dataset, share: float
     ) -> None:
-        names = data.vocabulary.names
-        self._paths = [tuple(names[c] for c in each) for each in lineages(data.vocabulary)]
-        by_path = storage.tags.ensure(self._paths)
-        tag_ids = np.array([by_path[path] for path in self._paths])
         # Search breaks ties by id, and a benchmark's rows are often sorted by subject.
-        order = np.random.default_rng(0).permutation(len(data.test))
-        storage.intake().store(list(_entries(given[order], self._paths)))
-        self._rows, self._ids = data.test_rows[order], storage.photos.fingerprints()[0]
+        order = np.random.default_rng(0).permutation(len(data.test_rows))
+        self._rows, kept = data.test_rows[order], keep_some(data, share)[order]
+        shape = len(order), data.source.width
+        given = csr_array((kept.data, data.columns[kept.indices], kept.indptr), shape)
+        suggested = completer.suggest(self._rows, given=given)
+        scores = completer.predict_proba(self._rows, data.columns, given=given)
 
-        photos = replace(data.test, tags=given, rejected=None).take(order)
-        scores, stored = tagger.score(photos), tagger.completer_.suggest(photos).toarray()
+        paths = {c: data.tag_path(c) for c in np.union1d(data.columns, suggested.indices).tolist()}
+        by_path, tag_ids = storage.tags.ensure(paths.values()), np.zeros(shape[1], int)
+        tag_ids[list(paths)] = [by_path[path] for path in paths.values()]
+        self._paths = [paths[column] for column in data.columns.tolist()]
+        storage.intake().store(list(_entries(kept, self._paths)))
+        self._ids = storage.photos.fingerprints()[0]
         storage.suggestions.replace(
-            (photo_id, tag_ids[values > 0], values[values > 0])
-            for photo_id, values in zip(self._ids, stored, strict=True)
+            (photo_id, tag_ids[suggested.indices[start:stop]], suggested.data[start:stop])
+            for photo_id, (start, stop) in zip(self._ids, pairwise(suggested.indptr), strict=True)
         )
-        self._scores = dict(zip(tag_ids.tolist(), scores.T, strict=True))
+        self._scores = dict(zip(tag_ids[data.columns].tolist(), scores.T, strict=True))
         self._settings, self._searcher = storage.settings, Searcher(storage, cast(Any, self))
 
     def ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
         """Return every photo's id and confidence in a tag, for searches below the cut."""
-        return self._ids, self._scores[tag_id]
+        return self._ids, self._scores.get(tag_id, np.zeros(len(self._ids), np.float32))
 
     def search(
         self,
-        columns: Sequence[int],
+        words: Sequence[int],
         source: Literal["user", "machine"] | None = None,
         min_confidence: float | None = None,
-    ) -> Hits:
+    ) -> ScoredRows:
         """Return what the search box finds for all these tags."""
-        text = " ".join(tag_query(self._paths[column], source) for column in columns)
+        text = " ".join(tag_query(self._paths[word], source) for word in words)
         if len(text) > LONGEST_QUERY:  # The search box refuses it, so it finds nothing.
             return self._rows[:0], np.empty(0, np.float32)
         results = self._searcher.search(text, min_confidence=min_confidence)
         return self._rows[np.searchsorted(self._ids, results.ids)], results.scores
 
-    def suggestions(self, columns: Sequence[int]) -> list[Hits]:
+    def suggestions(self, words: Sequence[int]) -> list[ScoredRows]:
         """Return each tag's machine results at the lowest cut that an owner can choose."""
         cut, self._settings.cut = self._settings.cut, _LOWEST_CUT
-        found = [self.search([column], "machine") for column in columns]
+        found = [self.search([word], "machine") for word in words]
         self._settings.cut = cut
         return found
 
 
 @contextmanager
 def held_out_library(
-    tagger: Completion, data: Dataset, given: csr_array, cut: float
+    completer: TagCompleter, data: Dataset, share: float, cut: float
 ) -> Iterator[HeldOutLibrary]:
     """Make a `HeldOutLibrary` with this cut, and delete it afterwards."""
     with TemporaryDirectory(prefix="tagfill-") as folder, closing(Storage(Path(folder))) as storage:
         storage.settings.cut = cut
-        yield HeldOutLibrary(storage, tagger, data, given)
+        yield HeldOutLibrary(storage, completer, data, share)
 
 
 def _entries(given: csr_array, paths: list[TagPath]) -> Iterator[Entry]:

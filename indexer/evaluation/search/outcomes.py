@@ -29,10 +29,10 @@ class Prediction(NamedTuple):
 
 
 def tag_outcomes(
-    data: Dataset, column: int, prediction: Prediction, listed: np.ndarray, kind: Kind | None = None
+    data: Dataset, word: int, prediction: Prediction, listed: np.ndarray, kind: Kind | None = None
 ) -> TagOutcomes:
     """Compare a prediction with the truth. `listed` holds the sorted rows of `Outcomes.paths`."""
-    rows, scores, true = prediction.rows, prediction.scores, data.test_rows_with([column])
+    rows, scores, true = prediction.rows, prediction.scores, data.test_rows_with([word])
     found, right = np.isin(rows, prediction.found), np.isin(rows, true)
     masks: dict[Outcome, np.ndarray] = {
         "hits": found & right,
@@ -41,9 +41,9 @@ def tag_outcomes(
     }
     hits, indices = int(masks["hits"].sum()), np.searchsorted(listed, rows)
     return TagOutcomes(
-        data.words[column],
-        data.tag_id(column),
-        data.examples[column],
+        data.words[word],
+        data.tag_id(word),
+        data.examples[word],
         hits=hits,
         false_alarms=len(prediction.found) - hits,
         misses=len(true) - hits,
@@ -69,8 +69,8 @@ def all_outcomes(
         cut,
         [tag for tag in tags if tag.test_photos] + absent,
         [data.paths[row] for row in listed],
-        None if data.photo_ids is None else data.photo_ids[listed].tolist(),
-        not_completed=[word for word in data.words if word not in measured],
+        None if data.file else listed.tolist(),
+        not_completed=[name for name in data.words if name not in measured],
     )
 
 
@@ -80,10 +80,10 @@ def annotation_outcomes(tagger: Tagger, data: Dataset, progress: Progress) -> Ou
     annotated, scores = trial.annotation(ANNOTATION_LENGTH).tocsc(), trial.retrieval_scores
     rows, tags = data.test_rows, []
     progress.start("Listing each tag's photos", len(data.words), "tags")
-    for column in range(len(data.words)):
-        order = np.argsort(-scores[:, column], kind="stable")
-        found = rows[annotated[:, [column]].indices]
-        prediction = Prediction(rows[order], scores[order, column], found)
-        tags.append(tag_outcomes(data, column, prediction, rows))
+    for word in range(len(data.words)):
+        order = np.argsort(-scores[:, word], kind="stable")
+        found = rows[annotated[:, [word]].indices]
+        prediction = Prediction(rows[order], scores[order, word], found)
+        tags.append(tag_outcomes(data, word, prediction, rows))
         progress.advance()
     return all_outcomes(data, tags, rows)

@@ -1,30 +1,35 @@
 """Measuring search on held-out photos, for each kind of tag and in all.
 
-Every page's figures are sums over the same per-tag measurements, so the pages agree.
+Subjects and people are tested on whole shoots, so that no photo of the same moment gives them
+away. Places and occasions are meant to spread within a shoot, so they are tested on single photos
+whose shoots stay tagged. Every figure is a sum over the same per-tag measures, so the pages agree.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.results import CutSweep, Outcomes, Overview, SearchFigures, TagOutcomes
 from indexer.evaluation.search.cuts import CUTS, MachineTags, at_cut, reliability
-from indexer.evaluation.search.held_out import held_out_library, keep_some
+from indexer.evaluation.search.held_out import HeldOutLibrary, held_out_library
 from indexer.evaluation.search.outcomes import Prediction, all_outcomes, tag_outcomes
 from indexer.evaluation.search.retrieval import JudgedSearch, judge_searches, retrieval_figures
 from indexer.progress import Progress
 from indexer.search.searcher import Searcher
 from indexer.storage.storage import Storage
-from indexer.tagging.completion.tagger import Completion
+from indexer.tagging.completion.completer import TagCompleter
+from indexer.tagging.kinds import Kind
 
 STATES = ("half-tagged", "untagged")
 """The held-out photos are searched with half of their tags hidden, and with all."""
 
+_WITHIN_SHOOTS = (Kind.PLACE, Kind.OCCASION)
 
-@dataclass(frozen=True)
-class _TagMeasures:
+
+class _TagMeasures(NamedTuple):
     outcomes: TagOutcomes
     suggested: MachineTags
     user: int
@@ -34,51 +39,100 @@ class _TagMeasures:
 
 
 def measure_search(
-    storage: Storage, tagger: Completion, data: Dataset, progress: Progress
+    storage: Storage, data: Dataset, progress: Progress
 ) -> tuple[SearchFigures, Outcomes]:
-    """Search the test photos as completed by a tagger that was fitted on the training photos."""
-    cut, columns = storage.settings.cut, list(range(len(data.words)))
-    counts = {} if data.file else Searcher(storage).tag_counts()
-    tags = []
-    progress.start("Completing the held-out photos")
-    with (
-        held_out_library(tagger, data, keep_some(data, 0.5), cut) as half_tagged,
-        held_out_library(tagger, data, keep_some(data, 0), cut) as untagged,
-    ):
-        searches = [
-            search
-            for state, library in zip(STATES, (half_tagged, untagged), strict=True)
-            for search in judge_searches(library, state, data, columns, progress)
-        ]
-        progress.start("Listing each tag's photos", len(columns), "tags")
-        for column, (rows, confidences) in zip(columns, untagged.suggestions(columns), strict=True):
-            true = data.test_rows_with([column])
-            ranking = untagged.search([column], min_confidence=0)
-            prediction = Prediction(*ranking, untagged.search([column])[0])
-            outcomes = tag_outcomes(data, column, prediction, data.test_rows)
-            suggested = MachineTags(confidences, np.isin(rows, true), len(true), len(data.test))
-            if tag_id := data.tag_id(column):
-                tags.append(_TagMeasures(outcomes, suggested, *counts.get(tag_id, (0, 0)), None))
-            else:
-                user, machine = (half_tagged.search([column], s)[0] for s in ("user", "machine"))
-                right = int(np.isin(machine, true).sum())
-                tags.append(_TagMeasures(outcomes, suggested, len(user), len(machine), right))
-            progress.advance()
-    by_tag = all_outcomes(data, [tag.outcomes for tag in tags], data.test_rows, cut)
-    return _figures(tags, searches, cut, len(data.test)), by_tag
+    """Hide the test photos' tags, complete them as indexing does, and search them."""
+    return _SearchReport(storage, data, progress).measure()
 
 
-def _figures(
-    tags: Sequence[_TagMeasures], searches: Sequence[JudgedSearch], cut: float, photos: int
-) -> SearchFigures:
-    suggested = [tag.suggested for tag in tags]
-    right = [tag.machine_right for tag in tags if tag.machine_right is not None]
-    overview = Overview(
-        **vars(at_cut(suggested, cut)),
-        user=sum(tag.user for tag in tags),
-        machine=sum(tag.machine for tag in tags),
-        machine_right=sum(right) if right else None,
-    )
-    cuts = [at_cut(suggested, each) for each in sorted({*CUTS, cut})]
-    sweep = CutSweep(photos, cuts, reliability(suggested))
-    return SearchFigures(overview, retrieval_figures(searches), sweep)
+class _SearchReport:
+    def __init__(self, storage: Storage, data: Dataset, progress: Progress) -> None:
+        self._data, self._progress, self._cut = data, progress, storage.settings.cut
+        self._completer = TagCompleter()
+        self._kinds = self._judged_kinds() if data.file else self._stored_kinds(storage)
+        self._counts = {} if data.file else Searcher(storage).tag_counts()
+        within = data.within_shoots()
+        self._splits = {k: within if k in _WITHIN_SHOOTS else data for k in self._kinds.values()}
+        self._tags: dict[int, _TagMeasures] = {}
+        self._searches: list[JudgedSearch] = []
+
+    def measure(self) -> tuple[SearchFigures, Outcomes]:
+        data, kinds = self._data, [kind for kind in Kind if kind in self._splits]
+        for split in dict.fromkeys(self._splits.values()):
+            self._test(split, [w for w, kind in self._kinds.items() if self._splits[kind] is split])
+        total = replace(self._figures(kinds), kinds={k: self._figures([k]) for k in kinds})
+        tags = [self._tags[word].outcomes for word in self._kinds]
+        return total, all_outcomes(data, tags, self._test_rows(kinds), self._cut)
+
+    def _stored_kinds(self, storage: Storage) -> dict[int, Kind]:
+        """Return the kind that the Tags page shows, for each word that spreads."""
+        tags = enumerate(map(storage.tags.get, self._data.columns.tolist()))
+        return {word: _completed_as(tag.kind) for word, tag in tags if tag.spreads}
+
+    def _judged_kinds(self) -> dict[int, Kind]:
+        """Return the kinds that indexing the data set would store, for each word that spreads."""
+        self._progress.start("Finding each tag's kind")
+        fitted, columns = self._completer.fit(self._data.source), enumerate(self._data.columns)
+        return {w: _completed_as(fitted.kinds_[c]) for w, c in columns if fitted.spreads_[c]}
+
+    def _test(self, split: Dataset, words: list[int]) -> None:
+        """Measure these words on the split's test photos."""
+        completer, progress, listed = self._completer, self._progress, self._test_rows(self._splits)
+        progress.start("Learning without the held-out photos' tags")
+        completer.partial_fit(
+            split.source.hiding(np.setdiff1d(split.source.rows, split.train_rows))
+        )
+        with (
+            held_out_library(completer, split, 0.5, self._cut) as half_tagged,
+            held_out_library(completer, split, 0.0, self._cut) as untagged,
+        ):
+            for state, library in zip(STATES, (half_tagged, untagged), strict=True):
+                self._searches += judge_searches(library, state, split, words, progress)
+            progress.start("Listing each tag's photos", len(words), "tags")
+            for word, (rows, confidences) in zip(words, untagged.suggestions(words), strict=True):
+                true = split.test_rows_with([word])
+                ranking = untagged.search([word], min_confidence=0)
+                prediction = Prediction(*ranking, untagged.search([word])[0])
+                self._tags[word] = _TagMeasures(
+                    tag_outcomes(split, word, prediction, listed, self._kinds[word]),
+                    MachineTags(confidences, np.isin(rows, true), len(true), len(split.test_rows)),
+                    *self._gain(word, half_tagged, true),
+                )
+                progress.advance()
+
+    def _gain(
+        self, word: int, half_tagged: HeldOutLibrary, true: np.ndarray
+    ) -> tuple[int, int, int | None]:
+        """Count a word's user results, its machine results, and the right ones among those."""
+        if tag_id := self._data.tag_id(word):
+            return *self._counts.get(tag_id, (0, 0)), None
+        user, machine = (half_tagged.search([word], source)[0] for source in ("user", "machine"))
+        return len(user), len(machine), int(np.isin(machine, true).sum())
+
+    def _test_rows(self, kinds: Iterable[Kind]) -> np.ndarray:
+        splits = [self._splits[kind] for kind in kinds] or [self._data]
+        return np.unique(np.concatenate([split.test_rows for split in splits]))
+
+    def _figures(self, kinds: Sequence[Kind]) -> SearchFigures:
+        """Add up the measures of the tags of these kinds."""
+        words = {word for word, kind in self._kinds.items() if kind in kinds}
+        tags = [self._tags[word] for word in words]
+        suggested, right = [t.suggested for t in tags], sum(t.machine_right or 0 for t in tags)
+        overview = Overview(
+            **vars(at_cut(suggested, self._cut)),
+            user=sum(tag.user for tag in tags),
+            machine=sum(tag.machine for tag in tags),
+            machine_right=right if self._data.file else None,
+        )
+        cuts = [at_cut(suggested, cut) for cut in sorted({*CUTS, self._cut})]
+        return SearchFigures(
+            overview,
+            retrieval_figures(each for each in self._searches if words.issuperset(each.query)),
+            CutSweep(len(self._test_rows(kinds)), cuts, reliability(suggested)),
+            within_shoots=any(self._splits[kind] is not self._data for kind in kinds),
+        )
+
+
+def _completed_as(kind: str | None) -> Kind:
+    """Return the kind that a spreading tag counts under. One of no kind goes by looks."""
+    return Kind(kind) if kind and kind != Kind.OTHER else Kind.SUBJECT

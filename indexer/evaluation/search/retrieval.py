@@ -19,7 +19,7 @@ DEPTHS = (1, 5, 10, 20, 50)
 MOST_PAIRS = 200
 
 TagQuery = tuple[int, ...]
-"""The columns of the tags that a relevant photo has all of."""
+"""The words that a relevant photo has all of."""
 
 
 class JudgedSearch(NamedTuple):
@@ -31,21 +31,21 @@ class JudgedSearch(NamedTuple):
     ranked: Ranked
 
 
-def choose_queries(data: Dataset, columns: Sequence[int]) -> list[TagQuery]:
+def choose_queries(data: Dataset, words: Sequence[int]) -> list[TagQuery]:
     """Return those of the tags that a test photo has, and their commonest unrelated pairs."""
-    tags = data.test.tags[:, columns]
+    tags = data.photos.tags[data.test_rows][:, words]
     lineage, together = lineages(data.vocabulary), triu(tags.T @ tags, 1).tocoo()
     order = np.lexsort((together.col, together.row, -together.data))
-    pairs = [(columns[together.row[at]], columns[together.col[at]]) for at in order]
+    pairs = [(words[together.row[at]], words[together.col[at]]) for at in order]
     unrelated = [(a, b) for a, b in pairs if a not in lineage[b] and b not in lineage[a]]
-    return [*((columns[at],) for at in np.unique(tags.indices)), *unrelated[:MOST_PAIRS]]
+    return [*((words[at],) for at in np.unique(tags.indices)), *unrelated[:MOST_PAIRS]]
 
 
 def judge_searches(
-    library: HeldOutLibrary, state: str, data: Dataset, columns: Sequence[int], progress: Progress
+    library: HeldOutLibrary, state: str, data: Dataset, words: Sequence[int], progress: Progress
 ) -> Iterator[JudgedSearch]:
     """Run the queries for these tags through every system."""
-    queries, systems = choose_queries(data, columns), _systems(library, data)
+    queries, systems = choose_queries(data, words), _systems(library, data)
     progress.start("Searching the held-out photos", len(queries), "searches")
     for query in queries:
         relevant = data.test_rows_with(query)

@@ -127,7 +127,7 @@ def topics(inputs: StudyInputs) -> list[StudyTable]:
                 "topic": number,
                 "tags": [data.words[word] for word in words],
                 "photos": [data.paths[row] for row in members],
-                "photo_ids": [] if data.photo_ids is None else data.photo_ids[members].tolist(),
+                "photo_ids": [] if data.file else members.tolist(),
             }
         )
     return [StudyTable("topics", "Topics, largest first", rows)]

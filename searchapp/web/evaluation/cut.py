@@ -6,7 +6,7 @@ from werkzeug.exceptions import BadRequest
 from searchapp.web import parameters
 from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import Column
-from searchapp.web.evaluation.saved import required_search, runs
+from searchapp.web.evaluation.saved import requested_kind, requested_search, runs
 from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.services import library
 from searchapp.web.twins import Data, Done, action
@@ -18,8 +18,9 @@ _CUT = Column("cut", "Cut")
 
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>/cut", "cut.html")
 def cut(run_id: str) -> Data:
-    validation, current = required_search(run_id).validation, library.cut
+    validation, current = requested_search(run_id).validation, library.cut
     data = {"run": runs.summary(run_id), "cut": current, "validation": validation, "tables": {}}
+    data |= requested_kind(run_id)
     if validation is None:
         return data
     cuts = PageTable(

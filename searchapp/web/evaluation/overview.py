@@ -4,13 +4,14 @@ from flask import Blueprint
 
 from indexer.evaluation.methods import METHODS
 from indexer.evaluation.published import COREL5K
+from indexer.evaluation.results import SearchFigures
 from indexer.evaluation.split import FEWEST_TAGGED
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation import spot_checks, studies
 from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import FIGURES, Column
 from searchapp.web.evaluation.jobs import job
-from searchapp.web.evaluation.saved import runs
+from searchapp.web.evaluation.saved import KINDS, runs
 from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.evaluation.tags import needing_examples
 from searchapp.web.services import library
@@ -33,6 +34,8 @@ def overview(run_id: str) -> Data:
     run, summary = runs.get(run_id), runs.summary(run_id)
     search = run.search
     tables = {table.name: studies.table(table) for table in run.tables}
+    if search and search.kinds:
+        tables["kinds"] = _by_kind(search, summary["address"])
     if summary["results"]:
         tables["figures"] = _figures(summary)
         if run.dataset.corel5k:
@@ -48,6 +51,32 @@ def overview(run_id: str) -> Data:
         "study": run.study and studies.about(run),
         "tables": tables,
     }
+
+
+def _by_kind(search: SearchFigures, address: str) -> PageTable:
+    rows = [
+        vars(figures.overview)
+        | {
+            "kind": kind,
+            "title": KINDS[kind],
+            "title_link": f"{address}/tags?kind={kind}",
+            "protocol": "Single photos" if figures.within_shoots else "Whole shoots",
+        }
+        for kind, figures in search.kinds.items()
+    ]
+    columns = [
+        Column("title", "Kind", "text"),
+        Column("precision", "Precision"),
+        Column("recall", "Recall"),
+        Column("found", "Tags given", "count"),
+        Column("tags_per_photo", "Per photo", "number"),
+        Column("protocol", "Held out", "text"),
+    ]
+    note = (
+        "Subjects and people are tested on shoots that tagfill has not learnt from. Places and "
+        "occasions are tested on single photos, with the rest of their shoots still tagged."
+    )
+    return PageTable("Each kind of tag", columns, rows, note=note)
 
 
 def _titled(result: Plain) -> Plain:
@@ -67,7 +96,10 @@ def _figures(summary: Plain) -> PageTable:
         for key, name in (("f1", "F1"), ("map", "mAP"))
         if len({row["method"] for row in rows}) > 1
     ]
-    note = "Each held-out photo is filled up to five tags, however unsure the method is."
+    note = (
+        "These compare methods as the papers do, not what you see: each held-out photo is filled "
+        "up to five tags, however unsure the method is, and tags of every kind count alike."
+    )
     return PageTable("The papers’ measures", columns, rows, charts, note)
 
 

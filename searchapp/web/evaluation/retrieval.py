@@ -8,7 +8,7 @@ from indexer.evaluation.search.retrieval import DEPTHS
 from searchapp.web import parameters
 from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import Column
-from searchapp.web.evaluation.saved import required_search, runs
+from searchapp.web.evaluation.saved import requested_kind, requested_search, runs
 from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.twins import Data
 
@@ -29,7 +29,7 @@ def retrieval(run_id: str) -> Data:
     photos, words = parameters.choice("photos", STATES), parameters.number("words", 1, 2) or 1
     rows = [
         vars(row) | {"way": _SYSTEMS[row.system]}
-        for row in required_search(run_id).retrieval
+        for row in requested_search(run_id).retrieval
         if (row.photos, row.words) == (photos, words)
     ]
     curves = [
@@ -67,6 +67,7 @@ def retrieval(run_id: str) -> Data:
     }
     return {
         "run": runs.summary(run_id),
+        **requested_kind(run_id),
         "photos": photos,
         "words": words,
         "systems": {row["system"]: row for row in rows},

@@ -12,8 +12,17 @@ from indexer.errors import NotFoundError
 from indexer.evaluation.results import MethodResult, SearchFigures
 from indexer.evaluation.runs import Run, SavedRuns
 from indexer.evaluation.studies import STUDIES
+from indexer.tagging.kinds import Kind
+from searchapp.web import parameters
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation.columns import FIGURES, when
+
+KINDS = {
+    Kind.SUBJECT: "Subjects",
+    Kind.PLACE: "Places",
+    Kind.OCCASION: "Occasions",
+    Kind.PERSON: "People",
+}
 
 
 class RunCache:
@@ -59,10 +68,19 @@ def named_results(*summaries: Plain) -> list[Plain]:
     ]
 
 
-def required_search(run_id: str) -> SearchFigures:
+def requested_kind(run_id: str) -> Plain:
+    """Return the `kind` of tag that the page is limited to, if any, and the run's `kinds`."""
+    search = runs.get(run_id).search
+    kinds = {kind.value: KINDS[kind] for kind in (search.kinds if search else ())}
+    kind = parameters.choice("kind", ["all", *kinds])
+    return {"kind": kind, "kinds": {"all": "All"} | kinds}
+
+
+def requested_search(run_id: str) -> SearchFigures:
+    """Return the run's figures of search, for the requested kind of tag or for all."""
     if (search := runs.get(run_id).search) is None:
         raise NotFoundError("This run did not measure search. Run tagfill's own method for that.")
-    return search
+    return search.kinds.get(requested_kind(run_id)["kind"], search)
 
 
 def _summary(run: Run) -> Plain:

@@ -14,7 +14,7 @@ from searchapp.web.describe import Plain
 from searchapp.web.evaluation.charts import Chart
 from searchapp.web.evaluation.columns import Column
 from searchapp.web.evaluation.pictures import pictures_of
-from searchapp.web.evaluation.saved import runs
+from searchapp.web.evaluation.saved import requested_kind, runs
 from searchapp.web.evaluation.tables import PageTable, page_with_tables
 from searchapp.web.parameters import requested_page
 from searchapp.web.services import library
@@ -43,11 +43,15 @@ _MOST_NEEDY = 8
 def tags(run_id: str) -> Data:
     run = runs.get(run_id)
     result = run.results[chosen := _chosen_result(run)]
-    columns = (*_COLUMNS, *(_OUTCOMES if result.outcomes else ()))
+    columns = [*_COLUMNS, *(_OUTCOMES if result.outcomes else ())]
+    if result.search and result.search.kinds:
+        columns.append(Column("kind", "Kind", "text"))
     sort = parameters.choice("sort", ["test_photos", *(column.key for column in columns)])
     rising = parameters.flag("rising", default=sort == "word")
     wanted = parameters.text("q").strip()
+    kinds = requested_kind(run_id) if result.search else {"kind": "all", "kinds": {}}
     rows = [row for row in _rows(run, chosen) if wanted.casefold() in row["word"].casefold()]
+    rows = [row for row in rows if kinds["kind"] in ("all", row.get("kind"))]
     rows.sort(key=lambda row: _sort_key(row[sort]), reverse=not rising)
     part, paging = requested_page(len(rows))
     return {
@@ -55,6 +59,9 @@ def tags(run_id: str) -> Data:
         "result": {"method": result.method, "given": result.given},
         "searched": result.search is not None,
         "has_photos": result.outcomes is not None,
+        **kinds,
+        "totals": result.outcomes and {c.key: sum(row[c.key] for row in rows) for c in _OUTCOMES},
+        "not_completed": result.outcomes.not_completed if result.outcomes else [],
         "sort": sort,
         "rising": rising,
         "query": wanted,

@@ -173,7 +173,7 @@ def test_the_tag_table_sorts_and_filters(dashboard, run):
 
     assert column("sort=misses", "misses") == sorted(column("", "misses"), reverse=True)
     assert column("sort=hits&rising=1", "hits") == sorted(column("", "hits"))
-    assert column("sort=word&q=WATER", "word") == ["Water", "Water|cool"]
+    assert column("sort=word&q=FIRE", "word") == ["Fire", "Fire|warm"]
 
 
 def test_a_benchmarks_run_shows_its_own_photos_and_changes_nothing(album, storage, tmp_path):

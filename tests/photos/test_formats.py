@@ -57,11 +57,17 @@ def test_a_raw_file_that_libraw_cannot_read_is_shown_by_its_largest_jpeg(tmp_pat
 
 
 def test_real_raw_files_show_the_preview_that_they_have(shared_data):
-    names = ("FujiFilm.raf", "Panasonic.rw2", "canon-r6.cr3", "Issue 247-1.nef", "test.dng")
+    sizes = {
+        "FujiFilm.raf": (160, 120),
+        "Panasonic.rw2": (8, 8),
+        "canon-r6.cr3": (405, 270),
+        "Issue 247-1.nef": (340, 512),
+        "test.dng": (382, 510),
+    }
     for path in (shared_data / "raw").glob("*/*"):
-        if path.name in names:
+        if path.name in sizes:
             assert read_facts(str(path)).details.taken
-            assert min(decode(str(path)).size) >= 120
+            assert decode(str(path)).size == sizes[path.name]
         else:
             with pytest.raises(UnreadablePhoto):
                 decode(str(path))

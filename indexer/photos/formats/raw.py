@@ -27,6 +27,7 @@ _HEADER_BYTES = 2**19
 _TAIL_BYTES = 2**17
 _PREVIEWS_WITHIN = 2**24
 _MAX_PREVIEWS = 8
+_MAX_PIXELS_A_BYTE = 100
 _LARGE_PREVIEW = 1000
 """Pixels along the long edge. A render is not worth its time beside a preview this large."""
 
@@ -57,7 +58,9 @@ class RawReader(Reader):
         with suppress(rawpy.LibRawError), self._libraw() as raw:
             orientation, image = _orientation(raw), _preview(raw)
             wanted = min(max(enough((raw.sizes.width, raw.sizes.height))), _LARGE_PREVIEW)
-            if image is None or max(image.size) < wanted:
+            # LibRaw renders noise from a file that has lost its sensor data.
+            is_whole = raw.sizes.width * raw.sizes.height < _MAX_PIXELS_A_BYTE * self.source.size
+            if image is None or (max(image.size) < wanted and is_whole):
                 samples = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
                 image = Image.fromarray(samples.squeeze())
             image.draft(None, enough(image.size))

@@ -90,7 +90,7 @@ def beside_peers(storage: Storage, folder: Path) -> None:
     def faceted(text: str) -> dict[str, int]:
         results = searcher.search(text)
         results.page(0, PAGE)
-        return {facet.label: facet.count for facet in searcher.facets(results).years}
+        return {facet.label: facet.count for facet in searcher.facets(results)["years"]}
 
     for name, among in (("any tags", None), ("the 20 commonest tags", 20)):
         texts = tag_queries(storage, 101, among)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from indexer.photos.write_back.outcomes import Outcome
     from indexer.pipeline.run import Report
     from indexer.search.facets import Facet
+    from indexer.search.place_names import Places
     from indexer.search.results import Sort
     from indexer.search.searcher import Searcher, TagCount
     from indexer.storage.restore import Restored
@@ -169,7 +170,7 @@ class Library:
     def search(
         self, query: str = "", *, min_confidence: float | None = None, sort: "Sort" = "relevance"
     ) -> Hits:
-        """Return the photos that match. An empty query finds all, newest first."""
+        """Return the photos that match, then those that look alike. No query finds all."""
         results = self.searcher.search(query, min_confidence=min_confidence, sort=sort)
         return Hits(self.storage, results)
 
@@ -185,8 +186,11 @@ class Library:
 
     def facets(self, hits: Hits, limit: int = 12) -> dict[str, list["Facet"]]:
         """Return ways to narrow the hits, by kind, each with its count and its query."""
-        facets = self.searcher.facets(hits.results, limit)._asdict()
-        return {"sources": self.searcher.sources(hits.results)} | facets
+        return self.searcher.facets(hits.results, limit)
+
+    def places(self, within: str = "") -> "Places":
+        """Return the towns and areas that have photos, perhaps within one like `Italy|Tuscany`."""
+        return self.searcher.places(within)
 
     def completions(self, text: str) -> list["Facet"]:
         """Return ways to finish a query that is being typed."""
@@ -195,12 +199,6 @@ class Library:
     def bursts(self, photos: Sequence[Photo]) -> list[list[int]]:
         """Group the photos' ids into bursts, each with its cover first."""
         return self.searcher.stack([photo.stored for photo in photos])
-
-    def appearance_query(self, query: str, hits: Hits) -> str | None:
-        """Return the query that matches the same words by appearance, if that may find more."""
-        from indexer.search.description import as_description
-
-        return as_description(query, hits.results, self.storage)
 
     def topics(self) -> list["Topic"]:
         """Return groups of tags that go together, each with its photos."""

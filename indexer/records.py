@@ -1,6 +1,6 @@
 """What a `Library` returns: photos with their tags, search hits and edits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 import numpy as np
 
-from indexer.photos.facts import Details
+from indexer.photos.facts import Details, start_of
+from indexer.photos.places import place_of
 from indexer.photos.tagnames import TagPath
 from indexer.storage.photos import Photo as StoredPhoto
 from indexer.storage.storage import Storage
@@ -17,8 +18,10 @@ from indexer.storage.tags import Tag, TagTree
 
 if TYPE_CHECKING:
     from indexer.search.results import Results
+    from indexer.search.timeline import Month
 
 Source = Literal["user", "machine", "doubtful", "rejected"]
+MatchKind = Literal["exact", "appearance"]
 
 _BATCH = 1000
 
@@ -42,6 +45,8 @@ class Photo:
     path: Path
     score: float | None = None
     """From 0 to 1 among search hits, else None."""
+    match: MatchKind | None = None
+    """Among search hits, whether it matches exactly or only looks alike."""
     stored: StoredPhoto = field(kw_only=True, repr=False)
     tree: TagTree = field(kw_only=True, repr=False)
     min_confidence: float = field(kw_only=True, repr=False)
@@ -60,7 +65,12 @@ class Photo:
     @property
     def taken(self) -> datetime | None:
         """The capture time, in the local time of where it was taken."""
-        return datetime.fromisoformat(self.details.taken) if self.details.taken else None
+        return start_of(self.details.taken) if self.details.taken else None
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        """Where it was taken, from the country down: by its position, or else its metadata."""
+        return place_of(self.details)
 
     @property
     def raw_path(self) -> Path | None:
@@ -97,6 +107,15 @@ class Photo:
     def rejected_tags(self) -> list[PhotoTag]:
         return [self._tag(tag_id, "rejected", 0.0) for tag_id in self.stored.rejected]
 
+    def machine_confidence(self, tag_ids: Collection[int], min_confidence: float) -> float | None:
+        """Return the lowest confidence among those of the tags that only the machine gave it."""
+        best: dict[int, float] = {}
+        for tag_id, confidence in self.stored.machine.items() if tag_ids else ():
+            for level in self.tree[tag_id].lineage:
+                if level in tag_ids and level not in self.stored.user_tags:
+                    best.setdefault(level, confidence)
+        return min((each for each in best.values() if each >= min_confidence), default=None)
+
     def _tag(self, tag_id: int, source: Source, confidence: float) -> PhotoTag:
         tag = self.tree[tag_id]
         return PhotoTag(tag.id, tag.name, tag.path, source, confidence)
@@ -107,19 +126,19 @@ def fetch_photos(
     ids: Sequence[int] | np.ndarray,
     scores: Sequence[float] | np.ndarray = (),
     min_confidence: float | None = None,
+    matches: Sequence[MatchKind] = (),
 ) -> Iterator[Photo]:
     """Yield those of the photos that exist, in the order given, reading a batch at a time."""
     cut = storage.settings.cut if min_confidence is None else min_confidence
     # Through str, a float32 keeps its few true digits.
     score = {int(id_): float(str(value)) for id_, value in zip(ids, scores, strict=False)}
+    match = dict(zip(map(int, ids), matches, strict=False))
     for start in range(0, len(ids), _BATCH):
         batch = storage.photos.many(ids[start : start + _BATCH])
         tree = storage.tags.tree()
         for each in batch:
-            path = Path(each.path)
-            yield Photo(
-                each.id, path, score.get(each.id), stored=each, tree=tree, min_confidence=cut
-            )
+            found = each.id, Path(each.path), score.get(each.id), match.get(each.id)
+            yield Photo(*found, stored=each, tree=tree, min_confidence=cut)
 
 
 class Hits(Sequence[Photo]):
@@ -134,11 +153,34 @@ class Hits(Sequence[Photo]):
     def ids(self) -> list[int]:
         return self.results.ids.tolist()
 
+    @property
+    def exact(self) -> "Hits":
+        """Those that have every word as a tag, date, place or text. They come first."""
+        return Hits(self._storage, self.results.part(exact=True))
+
+    @property
+    def look_alikes(self) -> "Hits":
+        """Those that match only by how they look."""
+        return Hits(self._storage, self.results.part(exact=False))
+
+    @property
+    def months(self) -> list["Month"]:
+        """Each month and the rank at which it starts, if the hits are in order of time."""
+        from indexer.search.timeline import months
+
+        return months(self.results)
+
+    def around(self, photos: Sequence[Photo]) -> "Hits":
+        """Return those of the hits that are these photos, or could be in a burst with one."""
+        from indexer.search.timeline import with_adjoining_frames
+
+        return Hits(self._storage, with_adjoining_frames(self.results, [p.id for p in photos]))
+
     def __len__(self) -> int:
         return self.results.total
 
     def __iter__(self) -> Iterator[Photo]:
-        return fetch_photos(self._storage, self.results.ids, self.results.scores)
+        return self._fetch(range(len(self)))
 
     @overload
     def __getitem__(self, index: int) -> Photo: ...
@@ -148,14 +190,17 @@ class Hits(Sequence[Photo]):
         ranks = range(len(self))[index]
         if isinstance(ranks, int):
             return self[ranks : ranks + 1][0]
-        if not ranks:
-            return []
-        first, last = sorted((ranks[0], ranks[-1]))
-        ids, scores = self.results.page(first, last + 1)
-        return list(fetch_photos(self._storage, ids[:: ranks.step], scores[:: ranks.step]))
+        return list(self._fetch(ranks))
 
     def __repr__(self) -> str:
         return f"<Hits: {len(self):,} photos>"
+
+    def _fetch(self, ranks: range) -> Iterator[Photo]:
+        first, last = sorted((ranks[0], ranks[-1])) if ranks else (0, -1)
+        ids, scores = (each[:: ranks.step] for each in self.results.page(first, last + 1))
+        exact = self.results.exact_total
+        matches: list[MatchKind] = ["exact" if rank < exact else "appearance" for rank in ranks]
+        return fetch_photos(self._storage, ids, scores, matches=matches)
 
 
 class Edit(NamedTuple):

@@ -1,14 +1,16 @@
 """What the search index holds of each photo."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.photos.facts import start_of
+from indexer.photos.places import Place, place_of
 from indexer.photos.tagnames import tidy
 from indexer.search.words import fold, pairs, stems
 from indexer.storage.folders import is_within
@@ -16,7 +18,10 @@ from indexer.storage.photos import Photo
 from indexer.storage.storage import Storage
 from indexer.storage.tags import TagTree
 
-FIELDS = ("rejected", "text", "place", "folder", "camera", "lens", "label", "rating", "state")
+FIELDS = (
+    "text", "place_text", "place", "folder", "camera", "lens", "label", "rating", "state",
+    "rejected",
+)  # fmt: skip
 """The fields whose terms a photo simply has or lacks."""
 
 TAG_IDS = "tag_ids"
@@ -39,6 +44,8 @@ class StoredFields(NamedTuple):
     id: int
     taken: int
     """Seconds since 1970, or `UNDATED`."""
+    position: tuple[float, float] | None
+    """Latitude and longitude."""
     confidences: dict[int, float]
     """By tag id, whatever the cut."""
 
@@ -62,7 +69,7 @@ def documents(storage: Storage, ids: np.ndarray) -> Iterator[Document]:
 
 
 def value_term(value: str) -> str:
-    """Return the term for a field that holds one whole value, such as the camera's name."""
+    """Return the term for a field that holds one whole value, such as the colour label."""
     return fold(tidy(value))[:_LONGEST_VALUE]
 
 
@@ -78,27 +85,36 @@ def folder_path(term: str) -> str:
     return os.path.normpath(term.encode().decode("unicode_escape"))
 
 
+def term_place(term: str) -> Place:
+    """Return the place of a term such as `Italy|Tuscany|`. A photo has one for each level."""
+    return tuple(term.split("|")[:-1])
+
+
 def _document(photo: Photo, tree: TagTree, roots: tuple[str, ...]) -> Document:
     details = photo.details
     folder, name = os.path.split(photo.path)
-    values = {
-        "camera": details.camera,
-        "lens": details.lens,
-        "label": details.label,
-        "rating": str(details.rating or 0),
-        "state": None if photo.user_tags else "untagged",
-    }
-    terms = {field: [value_term(value)] for field, value in values.items() if value} | {
-        "rejected": list(map(str, photo.rejected)),
-        "text": _text_terms([os.path.splitext(name)[0], details.title, details.caption]),
-        "place": _text_terms((details.place or "").split(",")) + _folder_words(folder, roots),
-        "folder": [folder_term(folder)],
+    suffixes = [os.path.splitext(path)[1] for path in (name, photo.raw_path or "")]
+    folders, folder_words = _folder_terms(folder, roots)
+    place = [tidy(name)[:_LONGEST_VALUE] + "|" for name in place_of(details)]
+    terms: dict[str, Iterable[str]] = {
+        "rejected": map(str, photo.rejected),
+        "text": _text_terms([os.path.splitext(name)[0], *suffixes, details.title, details.caption])
+        + folder_words,
+        "place_text": _text_terms((details.place or "").split(",")),
+        "place": accumulate(place),
+        "folder": folders,
+        "camera": [tidy(details.camera or "")[:_LONGEST_VALUE]],
+        "lens": [value_term(details.lens or "")],
+        "label": [value_term(details.label or "")],
+        "rating": [str(details.rating or 0)],
+        "state": [] if photo.user_tags else ["untagged"],
     }
     taken = (start_of(details.taken) - _EPOCH) // _SECOND if details.taken else UNDATED
-    terms = {field: list(filter(None, dict.fromkeys(each))) for field, each in terms.items()}
-    return Document(
-        photo.path, StoredFields(photo.id, taken, _confidences(photo, tree)), terms, tree
-    )
+    latitude, longitude = details.latitude, details.longitude
+    position = None if latitude is None or longitude is None else (latitude, longitude)
+    stored = StoredFields(photo.id, taken, position, _confidences(photo, tree))
+    distinct = {field: list(filter(None, dict.fromkeys(each))) for field, each in terms.items()}
+    return Document(photo.path, stored, distinct, tree)
 
 
 def _confidences(photo: Photo, tree: TagTree) -> dict[int, float]:
@@ -117,7 +133,9 @@ def _text_terms(texts: Sequence[str | None]) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _folder_words(folder: str, roots: tuple[str, ...]) -> list[str]:
-    """From the name of the library's folder down: `/home/anna` says nothing of a photo."""
+def _folder_terms(folder: str, roots: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The folders from the library's own down, and their words. `/home/anna` says nothing."""
     root = min((root for root in roots if is_within(folder, root)), key=len, default=folder)
-    return _text_terms(folder[len(os.path.dirname(root)) :].split(os.sep))
+    names = folder[len(os.path.dirname(root)) :].strip(os.sep).split(os.sep)
+    paths = list(accumulate(names, os.path.join, initial=os.path.dirname(root)))[1:]
+    return list(map(folder_term, paths)), _text_terms(names)

@@ -1,75 +1,117 @@
-"""The tags, years and folders that would narrow a set of results, with what each would leave."""
+"""The ways to narrow a set of results, each with how many photos it leaves."""
 
+import calendar
 import os
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.search.documents import TAG_IDS, folder_path
+from indexer.search.documents import TAG_IDS, folder_path, term_place
 from indexer.search.results import Results
 from indexer.search.snapshot import Snapshot
-from indexer.search.syntax import folder_query, tag_query, year_query
+from indexer.search.syntax import folder_query, place_query, quote, tag_query
 from indexer.search.tag_names import TagNames
+
+_CAMERAS = 6
 
 
 class Facet(NamedTuple):
     label: str
     count: int  # type: ignore[assignment]
     query: str
+    """A clause to add to the search."""
 
 
-class Facets(NamedTuple):
-    tags: list[Facet]
-    years: list[Facet]
-    folders: list[Facet]
+class FacetCounter:
+    """Works out the facets of one set of results. Each list is best first."""
+
+    def __init__(
+        self, results: Results, names: TagNames, cut: float, find: Callable[[str], np.ndarray]
+    ) -> None:
+        """`find` returns the mask of rows that a clause matches."""
+        self._results, self._snapshot = results, results.snapshot
+        self._names, self._cut, self._find = names, cut, find
+
+    def all(self, limit: int) -> dict[str, list[Facet]]:
+        """Return up to `limit` of each kind, and every year or month."""
+        people, tags = self._tags(limit)
+        folders = ((folder_path(term), count) for term, count in self._branches("folder", limit))
+        places = (term_place(term) for term, _ in self._branches("place", limit))
+        cameras = (name for name, _ in self._commonest("camera", min(limit, _CAMERAS)))
+        return {
+            "sources": self._counted(self._sources()),
+            "people": people,
+            "tags": tags,
+            "places": self._counted((place[-1], place_query(place)) for place in places),
+            **self._dates(),
+            "folders": [Facet(os.path.basename(p) or p, n, folder_query(p)) for p, n in folders],
+            "cameras": self._counted((name, f"camera:{quote(name)}") for name in cameras),
+        }
+
+    def _counted(self, clauses: Iterable[tuple[str, str]]) -> list[Facet]:
+        """Count by searching, for the clauses that can find more than one term of the index."""
+        mask = self._results.mask
+        found = (Facet(label, int(np.sum(self._find(q) & mask)), q) for label, q in clauses)
+        return [facet for facet in found if facet.count]
+
+    def _sources(self) -> Iterator[tuple[str, str]]:
+        """For a query with one tag, in however many spellings, whether the owner gave it."""
+        paths = [self._names.tree[tag].path for tag in self._results.tags]
+        if paths and set(self._results.tags) <= set(self._names.variants(paths[0][-1])):
+            for label, source in (("You", "user"), ("tagfill", "machine")):
+                either = " OR ".join(tag_query(path, source) for path in paths)
+                yield label, f"({either})" if len(paths) > 1 else either
+
+    def _tags(self, limit: int) -> tuple[list[Facet], list[Facet]]:
+        """People and other tags, apart from those that the query asks for."""
+        tag_ids, names = self._snapshot.terms(TAG_IDS), self._names
+        counts = self._snapshot.count(TAG_IDS, self._results.mask, self._cut)
+        counts[np.isin(tag_ids, self._results.tags)] = 0
+        is_person = np.isin(tag_ids, names.people)
+
+        def facets(wanted: np.ndarray) -> list[Facet]:
+            return [
+                Facet(names.label(tag), counts.item(place), tag_query(names.paths[tag], "has"))
+                for place in _largest(counts * wanted, limit)
+                if (tag := tag_ids.item(place)) in names.paths
+            ]
+
+        return facets(is_person), facets(~is_person)
+
+    def _dates(self) -> dict[str, list[Facet]]:
+        """Years, latest first, and the months of a year that has all the dated results."""
+        months = self._snapshot.months[self._results.rows]
+        by_year = np.bincount(months // 12, minlength=1)
+        years = (by_year[1:].nonzero()[0][::-1] + 1).tolist()
+        by_month = np.bincount(months[months > 0] % 12).tolist() if len(years) == 1 else []
+        return {
+            "years": [Facet(str(year), by_year.item(year), f"date:{year:04}") for year in years],
+            "months": [
+                Facet(calendar.month_name[month], count, f"date:{years[0]:04}-{month:02}")
+                for month, count in enumerate(by_month, 1)
+                if count
+            ],
+        }
+
+    def _commonest(self, field: str, limit: int) -> list[tuple[str, int]]:
+        terms, counts = self._snapshot.terms(field), self._snapshot.count(field, self._results.mask)
+        return [(terms[place].decode(), counts.item(place)) for place in _largest(counts, limit)]
+
+    def _branches(self, field: str, limit: int) -> list[tuple[str, int]]:
+        """The commonest terms of a hierarchy, without a parent that adds nothing to one child."""
+        counts = self._snapshot.count(field, self._results.mask)
+        terms, counts = self._snapshot.terms(field)[counts > 0], counts[counts > 0]
+        if len(terms):
+            counts[:-1][np.strings.startswith(terms[1:], terms[:-1]) & (np.diff(counts) == 0)] = 0
+        return [(terms[place].decode(), counts.item(place)) for place in _largest(counts, limit)]
 
 
-def tag_counts(snapshot: Snapshot, mask: np.ndarray, min_confidence: float) -> Counter[int]:
-    """Return, by tag id, how many rows of the mask have the tag."""
-    counts = snapshot.count(TAG_IDS, mask, min_confidence)
+def tag_counts(snapshot: Snapshot, min_confidence: float) -> Counter[int]:
+    """Return, by tag id, how many photos have the tag."""
+    counts = snapshot.count(TAG_IDS, snapshot.alive, min_confidence)
     return Counter(dict(zip(snapshot.terms(TAG_IDS).tolist(), counts.tolist(), strict=True)))
-
-
-def related_tags(results: Results, names: TagNames, level: float, limit: int) -> list[Facet]:
-    """Return the commonest tags among the results, apart from those that the query asks for."""
-    tag_ids = results.snapshot.terms(TAG_IDS)
-    counts = results.snapshot.count(TAG_IDS, results.mask, level)
-    return [
-        Facet(names.label(tag_id), counts.item(place), names.query(tag_id))
-        for place in _largest(counts, limit + len(results.tags))
-        if (tag_id := tag_ids.item(place)) in names.paths and tag_id not in results.tags
-    ][:limit]
-
-
-def sources(results: Results, names: TagNames) -> list[Facet]:
-    """Return how many results have the query's one tag from the owner, and from tagfill."""
-    path = names.paths[results.tags[0]]
-    values = results.snapshot.confidences(results.tags)[results.rows]
-    values = values[values >= results.min_confidence]
-    both = [
-        Facet("You", int(np.sum(values == 1)), tag_query(path, "user")),
-        Facet("tagfill", int(np.sum(values < 1)), tag_query(path, "machine")),
-    ]
-    return [facet for facet in both if facet.count]
-
-
-def years(results: Results) -> list[Facet]:
-    """Return every year with results, latest first."""
-    counts = np.bincount(results.snapshot.months[results.rows] // 12, minlength=1)
-    found = (counts[1:].nonzero()[0][::-1] + 1).tolist()
-    return [Facet(str(year), counts.item(year), year_query(year)) for year in found]
-
-
-def folders(results: Results, limit: int) -> list[Facet]:
-    """Return the folders that hold most results. As in the filter, counts include subfolders."""
-    terms, counts = results.snapshot.terms("folder"), results.snapshot.count("folder", results.mask)
-    facets = []
-    for first in _largest(counts, limit):
-        path, end = folder_path(terms[first].decode()), terms.searchsorted(terms[first] + b"\xff")
-        total = int(counts[first:end].sum())
-        facets.append(Facet(os.path.basename(path) or path, total, folder_query(path)))
-    return sorted(facets, key=lambda facet: -facet.count)
 
 
 def _largest(counts: np.ndarray, limit: int) -> list[int]:

@@ -2,30 +2,36 @@
 
 import os
 import re
-from collections.abc import Callable
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
 
 import numpy as np
 
+from indexer.search.dates import Period, seconds
 from indexer.search.documents import UNDATED, folder_path, folder_term, value_term
 from indexer.search.parser import Clause
+from indexer.search.place_names import place_names
 from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import QueryError
 from indexer.search.words import fold, pairs, stem, stems, words
 
 _DATE = re.compile(r"\d{4}(-\d\d){0,2}", re.ASCII)
+_SUFFIX = re.compile(r"\.(?=[A-Za-z][A-Za-z0-9]{1,3}$)")
+_EARTH_KM = 6371
 _RATING = re.compile(r"-1|[0-5]")
 _COMPARISON = re.compile(r"([<>])(=?)(.*)", re.DOTALL)
 
 
-def text(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+def text(
+    snapshot: Snapshot, clause: Clause, fields: Sequence[str] = ("text", "place_text")
+) -> np.ndarray:
     """The words are in a title, caption, place, file name or folder name."""
 
     def having(term: str, prefix: bool = False) -> np.ndarray:
-        in_text, in_place = (snapshot.having(f, term, prefix=prefix) for f in ("text", "place"))
-        return in_text | in_place
+        return reduce(np.logical_or, (snapshot.having(f, term, prefix=prefix) for f in fields))
 
-    pieces = [clause.text] if clause.quoted else clause.text.split()
+    whole = _SUFFIX.sub("\n", clause.text)
+    pieces = whole.splitlines() if clause.quoted else whole.split()
     if clause.prefix and (begun := words(clause.text)):
         last = having(begun[-1], prefix=True) | having(stem(begun[-1]))
         found = [*(having(stem(word)) for word in begun[:-1]), last]
@@ -46,15 +52,37 @@ def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     return _where(snapshot, "folder", lambda term: names in _folded_path(term))
 
 
+def place(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    """Taken in a place with this name, or with these words among its metadata's place names."""
+    names = place_names(snapshot)
+    terms = names.starting(clause.text) if clause.prefix else names.at(clause.text)
+    found = snapshot.having("place", *terms)
+    return found if "|" in clause.text else found | text(snapshot, clause, ["place_text"])
+
+
+def near(snapshot: Snapshot, clause: Clause) -> np.ndarray:
+    """Within so many kilometres, one unless it is given, of a latitude and longitude."""
+    try:
+        latitude, longitude, *more = map(float, clause.text.split(","))
+        (km,) = more or [1.0]
+        if not (abs(latitude) <= 90 and abs(longitude) <= 180 and km > 0):
+            raise ValueError
+    except ValueError:
+        message = "Write a position like near:48.137,11.575, or near:48.137,11.575,20 for 20 km."
+        raise QueryError(message, clause.startchar) from None
+    here, there = np.radians([latitude, longitude], dtype=np.float32), snapshot.positions
+    north, east = (np.sin((there - here) / 2) ** 2).T
+    haversine = north + np.cos(here[0]) * np.cos(there[:, 0]) * east
+    return haversine <= np.sin(min(km / _EARTH_KM, np.pi) / 2) ** 2
+
+
 def date(snapshot: Snapshot, clause: Clause) -> np.ndarray:
-    def seconds(text: str) -> tuple[int, int]:
+    def span(text: str) -> tuple[int, int]:
         if not _DATE.fullmatch(text):
             raise ValueError
-        start = np.datetime64(text)
-        return tuple(np.array([start, start + 1], "datetime64[s]").astype(np.int64).tolist())
+        return seconds(np.datetime64(text))
 
-    start, stop = _range(clause, seconds, "2019, 2019-06, 2019-06-21 or 2019..2021")
-    return (snapshot.taken >= max(start, UNDATED + 1)) & (snapshot.taken < stop)
+    return Period(*_range(clause, span, "2019, 2019-06, 2019-06-21 or 2019..2021")).mask(snapshot)
 
 
 def rating(snapshot: Snapshot, clause: Clause) -> np.ndarray:
@@ -100,6 +128,7 @@ def _where(snapshot: Snapshot, field: str, fits: Callable[[str], bool]) -> np.nd
     return snapshot.having(field, *filter(fits, terms))
 
 
+@lru_cache(1 << 15)
 def _folded_path(term: str) -> str:
     return fold(folder_path(term)).replace("\\", "/") + "/"
 
@@ -131,6 +160,8 @@ def _range(
 BY_NAME: dict[str, Callable[[Snapshot, Clause], np.ndarray]] = {
     "text": text,
     "folder": folder,
+    "place": place,
+    "near": near,
     "date": date,
     "rating": rating,
     "label": label,

@@ -7,17 +7,16 @@ from collections.abc import Sequence
 from indexer.search.facets import Facet
 from indexer.search.parser import Clause
 from indexer.search.snapshot import Snapshot
-from indexer.search.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote, year_query
+from indexer.search.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote, tag_query
 from indexer.search.tag_names import TagNames
 
 _LAST_WORDS = 4
-_YEAR = re.compile(r"(19|20)[0-9][0-9]")
 _WORD_START = re.compile(r'(?<![^\s(])-?(?:(?P<filter>[A-Za-z]+):)?(?P<quote>["“]?)(?=[^\s("“])')
 _LOWER_CASE_OPERATOR = re.compile(r'"[^"]*"|(?<=\S )(or|not)(?= \S)')
 
 
 def completions(text: str, names: TagNames, counts: Counter[int], limit: int) -> list[Facet]:
-    """Tags that finish the last words of the text: longer matches first, then commoner tags."""
+    """Return tags that finish the last words of the text: longest matches first, then commonest."""
     found: dict[int, Facet] = {}
     starts = list(_WORD_START.finditer(text)) if len(text) <= LONGEST_QUERY else []
     for start in starts[-_LAST_WORDS:]:
@@ -39,32 +38,25 @@ def completions(text: str, names: TagNames, counts: Counter[int], limit: int) ->
             if name in TAG_FILTERS:
                 clause = f"{name}:{quote('|'.join(path))}"
             else:
-                clause = names.query(tag) if len(names.spelt(path[-1])) > 1 else quote(path[-1])
+                clause = tag_query(path) if len(names.spelt(path[-1])) > 1 else quote(path[-1])
             found.setdefault(tag, Facet(names.label(tag), counts[tag], head + clause))
     return list(found.values())[:limit]
 
 
 def correction(
-    text: str, unknown: Sequence[Clause], names: TagNames, snapshot: Snapshot
-) -> str | None:
-    """The query with each unknown word changed to the nearest tag, and `or` to OR."""
-    corrected = text
-    for clause in sorted(unknown, key=lambda clause: -clause.startchar):
+    text: str, unknown: Sequence[Sequence[Clause]], names: TagNames, snapshot: Snapshot
+) -> str:
+    """Return the query with each unknown word changed to the nearest tag, and `or` to OR.
 
-        def nearest(words: str) -> str:
-            if names.variants(words):
-                return words
-            tags = (tag for tag in names.resembling(words) if snapshot.uses(tag))
-            return next((quote(names.paths[tag][-1]) for tag in tags), words)
-
-        better = nearest(clause.text)
-        if better == clause.text and not clause.quoted:
-            better = " ".join(w if w in ("or", "not") else nearest(w) for w in clause.text.split())
-        if not clause.fieldname and _YEAR.fullmatch(clause.text):
-            better = year_query(int(clause.text))
-        if better != clause.text:
-            name = f"{clause.fieldname}:" if clause.fieldname else ""
-            corrected = corrected[: clause.startchar] + name + better + corrected[clause.endchar :]
-    if _LOWER_CASE_OPERATOR.search(corrected) and not names.variants(text):
+    Each of `unknown` lists the stretches of the query in which to look for that word's tag.
+    """
+    corrected, done = text, len(text)
+    for stretches in sorted(unknown, key=lambda each: -each[-1].startchar):
+        for clause in (each for each in stretches if each.endchar <= done and each.text != "not"):
+            if tags := list(filter(snapshot.uses, names.resembling(clause.text))):
+                name = f"{clause.fieldname}:" if clause.fieldname else ""
+                better, done = name + quote(names.paths[tags[0]][-1]), clause.startchar
+                corrected = corrected[:done] + better + corrected[clause.endchar :]
+    if not names.variants(text):
         corrected = _LOWER_CASE_OPERATOR.sub(lambda m: m[0].upper() if m[1] else m[0], corrected)
-    return None if corrected == text else corrected
+    return corrected

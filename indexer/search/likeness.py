@@ -58,8 +58,8 @@ class Likeness:
         return ids, confidence((self._vectors(EMBEDDING) @ phrase.direction)[ids], phrase.vagueness)
 
     def is_name(self, word: str) -> bool:
-        """Without the text model, any word may be one."""
-        return (phrases := self.phrases()) is None or phrases.read(word).is_name
+        """Return whether the text model, if there is one, takes the word for a name."""
+        return (phrases := self.phrases()) is not None and phrases.read(word).is_name
 
     def to_photo(self, photo_id: int, ids: np.ndarray) -> Ranking:
         self._storage.photos.get(photo_id)

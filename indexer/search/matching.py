@@ -1,32 +1,65 @@
 """Evaluating a parsed query over a snapshot's arrays.
 
-Each part of a query gives scores: a confidence from 0 to 1 for each row that matches, else NaN.
-AND multiplies them, OR takes the larger, and NOT gives 1 where its part does not match.
+AND multiplies scores, OR takes the larger, and NOT gives 1 where its part does not match.
+
+Plain words follow one rule. A photo matches exactly if it has every term: as a tag, a date, a
+place or in its text. Otherwise it is a look-alike if it has the terms that *bind*, which are dates
+and names, and looks like the phrase that the other words make.
 """
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import dropwhile
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.search import filters
-from indexer.search.documents import MAX_MACHINE, MIN_MACHINE
-from indexer.search.likeness import Likeness, Ranking
-from indexer.search.parser import And, Clause, Every, Not, Or, Query
-from indexer.search.query_words import QueryWords, is_visual
-from indexer.search.results import CERTAIN
-from indexer.search.snapshot import Snapshot, only, scored
-from indexer.search.tag_names import TagNames
-
-OWNERS_VARIANT = (CERTAIN + MAX_MACHINE) / 2
-"""For `flower`, the user tag `flowers` ranks between the user tag `flower` and the machine's."""
+from indexer.search.likeness import Likeness
+from indexer.search.parser import And, Clause, Every, Not, Or, Query, parse
+from indexer.search.query_words import LONGEST_NAME, QueryTerm, WordReader
+from indexer.search.results import Chip
+from indexer.search.snapshot import only, scored
+from indexer.search.syntax import TAG_FILTERS
+from indexer.search.tag_scores import TagScorer
+from indexer.search.words import words
+from indexer.tagging.kinds import Kind
 
 TEXT = 0.99
-"""For a word that is no tag, finding it written outranks any likeness."""
+"""The score of a word that is no tag of the owner's, where it is written or names the place."""
 
-_WELL_TAUGHT = 10
-"""Examples, from which a tag that spreads is a better guide than the looks of a sentence."""
+FEW = 5
+"""One tag of the owner's has no look-alikes once so many photos have it, nor under an operator."""
+
+_FILE_OR_NUMBER = re.compile(r"\d{3}|\w\.\w{3}")
+
+
+class Match(NamedTuple):
+    exact: np.ndarray
+    scores: np.ndarray
+    """Of exact matches and look-alikes."""
+    tags: frozenset[int] = frozenset()
+    """Those whose confidences are in the scores."""
+
+    def both(self, other: "Match") -> "Match":
+        """A tag that is asked for twice counts once."""
+        join = np.minimum if self.tags & other.tags else np.multiply
+        return self._joined(other, join)
+
+    def either(self, other: "Match") -> "Match":
+        return self._joined(other, np.fmax)
+
+    def _joined(self, other: "Match", join: np.ufunc) -> "Match":
+        exact = join(self.exact, other.exact)
+        is_exact = self.scores is self.exact and other.scores is other.exact
+        scores = exact if is_exact else join(self.scores, other.scores)
+        return Match(exact, scores, self.tags | other.tags)
+
+
+def _exactly(scores: np.ndarray, tags: Sequence[int] = ()) -> Match:
+    return Match(scores, scores, frozenset(tags))
 
 
 @dataclass
@@ -34,197 +67,203 @@ class QueryNotes:
     """What the evaluation found out about the query's words."""
 
     tags: list[int] = field(default_factory=list)
+    chips: list[Chip] = field(default_factory=list)
     by_appearance: list[str] = field(default_factory=list)
     without_appearance: list[str] = field(default_factory=list)
-    unknown: list[Clause] = field(default_factory=list)
-    """The clauses that are neither a tag nor in any photo's text."""
+    unknown: list[list[Clause]] = field(default_factory=list)
+    """For each word that matches no photo exactly: it with each neighbour, and alone."""
     has_tail: bool = False
 
 
-@dataclass
 class Matcher:
-    """Evaluates one query."""
+    """Evaluates one query. Without a `likeness` it finds exact matches only."""
 
-    snapshot: Snapshot
-    names: TagNames
-    words: QueryWords
-    likeness: Likeness
-    cut: float
-    live_ranking: Callable[[int], Ranking]
-    """Works out every photo's confidence in a tag, for those that store none."""
-    notes: QueryNotes = field(default_factory=QueryNotes)
+    def __init__(self, scorer: TagScorer, likeness: Likeness | None) -> None:
+        self.snapshot, self.names, self.cut = scorer.snapshot, scorer.names, scorer.cut
+        self.reader = WordReader(self.snapshot, self.names)
+        self.notes = QueryNotes()
+        self._scorer, self._likeness, self._text = scorer, likeness, ""
 
-    def scores(self, node: Query, level: float, *, wanted: bool = True) -> np.ndarray:
-        """Return the matches from the confidence `level` up. Under a NOT they are not `wanted`."""
+    def run(self, text: str, level: float) -> Match:
+        """Return the matches from the confidence `level` up. Raises `QueryError`."""
+        self._text = text
+        return self._node(parse(text, self._term_length), level, wanted=True)
+
+    def _term_length(self, name: str | None, texts: Sequence[str]) -> int:
+        """How many of the words after a NOT or a filter's name belong to it."""
+        if name is None:
+            return self.reader.first(texts).length
+        for length in range(min(len(texts), LONGEST_NAME), 1, -1):
+            value = " ".join(texts[:length])
+            if name in TAG_FILTERS:
+                if self.reader.tags(value):
+                    return length
+            elif filters.BY_NAME[name](self.snapshot, Clause(name, value)).any():
+                return length
+        return 1
+
+    def _node(self, node: Query, level: float, wanted: bool) -> Match:
+        """Under a NOT, matches are not `wanted`."""
         if isinstance(node, Clause):
             return self._clause(node, level, wanted)
-        if isinstance(node, Or):
-            return reduce(np.fmax, (self.scores(part, level, wanted=wanted) for part in node))
         if isinstance(node, Every):
-            return scored(self.snapshot.alive)
-        return self._all(list(node) if isinstance(node, And) else [node], level, wanted)
+            return _exactly(scored(self.snapshot.alive))
+        if isinstance(node, Not):
+            # Always at the cut, so that asking for less certain photos never takes any away.
+            return _exactly(scored(np.isnan(self._node(node.query, self.cut, False).scores)))
+        first, *others = node
+        if isinstance(node, And):
+            others = [part for part in others if not self._is_filler(part)]
+        parts = (self._node(part, level, wanted) for part in (first, *others))
+        return reduce(Match.either if isinstance(node, Or) else Match.both, parts)
 
-    def _all(self, parts: list[Query], level: float, wanted: bool) -> np.ndarray:
-        factors = []
-        plain = [part for part in parts if _is_plain(part)]
-        if self.words.is_sentence(plain):
-            factors.append(self._sentence(plain, level, wanted))
-            parts = [part for part in parts if not _is_plain(part)]
-        meant = [p for p in parts if not (isinstance(p, Clause) and self.words.is_filler(p))]
-        for part in meant or parts:
-            if isinstance(part, Not):
-                # Always at the cut, so that asking for less certain photos never takes any away.
-                factors.append(scored(np.isnan(self.scores(part.query, self.cut, wanted=False))))
-            else:
-                factors.append(self.scores(part, level, wanted=wanted))
-        return reduce(np.multiply, factors)
+    def _is_filler(self, node: Query) -> bool:
+        plain = isinstance(node, Clause) and node.plain
+        return plain and all(term.is_filler for term in self.reader.read(node.texts))
 
-    def _sentence(self, words: list[Clause], level: float, wanted: bool) -> np.ndarray:
-        """Photos that match each term, and perhaps those that look like the whole.
-
-        A thinly used tag, such as one photo's `white`, would hide every other white horse.
-        Then the looks of the sentence count too, though its names must still match.
-        """
-        noted, is_filler = len(self.notes.by_appearance), self.words.is_filler
-        terms = {w.text: self._clause(w, level, wanted) for w in words if not is_filler(w)}
-        each = reduce(np.multiply, terms.values())
-        tags = [tag for text in terms for tag in self.words.tags(text)]
-        if not any(map(self._is_visible, filter(self._is_thin, tags))):
-            return each
-        names = {text: scores for text, scores in terms.items() if not self._is_seen(text)}
-        scene = " ".join(word.text for word in words if word.text not in names)
-        if len(terms) - len(names) < 2 or (alike := self._looks(scene, level)) is None:
-            return each
-        self.notes.by_appearance[noted:] = [scene]
-        return np.fmax(each, only(reduce(np.multiply, names.values(), alike), self._allowed(tags)))
-
-    def _is_seen(self, text: str) -> bool:
-        if tags := self.words.tags(text):
-            return all(map(self._is_visible, tags))
-        return self.words.describes_looks(text)
-
-    def _is_thin(self, tag_id: int) -> bool:
-        """Whether most of the photos that show the tag may well lack it."""
-        examples = np.sum((self.snapshot.confidences([tag_id]) == 1) & self.snapshot.alive)
-        return examples < _WELL_TAUGHT or not self.names.tree[tag_id].spreads
-
-    def _is_visible(self, tag_id: int) -> bool:
-        """Whether a photo's looks may stand in for the tag, as for `white` but not for Anna."""
-        tag = self.names.tree[tag_id]
-        return not (tag.person or tag.override is False or self.likeness.is_name(tag.name))
-
-    def _clause(self, clause: Clause, level: float, wanted: bool) -> np.ndarray:
-        self.words.check(clause)
-        tags: list[int] = []
-        if clause.fieldname in filters.BY_NAME:
-            scores = scored(filters.BY_NAME[clause.fieldname](self.snapshot, clause))
-        elif clause.fieldname == "looks":
-            scores = self._appearance(clause.text, level)
-        elif clause.prefix:
-            tags = self.names.starting(clause.text, any_word=True)
-            scores = self._from_source(tags, clause.fieldname, level, self._stored)
-            if not clause.fieldname:
-                written = filters.text(self.snapshot, clause) & self._allowed(tags)
-                scores = np.fmax(scores, scored(written, self.cut))
-        elif clause.fieldname:
-            if not (tags := self.names.at(clause.text)):
-                self.notes.unknown.append(clause)
-            scores = self._from_source(tags, clause.fieldname, level, self._tagged)
+    def _clause(self, clause: Clause, level: float, wanted: bool) -> Match:
+        name, tags = clause.fieldname, []
+        if not (name or clause.prefix):
+            return self._words(clause, level, wanted)
+        if not self.reader.tags(clause.text):
+            clause.check()
+        if name in filters.BY_NAME:
+            match = _exactly(scored(filters.BY_NAME[name](self.snapshot, clause)))
+        elif name == "looks":
+            alike = self._looks(clause.text, [clause.text, *clause.text.split()], level, True)
+            match = Match(self._scorer.nothing(), alike)
         else:
-            tags = self.words.tags(clause.text)
-            match = self._owners_word if any(map(self.words.is_taught, tags)) else self._other_word
-            scores = match(clause, tags, level)
+            tags = self.names.starting(clause.text, any_word=True) if clause.prefix else []
+            if not clause.prefix and not (tags := self.names.at(clause.text)):
+                self.notes.unknown.append([clause])
+            scores = self._scorer.filtered(tags, name, level, live=not clause.prefix)
+            if not name and level <= self.cut:
+                written = filters.text(self.snapshot, clause) & self._scorer.allowed(tags)
+                scores = np.fmax(scores, scored(written, self.cut))
+            tags = [] if name == "has" else tags
+            match = _exactly(scores, tags)
         if wanted:
             self.notes.tags += tags
-            self.notes.has_tail |= bool(tags) and clause.fieldname != "user"
-        return only(scores, scores >= level) if level > self.cut else scores
+            self.notes.has_tail |= bool(tags) and name != "user"
+        self._note_chip(clause, "filter", clause, clause.startchar)
+        return match
 
-    def _owners_word(self, clause: Clause, variants: list[int], level: float) -> np.ndarray:
-        """The tag as it is spelt sets the order. Lesser signs of it follow, at the cut."""
-        exact = [tag for tag in variants if self.words.is_taught(tag)]
-        if len(exact) > 1:
-            exact = [tag for tag in self.names.spelt(clause.text) if tag in exact] or exact
-        scores = self._tagged(exact, level)
-        allowed = self._allowed(self.names.variants(clause.text))
-        if others := [tag for tag in variants if tag not in exact]:
-            theirs = self.snapshot.confidences(others)
-            scores = np.fmax(scores, scored((theirs >= self.cut) & allowed, min(level, self.cut)))
-            scores = np.fmax(scores, scored(theirs == 1, OWNERS_VARIANT))
-            if level < self.cut:  # All the owner's photos go by how clearly they show it.
-                scores = np.fmax(scores, only(self._tagged(others, level), theirs == 1))
-        lesser = filters.text(self.snapshot, clause)
-        parts = [] if clause.quoted else clause.text.split()
-        if len(parts) > 1 and all(each := [self.words.tags(part) for part in parts]):
-            lesser |= np.all([self.snapshot.confidences(part) >= self.cut for part in each], 0)
-        return np.fmax(scores, scored(lesser & allowed, self.cut))
+    def _words(self, clause: Clause, level: float, wanted: bool) -> Match:
+        if clause.quoted:
+            terms = [QueryTerm(clause.text, 1, *self.reader.meanings(clause.text))]
+        else:
+            terms = self.reader.read(clause.texts)
+        if all(term.is_filler for term in terms):
+            if len(terms) > 1:
+                return self._node(Every(), level, wanted)
+            terms = [QueryTerm(clause.text)]
+        exact = {t: self._term(t, clause.quoted, level) for t in terms if not t.is_filler}
+        unknown = [t for t in exact if not (t.tags or t.period or self._any(exact[t].exact))]
+        self._note_terms(clause, terms, unknown)
+        if wanted:
+            self.notes.tags += (tags := [tag for term in terms for tag in term.tags])
+            self.notes.has_tail |= bool(tags)
+        match = reduce(Match.both, exact.values())
+        if not (seen := self._seen(exact, clause.stands_alone)):
+            return match
+        phrase = self._phrase(terms, seen)
+        alike = self._looks(phrase, [phrase, *(term.text for term in seen)], level, bool(unknown))
+        alike = reduce(np.multiply, (exact[t].exact for t in exact if t not in seen), alike)
+        return match._replace(scores=np.where(match.exact >= 0, match.exact, alike))
 
-    def _other_word(self, clause: Clause, starters: list[int], level: float) -> np.ndarray:
-        """A word that the owner has not taught. Starter words are stored only for their surest."""
-        written = filters.text(self.snapshot, clause)
-        longer = [tag for tag in self.names.containing(clause.text) if self.words.is_taught(tag)]
-        if not (starters or longer or written.any()):
-            self.notes.unknown.append(clause)
-        signs = [self._stored(starters, level), scored(written, TEXT)]
-        signs.append(scored(self.snapshot.confidences(longer) >= self.cut, self.cut))
-        if starters or is_visual(clause.text):
-            name = self.names.paths[starters[0]][-1] if starters else clause.text
-            signs.append(self._appearance(name, level))
-        return only(reduce(np.fmax, signs), self._allowed(self.names.variants(clause.text)))
+    def _term(self, term: QueryTerm, quoted: bool, level: float) -> Match:
+        """A term's exact matches."""
+        written = filters.text(self.snapshot, Clause(None, term.text, quoted=quoted))
+        at_place = self.snapshot.having("place", *term.places)
+        if any(self.names.tree[tag].owners for tag in term.tags):
+            parts = [self.reader.tags(part) for part in term.text.split() if term.length > 1]
+            scores = self._scorer.owners_word(term.text, term.tags, parts, written, level)
+        else:
+            scores = self._scorer.other_word(term.text, term.tags, scored(written, TEXT), level)
+        if term.places:
+            scores = np.fmax(scores, scored(at_place & self._scorer.allowed(term.tags), TEXT))
+        if term.period:
+            scores = np.fmax(scores, scored(term.period.mask(self.snapshot)))
+        return _exactly(only(scores, scores >= level) if level > self.cut else scores, term.tags)
 
-    def _from_source(
-        self,
-        tags: list[int],
-        source: str | None,
-        level: float,
-        confidences: Callable[[Sequence[int], float], np.ndarray],
-    ) -> np.ndarray:
-        if source != "machine":
-            return confidences(tags, 1 if source == "user" else level)
-        each = (confidences([tag], level) for tag in tags)
-        return reduce(np.fmax, (only(c, c < CERTAIN) for c in each), self._stored([], 0))
+    def _seen(self, exact: dict[QueryTerm, Match], stands_alone: bool) -> list[QueryTerm]:
+        """The terms that do not bind, if there should be look-alikes."""
+        free = [term for term in exact if not self._binds(term)]
+        if len(free) == 1 and any(self.names.tree[tag].owners for tag in free[0].tags):
+            tagged = self.snapshot.confidences(free[0].tags) >= self.cut
+            if not stands_alone or np.count_nonzero(tagged & self.snapshot.alive) >= FEW:
+                return []
+        free = [term for term in free if not self._is_name(term, exact[term])]
+        return free if any(re.search(r"[^\d\s]", "".join(words(t.text))) for t in free) else []
 
-    def _stored(self, tags: Sequence[int], level: float) -> np.ndarray:
-        scores = self.snapshot.confidences(tags)
-        return only(scores, scores >= level)
+    def _binds(self, term: QueryTerm) -> bool:
+        stopped = any(self.names.tree[tag].override is False for tag in term.tags)
+        is_place = self._kind(term) == "place" and not (term.places and term.text.islower())
+        is_literal = _FILE_OR_NUMBER.search(term.text) is not None
+        return stopped or is_place or is_literal or self._kind(term) in ("date", "person")
 
-    def _tagged(self, tags: Sequence[int], level: float) -> np.ndarray:
-        """Under the cut, a photo that stores no confidence in a tag gets the model's."""
-        if level >= max(self.cut, MIN_MACHINE) or not tags:
-            return self._stored(tags, level)
-        return reduce(np.fmax, (self._with_tail(tag, level) for tag in tags))
+    def _is_name(self, term: QueryTerm, match: Match) -> bool:
+        """Whether the text model takes a word of this library for a name, as of a pet or folder."""
+        tags = [self.names.tree[tag] for tag in term.tags]
+        owners = [tag.name for tag in tags if tag.owners]
+        if self._likeness is None or (tags and not owners) or not self._any(match.exact):
+            return False
+        return any(map(self._likeness.is_name, owners or [term.text]))
 
-    def _with_tail(self, tag: int, level: float) -> np.ndarray:
-        if self.names.tree[tag].override is False:
-            return self._stored([tag], level)
-        stored = self.snapshot.confidences([tag])
-        live = self.snapshot.by_row(*self.live_ranking(tag), 0)
-        scores = np.where(np.isnan(stored), np.minimum(live, MAX_MACHINE), stored)
-        # The model also knows which of the owner's own photos show the tag most clearly.
-        scores = np.where((stored == 1) & (live > CERTAIN), live, scores)
-        return only(scores, (scores >= level) & self._allowed([tag]))
+    def _kind(self, term: QueryTerm) -> str | None:
+        if term.period:
+            return "date"
+        if any(map(self.reader.is_person, term.tags)):
+            return "person"
+        if term.places or any(self.names.tree[tag].kind is Kind.PLACE for tag in term.tags):
+            return "place"
+        return "tag" if term.tags else None
 
-    def _appearance(self, text: str, level: float) -> np.ndarray:
-        if (scores := self._looks(text, level)) is None:
-            self.notes.without_appearance.append(text)
-            return self._stored([], 0)
-        self.notes.by_appearance.append(text)
+    def _phrase(self, terms: list[QueryTerm], seen: list[QueryTerm]) -> str:
+        """The terms to be seen, with the small words that lead up to each but the first."""
+        if len(seen) == 1 and seen[0].tags:  # A tag's vector is on disk.
+            return self.names.tree[seen[0].tags[0]].name
+        kept: list[str] = []
+        leading: list[str] = []
+        for term in dropwhile(lambda term: term not in seen, terms):
+            leading.append(term.text)
+            if not term.is_filler:
+                kept, leading = kept + leading * (term in seen), []
+        return " ".join(kept)
+
+    def _looks(self, phrase: str, names: list[str], level: float, needed: bool) -> np.ndarray:
+        """Scores by appearance, but for photos on which a tag with one of the names is rejected."""
+        ids = self.snapshot.ids[self.snapshot.alive]
+        if not self._likeness or (ranking := self._likeness.to_text(phrase, ids)) is None:
+            self.notes.without_appearance += [phrase] * needed
+            return self._scorer.nothing()
+        self.notes.by_appearance.append(phrase)
         self.notes.has_tail = True
-        return scores
-
-    def _looks(self, text: str, level: float) -> np.ndarray | None:
-        """None if no photo's looks can be judged."""
-        ranking = self.likeness.to_text(text, self.snapshot.ids[self.snapshot.alive])
-        if ranking is None:
-            return None
         scores = self.snapshot.by_row(*ranking, 0)
-        named = [tag for name in {text, *text.split()} for tag in self.names.variants(name)]
-        return only(scores, (scores >= level) & self._allowed(named))
+        named = [tag for name in names for tag in self.names.variants(name)]
+        return only(scores, (scores >= level) & self._scorer.allowed(named))
 
-    def _allowed(self, tags: Sequence[int]) -> np.ndarray:
-        """The rows on which none of the tags is rejected, itself or through a parent."""
-        lineage = {each for tag in tags for each in self.names.tree[tag].lineage}
-        return ~self.snapshot.having("rejected", *map(str, lineage))
+    def _any(self, scores: np.ndarray) -> bool:
+        return bool(((scores >= 0) & self.snapshot.alive).any())
 
+    def _note_terms(self, clause: Clause, terms: list[QueryTerm], unknown: list[QueryTerm]) -> None:
+        lead = stop = 0
+        for term in terms:
+            start, stop = stop, stop + term.length
+            part = clause.part(start, stop)
+            if not term.tags:
+                part.check()
+            if term in unknown:
+                pairs = clause.part(max(start - 1, 0), stop), clause.part(start, stop + 1)
+                self.notes.unknown.append([*pairs, part])
+            if kind := self._kind(term):
+                self._note_chip(clause, kind, part, clause.part(lead, stop).startchar)
+            lead = lead if term.is_filler else stop
 
-def _is_plain(part: Query) -> bool:
-    return isinstance(part, Clause) and part.plain
+    def _note_chip(self, clause: Clause, kind: str, part: Clause, lead: int) -> None:
+        """A chip takes with it the NOT, or the small words from `lead`, that come before it."""
+        if clause.outer_start is not None:
+            is_negated = clause.outer_start < clause.startchar
+            start, lead = (clause.outer_start,) * 2 if is_negated else (part.startchar, lead)
+            rest = f"{self._text[:lead].rstrip()} {self._text[part.endchar :].lstrip()}".strip()
+            self.notes.chips.append(Chip(kind, self._text[start : part.endchar], rest))

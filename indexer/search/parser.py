@@ -4,9 +4,10 @@ Whoosh's parser forgives: it reads `-cat` as `cat` and drops a stray OR or brack
 search for something else in silence. Here its tokens are checked before it builds the tree.
 """
 
+import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from indexer.search.syntax import (
     DEEPEST_BRACKETS,
@@ -26,23 +27,59 @@ __all__ = ["And", "Clause", "Every", "Not", "Or", "Query", "parse"]
 
 Open, Close = plugins.GroupPlugin.OpenBracket, plugins.GroupPlugin.CloseBracket
 
-Grouper = Callable[[Sequence[str], bool], list[int]]
-"""Cuts neighbouring words into terms, and gives the number of words in each. It is also told
-whether the first word is bound to a NOT or a filter."""
+_FILTER_LIKE = re.compile(r"([A-Za-z]+):")
+
+TermLength = Callable[[str | None, Sequence[str]], int]
+"""Returns how many of the words belong to the filter with this name, or with None to a NOT."""
 
 
 class Clause(Term):
-    """A leaf: words, a quoted phrase or a prefix, perhaps under a filter's name."""
+    """A leaf: neighbouring plain words, a quoted phrase or a prefix, perhaps under a filter."""
 
-    def __init__(self, node: "_Words") -> None:
-        super().__init__(node.fieldname, node.text)
-        self.quoted, self.prefix = node.quoted, node.prefix
-        self.startchar, self.endchar = node.startchar, node.endchar
-        self.plain = not (self.fieldname or self.quoted or self.prefix)
+    def __init__(
+        self,
+        fieldname: str | None,
+        text: str,
+        *,
+        quoted: bool = False,
+        prefix: bool = False,
+        spans: Sequence[tuple[int, int]] = ((0, 0),),
+        outer_start: int | None = None,
+    ) -> None:
+        super().__init__(fieldname, text)
+        self.quoted, self.prefix, self.spans = quoted, prefix, spans
+        self.startchar, self.endchar = spans[0][0], spans[-1][1]
+        self.plain = not (fieldname or quoted or prefix)
+        self.texts = [text] if quoted else text.split(" ")
+        """One for each of `spans`, which are places in the query."""
+        self.outer_start = outer_start
+        """Where it starts, with any NOT, if the query would be well formed without it."""
+        self.stands_alone = self.plain and outer_start == self.startchar
+        """Whether it is plain words that no operator or bracket applies to."""
+
+    def part(self, start: int, stop: int) -> "Clause":
+        """Return the clause of some of its words."""
+        text = " ".join(self.texts[start:stop])
+        return Clause(self.fieldname, text, quoted=self.quoted, spans=self.spans[start:stop])
+
+    def check(self) -> None:
+        """Refuse a slip of syntax that would otherwise be searched for as a word."""
+        name = None if self.fieldname else _FILTER_LIKE.match(self.text)
+        if self.quoted or not (name or "*" in self.text):
+            return
+        if not name:
+            message = "A * can only end a word, as in tig*."
+        elif name[1].lower() in FILTERS:
+            message = f"{name[0]} needs a word right after it."
+        else:
+            message = f"There is no filter {name[0]}. Use {', '.join(FILTERS)}, or quote it."
+        raise QueryError(message, self.startchar)
 
 
 class _Words(syntax.TextNode):
     text: str
+    spans: list[tuple[int, int]]
+    outer_start: int | None = None
 
     def __init__(
         self, name: str | None, straight: str | None, curly: str | None, bare: str | None
@@ -56,7 +93,14 @@ class _Words(syntax.TextNode):
             self.text = f"{name}:{self.text}"
 
     def query(self, parser: QueryParser) -> Clause:
-        return Clause(self)
+        return Clause(
+            self.fieldname,
+            self.text,
+            quoted=self.quoted,
+            prefix=self.prefix,
+            spans=self.spans,
+            outer_start=self.outer_start,
+        )
 
 
 class _WordsPlugin(plugins.TaggingPlugin):
@@ -74,7 +118,7 @@ _PARSER = QueryParser(
     plugins=[
         plugins.GroupPlugin(),
         plugins.OperatorsPlugin(
-            Not=r'NOT(?![^\s()"])|-',
+            Not=r'NOT(?![^\s()"])|-|[–—−](?=[^\s)])',
             And=r'AND(?![^\s()"])',
             Or=r'OR(?![^\s()"])',
             AndNot=None,
@@ -86,7 +130,7 @@ _PARSER = QueryParser(
 )
 
 
-def parse(text: str, group: Grouper) -> Query:
+def parse(text: str, term_length: TermLength) -> Query:
     """NOT binds tightest, then AND, written or not, then OR. No words at all match everything."""
     if len(text) > LONGEST_QUERY:
         raise QueryError(f"A query can be at most {LONGEST_QUERY:,} characters.", LONGEST_QUERY)
@@ -96,10 +140,9 @@ def parse(text: str, group: Grouper) -> Query:
     _check_terms(tokens)
     _check_brackets(tokens)
     _check_operators(tokens, text)
-    tokens = _with_ands(list(_grouped(tokens, group)))
-    if len(tokens) == 1:
-        return Clause(tokens[0])
-    return _PARSER.filterize(syntax.AndGroup(tokens)).query(_PARSER)
+    tokens = list(_grouped(tokens, term_length))
+    _mark_removable(tokens)
+    return _PARSER.filterize(syntax.AndGroup(_with_ands(tokens))).query(_PARSER)
 
 
 def _check_terms(tokens: list[syntax.SyntaxNode]) -> None:
@@ -143,23 +186,36 @@ def _check_operators(tokens: list[syntax.SyntaxNode], text: str) -> None:
             raise QueryError("There is nothing between these brackets.", before.startchar)
 
 
-def _grouped(tokens: list[syntax.SyntaxNode], group: Grouper) -> Iterator[syntax.SyntaxNode]:
-    """Join the neighbouring words that `group` says are one term, as in `golden retriever`."""
+def _grouped(
+    tokens: list[syntax.SyntaxNode], term_length: TermLength
+) -> Iterator[syntax.SyntaxNode]:
+    """Join neighbouring words. A NOT or a filter takes only those that make one term."""
     start = 0
     while start < len(tokens):
         first, end = tokens[start], start + 1
-        if not _is_bare(first):
-            yield first
-        else:
+        if _is_bare(first):
             while end < len(tokens) and _is_bare(tokens[end]) and not tokens[end].fieldname:
                 end += 1
-            negated = start > 0 and isinstance(tokens[start - 1], syntax.PrefixOperator)
-            run = tokens[start:end]
-            for length in group([word.text for word in run], negated or bool(first.fieldname)):
-                words, run = run[:length], run[length:]
-                words[0].text = " ".join(word.text for word in words)
-                yield words[0].set_range(words[0].startchar, words[-1].endchar)
+            if first.fieldname or (start and isinstance(tokens[start - 1], syntax.PrefixOperator)):
+                end = start + term_length(first.fieldname, [w.text for w in tokens[start:end]])
+            first.text = " ".join(word.text for word in tokens[start:end])
+        if isinstance(first, _Words):
+            first.spans = [(word.startchar, word.endchar) for word in tokens[start:end]]
+        yield first
         start = end
+
+
+def _mark_removable(tokens: list[syntax.SyntaxNode]) -> None:
+    """Give an `outer_start` to the words outside brackets, unless AND or OR stands among them."""
+    depths = accumulate(isinstance(token, Open) - isinstance(token, Close) for token in tokens)
+    outer = [token for token, depth in zip(tokens, depths, strict=True) if not depth]
+    if not any(isinstance(token, syntax.InfixOperator) for token in outer):
+        start = None
+        for token in outer:
+            start = token.startchar if start is None else start
+            if isinstance(token, _Words):
+                token.outer_start = start
+            start = start if isinstance(token, syntax.PrefixOperator) else None
 
 
 def _with_ands(tokens: list[syntax.SyntaxNode]) -> list[syntax.SyntaxNode]:
@@ -178,7 +234,7 @@ def _with_ands(tokens: list[syntax.SyntaxNode]) -> list[syntax.SyntaxNode]:
 
 def _is_bare(token: syntax.SyntaxNode) -> bool:
     plain = isinstance(token, _Words) and not token.quoted and not token.prefix
-    return plain and token.fieldname in (None, *TAG_FILTERS)
+    return plain and token.fieldname in (None, *TAG_FILTERS, "camera", "lens", "folder", "place")
 
 
 def _starts_term(token: syntax.SyntaxNode | None) -> bool:

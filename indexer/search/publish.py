@@ -25,7 +25,7 @@ from indexer.search.segment import MAX_ROWS, IndexSegment
 from indexer.search.snapshot import Snapshot
 from indexer.storage.storage import Storage
 
-FORMAT = 4
+FORMAT = 5
 """Rises when photos would be indexed differently, which rebuilds the index."""
 
 _TIERS = (0, 100, 1000, MAX_ROWS // 4)

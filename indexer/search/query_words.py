@@ -1,111 +1,108 @@
-"""Which neighbouring words of a query belong together, and which of them are tags."""
+"""Reading plain words for dates, places, people and tags."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from indexer.search.parser import Clause
+from indexer.search.dates import Period, read_date
+from indexer.search.place_names import PlaceNames, place_names
 from indexer.search.snapshot import Snapshot
-from indexer.search.syntax import FILTERS, QueryError
-from indexer.search.tag_names import TagNames
-from indexer.search.words import stems
+from indexer.search.tag_names import TagNames, is_person
+from indexer.search.words import fold, is_english, stem, words
+from indexer.tagging.kinds import Kind
 
-_LINKS = frozenset({"a", "an", "at", "by", "in", "of", "on", "the", "to", "with"})
-"""With one of these, words are a sentence and not a list."""
-FILLERS = _LINKS | {"and", "or"}
-"""Between terms these mean nothing, as in `dog on a beach`, unless they are tags."""
+FILLERS = frozenset(
+    """a an the at by in of on to with from for and or my our me some all
+    ein eine einem einen einer der die das dem den im am auf aus bei beim mit von vom und
+    un une le la les des du de au aux en dans sur avec et
+    el los las una del al con y il lo gli nel nella sul sulla di da e""".split()  # noqa: SIM905
+)
+"""English, German, French, Spanish and Italian words that mean nothing unless they are tags."""
 
-_LONGEST_TAG = 12
-_FILTER_LIKE = re.compile(r"([A-Za-z]+):")
+_PHOTOS = {"photo", "picture", "pic", "image", "foto", "fotos", "bild", "bilder", "imagenes"}
+_REQUESTS = {"show", "find"}
+LONGEST_NAME = 12
+# Punctuation, a possessive, a French or Italian article, and Korean and Japanese particles.
+_AFFIXES = re.compile(r"^\w{1,4}['’](?=\w\w)|(?:['’]s|에서|에|의|で|の)?[,.?!]*$")
 
 
-class QueryWords:
-    """Reads one query's words against the tags that some photo has now."""
+@dataclass(frozen=True, eq=False)
+class QueryTerm:
+    """Neighbouring words that mean one thing, and all that they could mean in this library."""
+
+    text: str
+    length: int = 1
+    """In words."""
+    tags: Sequence[int] = ()
+    places: Sequence[str] = ()
+    period: Period | None = None
+    is_filler: bool = False
+
+
+class WordReader:
+    """Reads words against the tags and places that some photo has now."""
 
     def __init__(self, snapshot: Snapshot, names: TagNames) -> None:
         self._snapshot = snapshot
         self._names = names
-        self._tags: dict[str, list[int]] = {}
+
+    @cached_property
+    def places(self) -> PlaceNames:
+        return place_names(self._snapshot)
+
+    def read(self, texts: Sequence[str]) -> list[QueryTerm]:
+        """Cut words into terms, taking the longest name or date at each step."""
+        terms: list[QueryTerm] = []
+        while texts:
+            terms.append(self.first(texts))
+            texts = texts[terms[-1].length :]
+        return terms
+
+    def first(self, texts: Sequence[str]) -> QueryTerm:
+        """Return the term that the words start with."""
+        dated, period = read_date(texts)
+        for length in range(min(len(texts), LONGEST_NAME), 0, -1):
+            if length == 1 and _frames_the_query(texts):
+                return QueryTerm(texts[0], is_filler=True)
+            text = " ".join(texts[:length])
+            tags, places = self.meanings(text)
+            if tags or places or length == dated:
+                is_date = length == dated and not any(map(self.is_person, tags))
+                return QueryTerm(text, length, tags, places, period if is_date else None)
+        word = fold(texts[0])
+        is_filler = word in FILLERS or stem(word) in _PHOTOS or not (words(word) or "*" in word)
+        return QueryTerm(texts[0], is_filler=is_filler)
+
+    def meanings(self, text: str) -> tuple[list[int], list[str]]:
+        """Return the tags in use and the places that the text names."""
+        for name in dict.fromkeys([text, _AFFIXES.sub("", text) or text]):
+            tags = self.tags(name)
+            if fold(name) in FILLERS or not all(self._may_be_place(tag, name) for tag in tags):
+                return tags, []
+            is_known = any(self._names.tree[tag].kind is Kind.PLACE for tag in tags)
+            if (places := self.places.named(name, translate=is_known or not tags)) or tags:
+                return [t for t in tags if self._names.tree[t].owners or not places], places
+        return [], []
 
     def tags(self, text: str) -> list[int]:
-        """The tags in use that the text names."""
-        if text not in self._tags:
-            named = self._names.variants(text) or self._names.at(text)
-            self._tags[text] = [tag_id for tag_id in named if self._snapshot.uses(tag_id)]
-        return self._tags[text]
+        """Return the tags in use that the text names."""
+        return list(filter(self._snapshot.uses, self._names.variants(text) or self._names.at(text)))
 
-    def is_taught(self, tag_id: int) -> bool:
-        """False for a starter word that the owner has never used."""
-        return self._names.tree[tag_id].owners
+    def is_person(self, tag_id: int) -> bool:
+        return is_person(self._names.tree[tag_id])
 
-    def group(self, words: Sequence[str], bound: bool) -> list[int]:
-        """The longest tags first; the other words join up to describe how a photo looks."""
-        if len(words) == 1:
-            return [1]
-        lengths: list[int] = []
-        start = 0
-        while start < len(words):
-            rest = words[start:]
-            described = 0 if bound and not start else self._description_length(rest)
-            length = max(self._tag_length(rest), described, 1)
-            lengths.append(length)
-            start += length
-        return lengths
-
-    def is_filler(self, clause: Clause) -> bool:
-        return clause.plain and clause.text.lower() in FILLERS and not self.tags(clause.text)
-
-    def is_sentence(self, clauses: Sequence[Clause]) -> bool:
-        """Whether plain terms describe one scene, as in `white horse in a field`."""
-        loose = (clause.text.lower().split() for clause in clauses if not self.tags(clause.text))
-        meant = [clause for clause in clauses if not self.is_filler(clause)]
-        return len(meant) > 1 and not all(map(_LINKS.isdisjoint, loose))
-
-    def describes_looks(self, text: str) -> bool:
-        """False for numbers and the names of folders or places."""
-        return is_visual(text) and not self._is_place(text)
-
-    def check(self, clause: Clause) -> None:
-        """Refuse a slip of syntax that would otherwise be searched for as a word."""
-        if clause.quoted or self.tags(clause.text):
-            return
-        if "*" in clause.text:
-            message = "A * can only end a word, as in tig*."
-        elif not clause.fieldname and (name := _FILTER_LIKE.match(clause.text)):
-            if name[1].lower() in FILTERS:
-                message = f"{name[0]} needs a word right after it."
-            else:
-                message = f"There is no filter {name[0]}. Use {', '.join(FILTERS)}, or quote it."
-        else:
-            return
-        raise QueryError(message, clause.startchar)
-
-    def _tag_length(self, words: Sequence[str]) -> int:
-        lengths = range(min(len(words), _LONGEST_TAG), 0, -1)
-        return next((length for length in lengths if self.tags(" ".join(words[:length]))), 0)
-
-    def _description_length(self, words: Sequence[str]) -> int:
-        """Starter words join a description, as in `rusty tractor`, but do not make one alone."""
-        position, length, all_tags = 0, 0, True
-        while position < len(words):
-            step = self._tag_length(words[position:])
-            if step:
-                if any(map(self.is_taught, self.tags(" ".join(words[position:][:step])))):
-                    break
-            elif words[position].lower() in FILLERS:
-                if not position:
-                    break
-                position += 1
-                continue
-            elif not self.describes_looks(words[position]):
-                break
-            all_tags &= bool(step)
-            position = length = position + (step or 1)
-        return 0 if all_tags else length
-
-    def _is_place(self, word: str) -> bool:
-        return bool(self._snapshot.having("place", *stems(word)).any())
+    def _may_be_place(self, tag_id: int, typed: str) -> bool:
+        """The tag Rome may be the city, but not Aunt Florence, nor `orange` the town."""
+        tag = self._names.tree[tag_id]
+        if not tag.owners:
+            return typed.istitle()
+        return tag.kind is Kind.PLACE or not (
+            self.is_person(tag_id) or is_english(stem(fold(typed)))
+        )
 
 
-def is_visual(text: str) -> bool:
-    """Numbers, file names and slips of syntax say nothing of how a photo looks."""
-    return bool(stems(text)) and any(not re.search(r"[\d:*]", word) for word in text.split())
+def _frames_the_query(texts: Sequence[str]) -> bool:
+    """Whether the words start like `pictures of` or `show me`, even if those are tags."""
+    first, second, *_ = map(fold, [*texts[:2], ""])
+    return (stem(first) in _PHOTOS and second in FILLERS) or (first in _REQUESTS and second == "me")

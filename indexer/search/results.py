@@ -1,39 +1,57 @@
 """The photos that a search found, sorted only as far as they are read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from indexer.search.snapshot import Snapshot
+from indexer.search.documents import UNDATED
+from indexer.search.snapshot import Snapshot, only
 
-Sort = Literal["relevance", "date"]
+Sort = Literal["relevance", "date", "oldest"]
 
 CERTAIN = 0.9994
 """Scores above this are user tags'. They show as 1; what they lack of it only orders them."""
 
 _DATE_BITS = 33
+_LATEST = (1 << _DATE_BITS) - 1
 _EARLIEST = int(np.datetime64("1850", "s").astype(int))
+
+
+class Chip(NamedTuple):
+    """A part of a query that was understood as one thing."""
+
+    kind: str
+    """`date`, `place`, `person`, `tag` or `filter`."""
+    label: str
+    without: str
+    """The query with this part taken out."""
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Equal scores go newest first, and equal dates by score; then the lower id leads."""
+    """Exact matches come before look-alikes, in any `sort`.
+
+    Equal scores go newest first, and equal dates by score; then the lower id leads.
+    """
 
     snapshot: Snapshot = field(repr=False)
     row_scores: np.ndarray = field(repr=False)
     """One for each of the snapshot's rows, NaN where it does not match."""
     sort: Sort = "relevance"
+    looks_alike: np.ndarray | None = field(default=None, repr=False)
+    """The mask of rows that match, if at all, by appearance. None stands for no row."""
     min_confidence: float = 0.0
     less_certain: float | None = None
     """A lower `min_confidence` to offer, if the query has a word that it could find more for."""
     tags: tuple[int, ...] = ()
     """The ids of the tags that the query asks for."""
     by_appearance: tuple[str, ...] = ()
-    """The words that are no tag, and were matched by how photos look."""
+    """The phrases that were compared with how photos look."""
     without_appearance: tuple[str, ...] = ()
-    """The words that would have been, if the library had the embedding."""
+    """Those with an unknown word that would have been, if the library had the embedding."""
+    chips: tuple[Chip, ...] = ()
     did_you_mean: str | None = None
 
     @cached_property
@@ -47,6 +65,18 @@ class Results:
     @property
     def total(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def exact_total(self) -> int:
+        """How many of the first results are exact matches."""
+        return self.total - (
+            0 if self.looks_alike is None else int(self.looks_alike[self.rows].sum())
+        )
+
+    def part(self, *, exact: bool) -> "Results":
+        """Return only the exact matches, or only the look-alikes."""
+        alike = np.zeros_like(self.mask) if self.looks_alike is None else self.looks_alike
+        return replace(self, row_scores=only(self.row_scores, alike != exact))
 
     @property
     def ids(self) -> np.ndarray:
@@ -63,7 +93,7 @@ class Results:
             near = (keys >= np.partition(keys, -stop)[-stop]).nonzero()[0]
             rows, scores, keys = rows[near], scores[near], keys[near]
         ids = self.snapshot.ids[rows]
-        order = np.lexsort((ids, -keys))[start:stop]
+        order = np.lexsort((ids, ~keys))[start:stop]
         scores = scores[order]
         scores[scores > CERTAIN] = 1
         return ids[order], scores
@@ -73,7 +103,13 @@ class Results:
         return self.page(0, self.total)
 
     def _keys(self) -> np.ndarray:
-        """Score and date in one integer. From 0 to 1, a float32's 30 bits rise as it does."""
-        score = self.row_scores[self.rows].view(np.int32).astype(np.int64)
-        date = np.clip(self.snapshot.taken[self.rows] - _EARLIEST, 0, (1 << _DATE_BITS) - 1)
-        return score << _DATE_BITS | date if self.sort == "relevance" else date << 30 | score
+        """Exactness, score and date in one integer. Up to 1, a float32's 30 bits rise with it."""
+        score = self.row_scores[self.rows].view(np.uint32).astype(np.uint64)
+        taken = self.snapshot.taken[self.rows]
+        date = np.clip(taken - _EARLIEST, 1, _LATEST - 1)
+        date = _LATEST - date if self.sort == "oldest" else date
+        date = np.where(taken == UNDATED, 0, date).astype(np.uint64)
+        keys = score << _DATE_BITS | date if self.sort == "relevance" else date << 30 | score
+        if self.looks_alike is not None:
+            keys |= (~self.looks_alike[self.rows]).astype(np.uint64) << 63
+        return keys

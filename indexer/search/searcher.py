@@ -2,21 +2,26 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from indexer.errors import TagfillError
 from indexer.search import facets, hints, timeline
-from indexer.search.facets import Facet, Facets
+from indexer.search.facets import Facet, FacetCounter
 from indexer.search.likeness import Likeness, Ranking
 from indexer.search.live import LiveIndex
-from indexer.search.matching import Matcher
-from indexer.search.parser import parse
-from indexer.search.query_words import QueryWords
+from indexer.search.matching import Matcher, QueryNotes
+from indexer.search.place_names import Places, list_places
 from indexer.search.results import Results, Sort
 from indexer.search.snapshot import Snapshot, only
+from indexer.search.syntax import QueryError
 from indexer.search.tag_names import TagNames
+from indexer.search.tag_scores import TagScorer
+from indexer.search.words import fold, is_english, stem
 from indexer.storage.photos import Photo
 from indexer.storage.storage import Storage
 
@@ -64,32 +69,30 @@ class Searcher:
     def search(
         self, text: str, *, min_confidence: float | None = None, sort: Sort = "relevance"
     ) -> Results:
-        """Raises `QueryError` if the text is malformed. No text finds all photos, newest first."""
-        cut = self._storage.settings.cut
-        level = cut if min_confidence is None else min_confidence
+        """Return the photos that match, or all if there is no text. Raises `QueryError`."""
+        level = self._storage.settings.cut if min_confidence is None else min_confidence
         if not 0 <= level <= 1:
             raise TagfillError("The least confidence must be from 0 to 1.")
-        snapshot, names = self._index.snapshot(), self._names()
-        words = QueryWords(snapshot, names)
-        matcher = Matcher(
-            snapshot, names, words, self._likeness, cut, lambda tag: self.advisor.ranking(tag)
-        )
-        scores, notes = matcher.scores(parse(text, words.group), level), matcher.notes
+        matcher = Matcher(self._scorer(self._index.snapshot()), self._likeness)
+        (exact, scores, _), notes = matcher.run(text, level), matcher.notes
+        looks_alike = None if scores is exact else np.isnan(exact)
         lower = [step for step in _LESS_CERTAIN if step < 0.8 * level and notes.has_tail]
-        return Results(
-            snapshot,
-            scores,
+        results = Results(
+            matcher.snapshot,
+            scores if looks_alike is None else np.where(looks_alike, scores, exact),
             sort,
+            looks_alike,
             level,
             less_certain=max(lower, default=None),
             tags=tuple(dict.fromkeys(notes.tags)),
             by_appearance=tuple(dict.fromkeys(notes.by_appearance)),
             without_appearance=tuple(dict.fromkeys(notes.without_appearance)),
-            did_you_mean=hints.correction(text, notes.unknown, names, snapshot),
+            chips=tuple(notes.chips),
         )
+        return replace(results, did_you_mean=self._helpful_correction(text, notes, results))
 
     def similar(self, photo_id: int) -> Results:
-        """The photos that look most like this one, nearest first."""
+        """Return the photos that look most like this one, nearest first."""
         snapshot = self._index.snapshot()
         return _nearest(snapshot, self._likeness.to_photo(photo_id, snapshot.ids[snapshot.alive]))
 
@@ -97,37 +100,32 @@ class Searcher:
         snapshot = self._index.snapshot()
         return _nearest(snapshot, self._likeness.to_image(image, snapshot.ids[snapshot.alive]))
 
-    def facets(self, results: Results, limit: int = 12) -> Facets:
-        level = max(self._storage.settings.cut, results.min_confidence)
-        return Facets(
-            facets.related_tags(results, self._names(), level, limit),
-            facets.years(results),
-            facets.folders(results, limit),
-        )
+    def facets(self, results: Results, limit: int = 12) -> dict[str, list[Facet]]:
+        """Return the ways to narrow the results, by kind."""
+        find = partial(self._exact_mask, results)
+        return FacetCounter(results, self._names(), self._storage.settings.cut, find).all(limit)
 
-    def sources(self, results: Results) -> list[Facet]:
-        """For a query with one tag, which of its results owe that to the owner and to tagfill."""
-        if len(results.tags) != 1 or results.min_confidence < self._storage.settings.cut:
-            return []
-        return facets.sources(results, self._names())
+    def places(self, within: str = "") -> Places:
+        """Return the towns and the larger areas that have photos, everywhere or within one."""
+        return list_places(self._index.snapshot(), within)
 
     def surest(self, tag_ids: Sequence[int], limit: int) -> list[list[int]]:
-        """For each tag, the ids of the first few photos that have it."""
+        """Return, for each tag, the ids of the first few photos that have it."""
         snapshot, cut = self._index.snapshot(), self._storage.settings.cut
         found = (snapshot.confidences([tag]) for tag in tag_ids)
         return [Results(snapshot, only(c, c >= cut)).page(0, limit)[0].tolist() for c in found]
 
     def complete(self, text: str, limit: int = 8) -> list[Facet]:
-        """Ways to finish what has been typed. Each `query` replaces the whole text."""
+        """Return ways to finish what has been typed. Each `query` replaces the whole text."""
         snapshot, names = self._index.snapshot(), self._names()
-        counts = facets.tag_counts(snapshot, snapshot.alive, self._storage.settings.cut)
+        counts = facets.tag_counts(snapshot, self._storage.settings.cut)
         return hints.completions(text, names, counts, limit)
 
     def tag_counts(self) -> dict[int, TagCount]:
-        """For every tag, how many photos have it, itself or through a child."""
+        """Return, for every tag, how many photos have it, itself or through a child."""
         snapshot, names = self._index.snapshot(), self._names()
-        user = facets.tag_counts(snapshot, snapshot.alive, 1)
-        both = facets.tag_counts(snapshot, snapshot.alive, self._storage.settings.cut)
+        user = facets.tag_counts(snapshot, 1)
+        both = facets.tag_counts(snapshot, self._storage.settings.cut)
         return {tag: TagCount(user[tag], both[tag] - user[tag]) for tag in names.paths}
 
     def stack(self, photos: Sequence[Photo]) -> list[list[int]]:
@@ -139,6 +137,29 @@ class Searcher:
         self.facets(self.search(""))
         if phrases := self._likeness.phrases():
             phrases.warm_up()
+
+    def _helpful_correction(self, text: str, notes: QueryNotes, results: Results) -> str | None:
+        """A corrected query, if it mends a filter or has more exact matches."""
+        unknown = notes.unknown
+        if results.exact_total < results.total:  # A real word that finds photos is no slip.
+            unknown = [each for each in unknown if not is_english(stem(fold(each[-1].text)))]
+        corrected = hints.correction(text, unknown, self._names(), results.snapshot)
+        with suppress(QueryError):
+            if corrected != text and (
+                any(each[-1].fieldname for each in unknown)
+                or self._exact_mask(results, corrected).sum() > results.exact_total
+            ):
+                return corrected
+        return None
+
+    def _exact_mask(self, results: Results, text: str) -> np.ndarray:
+        """The exact matches of another query, at the moment and confidence of the results."""
+        match = Matcher(self._scorer(results.snapshot), None).run(text, results.min_confidence)
+        return (match.exact >= 0) & results.snapshot.alive
+
+    def _scorer(self, snapshot: Snapshot) -> TagScorer:
+        cut = self._storage.settings.cut
+        return TagScorer(snapshot, self._names(), cut, lambda tag: self.advisor.ranking(tag))
 
     def _names(self) -> TagNames:
         tree, names = self._storage.tags.tree(), self._last_names
@@ -152,4 +173,4 @@ def _nearest(snapshot: Snapshot, ranking: Ranking) -> Results:
     if len(ids) > MOST_SIMILAR:
         best = np.argpartition(cosines, -MOST_SIMILAR)[-MOST_SIMILAR:]
         ids, cosines = ids[best], cosines[best]
-    return Results(snapshot, snapshot.by_row(ids, cosines, np.nan))
+    return Results(snapshot, snapshot.by_row(ids, cosines, np.nan), looks_alike=snapshot.alive)

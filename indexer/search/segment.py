@@ -15,6 +15,7 @@ MAX_ROWS = 20_000
 """Bounds a publisher's memory and the wait for a commit, and lets a row number fit 16 bits."""
 
 _ROW = np.uint16
+_NOWHERE = np.nan, np.nan
 
 Inverted = Mapping[str, Sequence[int]]
 """For each term of a field, the rows that have it."""
@@ -64,6 +65,8 @@ class IndexSegment:
         self.name = name
         """That of the Whoosh segment which this caches, or empty if there is none."""
         self.ids, self.taken = arrays["ids"], arrays["taken"]
+        self.positions = arrays["positions"]
+        """(rows, 2) latitude and longitude, or NaN."""
         self.confidences = arrays["confidences"]
         """One for each posting of `TAG_IDS`."""
         self.fields = {field: _postings(arrays, field) for field in (TAG_IDS, *FIELDS)}
@@ -84,6 +87,7 @@ class IndexSegment:
         arrays: dict[str, np.ndarray] = {
             "ids": np.array([row.id for row in stored], np.int64),
             "taken": np.array([row.taken for row in stored], np.int64),
+            "positions": np.array([row.position or _NOWHERE for row in stored], np.float32),
             "confidences": np.fromiter(chain(*map(dict.values, each)), np.float32)[order],
             f"{TAG_IDS}_terms": tag_ids,
             f"{TAG_IDS}_starts": np.append(0, counts.cumsum()),

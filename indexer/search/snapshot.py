@@ -85,6 +85,12 @@ class Snapshot:
         return np.concatenate([_NO_IDS, *(segment.taken for segment in self.segments)])
 
     @cached_property
+    def positions(self) -> np.ndarray:
+        """(rows, 2) latitude and longitude in radians, or NaN."""
+        each = (segment.positions for segment in self.segments)
+        return np.radians(np.concatenate([np.empty((0, 2), np.float32), *each]))
+
+    @cached_property
     def months(self) -> np.ndarray:
         """Twelve times the year, plus the month from 0 to 11; 0 for a photo with no date."""
         since_1970 = self.taken.astype("datetime64[s]").astype("datetime64[M]").astype(np.int32)
@@ -97,15 +103,20 @@ class Snapshot:
         by_id[ids] = values
         return by_id.take(self.ids)
 
-    def having(self, field: str, *terms: str, prefix: bool = False) -> np.ndarray:
-        """Return the mask of current rows that have one of the terms, or one that starts so."""
-        mask = np.zeros(len(self.alive), bool)
-        wanted = [term.encode(errors="replace") for term in terms]
+    def rows_with(self, field: str, *terms: str, prefix: bool = False) -> np.ndarray:
+        """Return the current rows with any of the terms, or one that starts so. Some may repeat."""
+        wanted, found = [term.encode(errors="replace") for term in terms], [_NO_IDS]
         for segment, rows in self.spans:
-            postings = segment.fields[field]
-            for term in wanted:
-                mask[rows][postings.rows[postings.span(term, prefix=prefix)]] = True
-        return mask & self.alive
+            postings, first = segment.fields[field], np.int64(rows.start)
+            found += [postings.rows[postings.span(term, prefix=prefix)] + first for term in wanted]
+        every = np.concatenate(found)
+        return every[self.alive[every]]
+
+    def having(self, field: str, *terms: str, prefix: bool = False) -> np.ndarray:
+        """Return `rows_with` as a mask."""
+        mask = np.zeros(len(self.alive), bool)
+        mask[self.rows_with(field, *terms, prefix=prefix)] = True
+        return mask
 
     def confidences(self, tag_ids: Sequence[int]) -> np.ndarray:
         """Return as scores each row's best stored confidence in any of the tags."""

@@ -1,7 +1,7 @@
 """The query language's names and limits, and how to write a query that means a given thing."""
 
 import re
-from typing import Literal
+from collections.abc import Sequence
 
 from indexer.errors import TagfillError
 from indexer.photos.tagnames import TagPath
@@ -10,12 +10,15 @@ LONGEST_QUERY = 2000
 MOST_TERMS = 64
 DEEPEST_BRACKETS = 16
 
-TAG_FILTERS = ("tag", "user", "machine")
+TAG_FILTERS = ("tag", "user", "machine", "has")
 FILTERS = (
-    *TAG_FILTERS, "looks", "text", "folder", "date", "rating", "label", "camera", "lens", "is",
+    *TAG_FILTERS, "looks", "text", "folder", "place", "near", "date", "rating", "label", "camera",
+    "lens", "is",
 )  # fmt: skip
 
-_PLAIN_WORD = re.compile(r'(?!-|(?:AND|OR|NOT)$)[^\s()"“”„*:]+')
+_QUOTED = re.compile(r'"[^"]*"|[“„][^“”]*[“”]')
+_OR = re.compile(r'(?<![^\s"”])OR(?![^\s"])')
+_PLAIN_WORD = re.compile(r'(?![-–—−]|(?:AND|OR|NOT)$)[^\s()"“”„*:]+')
 
 
 class QueryError(TagfillError):
@@ -27,16 +30,20 @@ class QueryError(TagfillError):
 
 
 def quote(name: str) -> str:
-    """The query for exactly this word or phrase, whatever characters it holds."""
+    """Return the query for exactly this word or phrase, whatever characters it holds."""
     return name if _PLAIN_WORD.fullmatch(name) else '"' + name.replace('"', '""') + '"'
 
 
-def tag_query(path: TagPath, source: Literal["user", "machine"] | None = None) -> str:
+def tag_query(path: TagPath, source: str | None = None) -> str:
     return f"{source or 'tag'}:{quote('|'.join(path))}"
 
 
-def year_query(year: int) -> str:
-    return f"date:{year:04}"
+def place_query(place: Sequence[str]) -> str:
+    return f"place:{quote('|'.join(place))}"
+
+
+def near_query(latitude: float, longitude: float) -> str:
+    return f"near:{latitude:.4f},{longitude:.4f}"
 
 
 def folder_query(path: str) -> str:
@@ -44,6 +51,8 @@ def folder_query(path: str) -> str:
 
 
 def refine(text: str, clause: str) -> str:
-    """The query for the results of `text` that also match `clause`."""
-    text = text.strip()
-    return f"({text}) {clause}" if re.search(r"\bOR\b", text) else f"{text} {clause}".lstrip()
+    """Return the query for the results of `text` that also match `clause`."""
+    text, outer = text.strip(), _QUOTED.sub('""', text)
+    for _ in range(DEEPEST_BRACKETS):
+        outer = re.sub(r"\([^()]*\)", " ", outer)
+    return f"({text}) {clause}" if _OR.search(outer) else f"{text} {clause}".lstrip()

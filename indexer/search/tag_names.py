@@ -6,14 +6,18 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 
 from indexer.photos.tagnames import TagPath, name_key
-from indexer.search.syntax import tag_query
 from indexer.search.words import accented_letters, fold, is_english, stem, stems, tag_words
-from indexer.storage.tags import TagTree
+from indexer.storage.tags import Tag, TagTree
+from indexer.tagging.kinds import Kind
 
 
 def loose_key(name: str) -> str:
     """Return a key that ignores case, accents, plurals and hyphens, as a name's variants do."""
     return " ".join(map(stem, tag_words(name)))
+
+
+def is_person(tag: Tag) -> bool:
+    return tag.kind is Kind.PERSON if tag.kind else tag.person
 
 
 def _initial(name: str) -> str:
@@ -26,7 +30,7 @@ class TagNames:
     def __init__(self, tree: TagTree) -> None:
         self.tree = tree
         self.paths = {tag.id: tag.path for tag in tree.values()}
-        self.label, self.query = cache(self._label), cache(lambda tag: tag_query(self.paths[tag]))
+        self.label = cache(self._label)
         # Variants share an initial, so one search need not work out the keys of all the tags.
         self._by_initial: dict[str, list[int]] = defaultdict(list)
         for tag_id, path in self.paths.items():
@@ -97,12 +101,12 @@ class TagNames:
         tags = [self.tree[tag_id] for tag_id in tag_ids]
         if same := [tag for tag in tags if name_key(tag.name) == name_key(name) and tag.owners]:
             tags = [tag for tag in tags if accented_letters(tag.name) == accented_letters(name)]
-        is_person = bool(same) and all(tag.person for tag in same)
+        names_a_person = bool(same) and all(map(is_person, same))
         # A person's name has no plural: Rose is not one of the `roses`.
         return [
             tag.id
             for tag in tags
-            if tag_words(tag.name) == tag_words(name) or not (is_person or tag.person)
+            if tag_words(tag.name) == tag_words(name) or not (names_a_person or is_person(tag))
         ]
 
     def _label(self, tag_id: int) -> str:
@@ -114,6 +118,15 @@ class TagNames:
     def _once_at(self, path: TagPath) -> list[int]:
         tag = self.tree.find(path)
         return [tag.id] if tag else self.tree.once_called(path)
+
+    @cached_property
+    def people(self) -> list[int]:
+        """The tags that name a person, and not a group of them such as `People`."""
+        return [
+            tag.id
+            for tag in self.tree.values()
+            if is_person(tag) and not self.tree.children(tag.id)
+        ]
 
     @cached_property
     def _by_word(self) -> dict[str, dict[int, str]]:

@@ -32,7 +32,8 @@ class Month(NamedTuple):
 def months(results: Results) -> list[Month]:
     """Return the months of results that are in order of time; of others, none."""
     scores = results.row_scores[results.rows]
-    if results.sort == "relevance" and (scores != scores[:1]).any():
+    is_ranked = results.sort == "relevance" and (scores != scores[:1]).any()
+    if is_ranked or 0 < results.exact_total < results.total:
         return []
     counts = np.bincount(results.snapshot.months[results.rows], minlength=1)
     dated = (np.flatnonzero(counts[1:]) + 1).tolist()

@@ -18,8 +18,9 @@ _ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
 )
-# Scripts that are written without spaces, and pictographs, are indexed a character at a time.
-_UNSPACED = "\u0e00-\u0eff\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\U0001f300-\U0003134f"
+# Indexed a character at a time: scripts without spaces, Korean, whose particles join the word
+# before them, and pictographs.
+_UNSPACED = "\u0e00-\u0eff\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U0001f300-\U0003134f"
 _INDIC = "\u0900-\u0963\u0970-\u0dff"
 _WORD = re.compile(rf"[{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+(?:[+#]+(?!\w))?")
 _TAG_SEPARATOR = re.compile(r"[\s,()]+|(?<=[^\W_])[-_](?=[^\W_])")

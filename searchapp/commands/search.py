@@ -1,12 +1,12 @@
 """`tagfill search`: print the photos that match a query."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from indexer.search.description import FEW
 from indexer.search.syntax import QueryError
 from searchapp.commands.display import note, printable
 from searchapp.commands.options import (
@@ -36,9 +36,9 @@ _SHOWN_AROUND_FAULT = 35
 @min_confidence_option
 @click.option(
     "--sort",
-    type=click.Choice(["relevance", "date"]),
+    type=click.Choice(["relevance", "date", "oldest"]),
     default="relevance",
-    help="Best first (the default), or newest first.",
+    help="Best first (the default), newest first or oldest first.",
 )
 @json_option
 @library_option
@@ -50,7 +50,7 @@ def search(
     as_json: bool,
     root: Path,
 ) -> None:
-    """Print the photos that match QUERY, best first."""
+    """Print the photos that match QUERY, best first, then those that look like it."""
     for word in words:
         if word.startswith("--"):
             raise click.NoSuchOption(word)
@@ -60,14 +60,15 @@ def search(
     except QueryError as error:
         raise click.ClickException(f"{printable(str(error))}\n{_pointer(text, error)}") from error
     shown = hits[:limit] if limit else hits
-    for hit in shown:
+    for rank, hit in enumerate(shown):
+        if rank == hits.results.exact_total:
+            sys.stdout.flush()
+            note(f"Matched by appearance, as “{'”, “'.join(hits.results.by_appearance)}”:")
         if as_json:
-            print(json.dumps({"path": str(hit.path), "score": hit.score}))
+            print(json.dumps({"path": str(hit.path), "score": hit.score, "match": hit.match}))
         else:
             print(f"{hit.score:.2f}  {printable(str(hit.path))}")
     _explain(hits.results, len(shown))
-    if len(hits) < FEW and (query := library.appearance_query(text, hits)):
-        note(f"To match by appearance in place of your tags, search for {query}")
 
 
 def _pointer(text: str, error: QueryError) -> str:
@@ -78,10 +79,8 @@ def _pointer(text: str, error: QueryError) -> str:
 
 
 def _explain(results: "Results", shown: int) -> None:
-    for words in results.by_appearance:
-        note(f"“{words}” was matched by appearance.")
     for words in results.without_appearance:
-        note(f"“{words}” is not a tag, and matching by appearance needs the embedding.")
+        note(f"“{words}” is in no tag or text, and matching by appearance needs the embedding.")
     if results.did_you_mean:
         note(f"Did you mean: {results.did_you_mean}")
     if shown < results.total:

@@ -20,6 +20,7 @@ from searchapp.web.views import (
     help_page,
     images,
     photos,
+    places,
     review,
     search,
     sidecars,
@@ -30,6 +31,7 @@ from searchapp.web.views import (
 
 _VIEWS = (
     search, photos, images, edits, downloads, review, tags, topics, upkeep, sidecars, help_page,
+    places,
 )  # fmt: skip
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 

@@ -1,14 +1,15 @@
 """Photos and tags as the plain data that both templates and JSON take."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 from indexer.records import Hits, Photo, PhotoTag
-from indexer.search import timeline
+from indexer.search.documents import MAX_MACHINE
 from indexer.search.syntax import tag_query
 from indexer.storage.tags import Tag
 from searchapp.web.parameters import requested_page
-from searchapp.web.selection import packed
+from searchapp.web.selection import best_kind, packed
 from searchapp.web.services import library
 
 Plain = dict[str, Any]
@@ -52,27 +53,36 @@ def cover(ids: Sequence[int]) -> list[Plain]:
 def listing(hits: Hits, *, stacked: bool = False) -> Plain:
     """Return the requested page of hits, and the page on which each month starts."""
     part, paging = requested_page(len(hits))
-    size = part.stop - part.start
+    size, page = part.stop - part.start, hits[part]
     return {
         "total": len(hits),
+        "exact_total": hits.results.exact_total,
         "paging": paging,
-        "photos": _stacked(hits, hits[part]) if stacked else list(map(card, hits[part])),
-        "shown": packed(hits),
+        "photos": _stacked(hits, page) if stacked else [_hit(hits, photo) for photo in page],
+        "shown": packed(best_kind(hits)),
         "months": [
             {"month": month.name, "count": month.photos, "page": month.rank // size + 1}
-            for month in timeline.months(hits.results)
+            for month in hits.months
         ],
     }
 
 
+def _hit(hits: Hits, photo: Photo) -> Plain:
+    """A card with the machine's confidence in the tag that was searched for, if that found it."""
+    results, by_machine = hits.results, photo.match == "exact" and (photo.score or 0) <= MAX_MACHINE
+    sure = photo.machine_confidence(results.tags, results.min_confidence) if by_machine else None
+    return card(photo) | {"match": photo.match, "confidence": sure}
+
+
 def _stacked(hits: Hits, page: list[Photo]) -> list[Plain]:
     """Put all of a burst's frames under its first, whichever pages they fall on."""
-    around = timeline.with_adjoining_frames(hits.results, [photo.id for photo in page])
-    photos = list(Hits(library.storage, around)) if around.total > len(page) else page
-    by_id, on_page = {photo.id: card(photo) for photo in photos}, {photo.id for photo in page}
+    around = hits.around(page)
+    photos = list(around) if len(around) > len(page) else page
+    by_id, on_page = {photo.id: _hit(hits, photo) for photo in photos}, {photo.id for photo in page}
     return [
         by_id[first] | {"burst": [by_id[frame] for frame in frames]}
-        for first, *frames in library.bursts(photos)
+        for _, alike in groupby(photos, lambda photo: photo.match)
+        for first, *frames in library.bursts(list(alike))
         if first in on_page
     ]
 

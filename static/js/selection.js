@@ -19,11 +19,14 @@ const ticked = (form) => boxes(form).filter((box) => box.checked);
 const unticked = (form) => boxes(form).filter((box) => !box.checked);
 const photosIn = (some) => some.reduce((sum, box) => sum + box.value.split(",").length, 0);
 
-/** With "All", the selection is every result but those whose boxes were cleared. */
+const looksAlike = (box) => box.closest(".tile").matches("[data-alike]");
+
+/** With "All", the selection is every exact match whose box was not cleared, and any ticked. */
 function showCount(form) {
   const all = form.elements.all;
-  const leftOut = all?.checked ? photosIn(unticked(form)) : 0;
-  const count = all?.checked ? Number(all.dataset.total) - leftOut : photosIn(ticked(form));
+  const leftOut = all?.checked ? photosIn(unticked(form).filter((box) => !looksAlike(box))) : 0;
+  const byHand = photosIn(ticked(form).filter((box) => !all?.checked || looksAlike(box)));
+  const count = byHand + (all?.checked ? Number(all.dataset.total) - leftOut : 0);
   if (all?.checked) all.checked = count > 0;
   if (all) all.indeterminate = all.checked && leftOut > 0;
   form.querySelector("output").textContent = `${count.toLocaleString("en")} selected`;
@@ -65,7 +68,9 @@ document.addEventListener(
 );
 
 function followAll(all) {
-  for (const box of boxes(all.form)) box.checked = all.checked && !cleared.has(box);
+  for (const box of boxes(all.form)) {
+    if (!looksAlike(box)) box.checked = all.checked && !cleared.has(box);
+  }
   showCount(all.form);
 }
 

@@ -42,9 +42,10 @@ export function extend(gallery, fresh, atEnd) {
   for (const sheet of gallery.querySelectorAll(".sheet")) nearScreen.observe(sheet);
 }
 
-/** Every page starts with its month and its day, though the page before may have named them. */
+/** Every page starts with its headings, though the page before may have had them. */
 function dropRepeatedHeadings(earlier, later) {
   const [last, first] = [shownTiles(earlier).at(-1), shownTiles(later)[0]];
+  if (last?.matches("[data-alike]")) later.querySelector(".heading")?.remove();
   if (!last?.dataset.month || last.dataset.month !== first?.dataset.month) return;
   later.querySelector(".heading").remove();
   if (last.dataset.day === first.dataset.day) first.querySelector(".day")?.remove();

@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from functools import reduce
 
 import pytest
 from hypothesis import given, settings
@@ -37,7 +36,7 @@ def written(query):
     if kind in ("NOT ", "-"):
         return f"{kind}({written(operand)})"
     if isinstance(operand, list):
-        return f"({kind.join(map(written, operand))})"
+        return f"({kind.join(f'({written(part)})' for part in operand)})"
     return f"{kind}{operand}"
 
 
@@ -50,6 +49,14 @@ def confidences(photo, tree):
     return found
 
 
+def asked_for(query):
+    """The words whose confidences are in the query's score."""
+    _, operand = query
+    if isinstance(operand, list):
+        return set().union(*map(asked_for, operand))
+    return {operand} if operand in WORDS else set()
+
+
 def score(query, photo, tags, least):
     """None where the photo does not match."""
     kind, operand = query
@@ -59,7 +66,13 @@ def score(query, photo, tags, least):
         parts = [score(part, photo, tags, least) for part in operand]
         if kind == " OR ":
             return max((part for part in parts if part is not None), default=None)
-        return None if None in parts else reduce(lambda a, b: a * b, parts)
+        if None in parts:
+            return None
+        total, counted = 1, set()
+        for part, value in zip(operand, parts, strict=True):
+            total = min(total, value) if counted & asked_for(part) else total * value
+            counted |= asked_for(part)
+        return total
     if kind == "date:":
         return 1 if photo.details.taken.startswith(str(operand)) else None
     if kind == "rating:":
@@ -118,16 +131,18 @@ def test_rankings_and_counts_equal_brute_force(tmp_path_factory, seed, steps, qu
             name
             for photo in found
             for name, confidence in tags[photo.id].items()
-            if confidence >= max(least, CUT) and name not in asked
+            if confidence >= CUT and name not in asked
         )
-        assert {facet.label.lower(): facet.count for facet in facets.tags} == counts
+        assert {facet.label.lower(): facet.count for facet in facets["tags"]} == counts
         years = Counter(photo.details.taken[:4] for photo in found)
-        assert {facet.label: facet.count for facet in facets.years} == years
+        assert {facet.label: facet.count for facet in facets["years"]} == years
 
     for tag, count in searcher.tag_counts().items():
         values = [each.get(tree[tag].name.lower(), 0) for each in tags.values()]
         assert count == (values.count(1), sum(CUT <= value < 1 for value in values))
-    for facet in (facet for kind in searcher.facets(searcher.search("")) for facet in kind):
+    for facet in (
+        facet for kind in searcher.facets(searcher.search("")).values() for facet in kind
+    ):
         assert searcher.search(facet.query).total == facet.count
 
 
@@ -138,7 +153,7 @@ def test_facets_count_every_tag_of_photos_that_have_many(shelf):
         if size == 17:
             shelf.publish()
     for text, least in (("", 0), ("tag:t0", 1), ("tag:t16", 17), ("tag:t32", 33)):
-        facets = shelf.searcher.facets(shelf.searcher.search(text), limit=300).tags
+        facets = shelf.searcher.facets(shelf.searcher.search(text), limit=300)["tags"]
         counts = Counter(f"t{n}" for size in sizes if size >= least for n in range(size))
         del counts[text.removeprefix("tag:")]
         assert {facet.label: facet.count for facet in facets} == counts

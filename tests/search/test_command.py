@@ -18,8 +18,8 @@ def _photos(shelf):
 
 def test_json_lines_give_paths_and_scores_best_first(shelf):
     assert json_lines(tagfill("search", "cat", "--json", "--limit", 0)) == [
-        {"path": shelf.path("tagged"), "score": 1},
-        {"path": shelf.path("likely"), "score": 0.7},
+        {"path": shelf.path("tagged"), "score": 1, "match": "exact"},
+        {"path": shelf.path("likely"), "score": 0.7, "match": "exact"},
     ]
 
 

@@ -45,11 +45,11 @@ def test_a_word_that_is_no_tag_is_matched_by_appearance(seen, text, expected):
     assert seen.searcher.search(text).by_appearance
 
 
-def test_a_sentence_is_not_vetoed_by_a_thinly_used_tag_but_keeps_its_names(seen):
+def test_a_phrase_is_not_vetoed_by_a_tag_in_it_but_keeps_its_names(seen):
     edits = [seen.confirm("b", tag) for tag in ("cup", "Anna", "Whiskers")]
-    assert seen.find("a cup of coffee") == ["c"]
-    assert seen.searcher.search("a cup of coffee").by_appearance == ("a cup of coffee",)
-    assert seen.find("a cup of coffee rating:..1") == seen.find("cup coffee") == []
+    assert seen.find("a cup of coffee") == seen.find("cup coffee") == ["c"]
+    assert seen.searcher.search("a cup of coffee").by_appearance == ("cup of coffee",)
+    assert seen.find("a cup of coffee rating:..1") == seen.find("cup AND coffee") == []
     assert "c" not in seen.find("NOT (a cup of coffee)")
     assert seen.find("anna with a cup of coffee") == seen.find("whiskers of a cat") == []
 

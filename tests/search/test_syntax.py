@@ -89,7 +89,9 @@ def test_sorting_by_date_puts_undated_photos_last(shelf):
 
 
 def test_refining_narrows_the_whole_query(shelf):
-    assert letters(shelf, refine("cat OR dog", "date:2019")) == "b"
+    for text in ("cat OR dog", '(cat)OR"dog"', "(cat OR dog)"):
+        assert letters(shelf, refine(text, "date:2019")) == "b"
+    assert refine('(a OR b) "c OR d"', "e") == '(a OR b) "c OR d" e'
 
 
 @pytest.mark.parametrize(

@@ -248,15 +248,15 @@ def test_without_the_embedding_the_results_say_so(shelf):
     [
         ("rusty tractor", ("rusty tractor",)),
         ("the tractor in a muddy field", ("tractor in a muddy field",)),
-        ("tractor field", ("tractor", "field")),
-        ("sleeping cat in a basket", ("sleeping", "basket")),
-        ("geyser iceland steam 2019", ("geyser", "iceland", "steam")),
+        ("tractor field", ()),
+        ("sleeping cat in a basket", ("sleeping cat in a basket",)),
+        ("a geyser in 2019 with steam", ("geyser with steam",)),
         ("-rusty old tractor", ("rusty", "old tractor")),
     ],
 )
-def test_words_join_into_descriptions_between_tags_and_places(shelf, text, described):
+def test_the_words_that_are_not_names_or_dates_make_one_phrase(shelf, text, described):
     shelf.storage.tags.ensure([("tractor",), ("field",)], owners=False)
-    shelf.add("Iceland/one", "cat", machine={"tractor": 0.6, "field": 0.6})
+    shelf.add("one", "cat", machine={"tractor": 0.6, "field": 0.6})
     assert shelf.searcher.search(text).without_appearance == described
 
 
@@ -264,7 +264,7 @@ def test_results_split_by_source_and_a_tag_has_its_surest_photos(shelf):
     shelf.add("likely", machine={"cat": 0.7})
     shelf.add("sure", machine={"cat": 0.9})
     shelf.add("tagged", "cat")
-    sources = shelf.searcher.sources(shelf.searcher.search("cat"))
+    sources = shelf.searcher.facets(shelf.searcher.search("cat"))["sources"]
     assert [(facet.count, shelf.find(facet.query)) for facet in sources] == [
         (1, ["tagged"]),
         (2, ["sure", "likely"]),

@@ -8,7 +8,8 @@ blueprint = Blueprint("help", __name__)
 
 _EXAMPLES = {
     "Words": {
-        "beach sunset": "Both",
+        "red jeep in Rome in June 2019": "Dates, places, people and tags, then look-alikes",
+        "beach AND sunset": "Both",
         "cat OR dog": "Either",
         "dog -puppy": "One without the other; NOT works too",
         "(cat OR dog) snow": "Brackets group",
@@ -21,6 +22,7 @@ _EXAMPLES = {
         "tag:People|Rose": "This tag, and those under it",
         "user:dog": "Tagged by you",
         "machine:dog": "Tagged by tagfill",
+        "place:Munich": "Taken in a town, region or country",
         "is:untagged": "With no tag of yours",
         "date:2019-06..2020": "Taken in a year, month, day or range",
         "rating:4.. label:red": "Stars and colour label",

@@ -3,8 +3,9 @@
 from flask import Blueprint
 
 from indexer.errors import TagfillError
+from indexer.photos.places import place_label
 from indexer.records import Photo
-from indexer.search.syntax import folder_query, quote
+from indexer.search.syntax import folder_query, near_query, place_query, quote
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
 from searchapp.web.services import library
@@ -30,7 +31,9 @@ def photo(photo_id: int) -> Data:
         "folder": folder,
         "details": vars(details),
         "queries": {name: f"{name}:{quote(value)}" for name, value in filters.items() if value}
-        | {"folder": folder_query(folder)},
+        | {"folder": folder_query(folder)}
+        | _place_queries(photo),
+        "place": place_label(photo.place) or None,
         "tags": _tags(photo),
         "similar": _most_similar(photo) if parameters.flag("similar", True) else [],
     }
@@ -54,6 +57,14 @@ def why(photo_id: int, tag_id: int) -> Data:
         "neighbours": describe.cards(explanation.neighbours),
         "given": describe.tag_links(explanation.given),
     }
+
+
+def _place_queries(photo: Photo) -> dict[str, str]:
+    latitude, longitude = photo.details.latitude, photo.details.longitude
+    queries = {"place": place_query(photo.place)} if photo.place else {}
+    if latitude is not None and longitude is not None:
+        queries["near"] = near_query(latitude, longitude)
+    return queries
 
 
 def _tags(photo: Photo) -> list[Plain]:

@@ -6,8 +6,9 @@ from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest
 
 from indexer.photos.errors import UnreadablePhoto
+from indexer.search.facets import Facet
 from indexer.search.results import Sort
-from indexer.search.syntax import refine
+from indexer.search.syntax import quote, refine
 from searchapp.web import describe, parameters
 from searchapp.web.selection import requested_hits
 from searchapp.web.services import library
@@ -32,27 +33,29 @@ def home() -> Data:
 @page(blueprint, "/search", "search.html")
 def search() -> Data:
     query, hits = parameters.text("q"), requested_hits()
-    results = hits.results
+    results, phrases = hits.results, hits.results.by_appearance
     return {
         "query": query,
         "sort": results.sort,
         "min_confidence": results.min_confidence,
         "less_certain": results.less_certain,
         "tags": describe.tag_links(results.tags),
-        "by_appearance": results.by_appearance,
+        "by_appearance": phrases,
         "without_appearance": results.without_appearance,
         "did_you_mean": results.did_you_mean,
-        "as_description": library.appearance_query(query, hits),
+        "as_description": f"looks:{quote(phrases[0])}" if phrases and results.tags else None,
+        "chips": [chip._asdict() for chip in results.chips],
         "facets": {
-            kind: [
-                {"label": facet.label, "count": facet.count, "query": refine(query, facet.query)}
-                for facet in facets
-                if facet.count < results.total
-            ]
+            kind: [_facet(query, facet) for facet in facets if facet.count < results.total]
             for kind, facets in library.facets(hits).items()
         },
         **describe.listing(hits, stacked=parameters.flag("stack", True)),
     }
+
+
+def _facet(query: str, facet: Facet) -> describe.Plain:
+    narrowed = {"query": refine(query, facet.query), "exclude": refine(query, f"-{facet.query}")}
+    return {"label": facet.label, "count": facet.count} | narrowed
 
 
 @blueprint.get("/api/complete")

@@ -70,7 +70,7 @@ class Site:
         """An address for every page, given a filled library."""
         photo, red, folder = self.photo("red-12"), self.tag("red"), self.storage.folders.all()[0].id
         return [
-            *("/", "/search?q=red", "/search?q=nothing", "/search/image", "/help"),
+            *("/", "/search?q=red", "/search?q=nothing", "/search/image", "/help", "/places"),
             *(f"/photos/{photo}{rest}" for rest in ("", "/similar", f"/why/{red}")),
             *("/review", f"/review/{red}", "/teach", "/teach?tag=new"),
             *("/tags", f"/tags/{red}", f"/tags/{red}/merge?into=blue", "/topics", "/topics/1"),

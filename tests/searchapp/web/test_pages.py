@@ -77,19 +77,6 @@ def test_each_facet_leaves_as_many_photos_as_it_says(shared_site, query, kind):
         assert shared_site.get("/search", q=facet["query"])["total"] == facet["count"]
 
 
-def test_words_that_tags_cut_apart_are_offered_as_one_description(site):
-    def offer(query):
-        return site.get("/search", q=query)["as_description"]
-
-    assert offer("red and blue") is None, "without the embedding it would find nothing"
-    site.storage.settings.features = "default"
-    assert offer("red  and blue") == 'looks:"red and blue"'
-    assert "Match by appearance" in site.client.get("/search?q=red and blue").text
-    assert list(map(offer, ["red", "red OR blue", "red -blue", "red date:2019"])) == [None] * 4
-    site.post("/edits/add", photo=site.photo("red-0"), tag="kite")
-    assert offer("kite") == "looks:kite", "one photo's tag must not hide the others"
-
-
 def test_a_malformed_query_gets_a_message_that_points_at_the_fault(shared_site):
     page = shared_site.client.get("/search?q=red (blue")
     assert page.status_code == 400

@@ -117,8 +117,7 @@ def _other_names() -> dict[str, list[str]]:
 
 @cache
 def _well_known() -> frozenset[str]:
-    each = ([key.partition("|")[2], *names] for key, names in _other_names().items())
-    return frozenset(name.casefold() for names in each for name in names)
+    return frozenset(name.casefold() for names in _other_names().values() for name in names)
 
 
 def _unpacked(name: str) -> bytes:

@@ -41,4 +41,4 @@ def test_names_in_the_metadata_stand_in_for_a_position():
 def test_well_known_places_are_known_in_other_languages():
     assert "Toskana" in other_names(("Italy", "Tuscany"))
     assert all(map(is_place_name, ["scotland", "München", "서울", "Nepal"]))
-    assert not any(map(is_place_name, ["sea", "dog", "little"]))
+    assert not any(map(is_place_name, ["sea", "dog", "wedding", "sunrise", "pets"]))

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self, TextIO, Unpack
+from typing import IO, TYPE_CHECKING, Any, Literal, Self, TextIO, Unpack
 
 import platformdirs
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from indexer.photos.write_back.outcomes import Outcome
     from indexer.pipeline.run import Report
     from indexer.search.facets import Facet
+    from indexer.search.merges import Merge, MergeFinder
     from indexer.search.place_names import Places
     from indexer.search.results import Sort
     from indexer.search.searcher import Searcher, TagCount
@@ -92,6 +93,11 @@ class Library:
     def configure(self, *folders: PathLike, **options: Unpack[Options]) -> None:
         """Follow more folders and remember options, for the next `index`."""
         store_options(self.storage, folders, options)
+
+    def options(self) -> dict[str, Any]:
+        """Return the options that the library remembers, bar its folders' `exclude`."""
+        names = Options.__annotations__.keys() - {"exclude"}
+        return {name: getattr(self.storage.settings, name) for name in sorted(names)}
 
     def index(
         self,
@@ -231,6 +237,16 @@ class Library:
         """Return, by tag id, how many photos have it from you and from the machine."""
         return self.searcher.tag_counts()
 
+    def suggested_merges(self) -> list["Merge"]:
+        """Return pairs of your tags that seem to be one: plurals, typos and translations."""
+        return self._merge_finder.suggest({tag: n.user for tag, n in self.tag_counts().items()})
+
+    @cached_property
+    def _merge_finder(self) -> "MergeFinder":
+        from indexer.search.merges import MergeFinder
+
+        return MergeFinder(self.storage)
+
     def examples(self, tags: Sequence[TagLike], limit: int) -> list[list[int]]:
         """Return, for each tag, the ids of the photos that most surely have it."""
         return self.searcher.surest([self.tag(tag).id for tag in tags], limit)
@@ -361,36 +377,50 @@ class Library:
         stream: TextIO,
         format: Literal["jsonl", "csv"] = "jsonl",
         *,
+        photos: Photos | None = None,
         min_confidence: float | None = None,
     ) -> None:
-        """Write every photo and its tags to a text stream."""
+        """Write all photos, or those named, and their tags to a text stream."""
         from indexer.export import WRITERS
 
         if format not in WRITERS:
             raise TagfillError(f"The format must be one of: {', '.join(WRITERS)}.")
-        WRITERS[format](self.photos(min_confidence=min_confidence), stream)
+        WRITERS[format](self.photos(photos, min_confidence=min_confidence), stream)
 
     def write_sidecars(
         self,
+        photos: Photos | None = None,
         *,
         machine: bool = False,
         min_confidence: float | None = None,
         dry_run: bool = False,
         copies: PathLike | None = None,
+        size: int | None = None,
         progress: Progress | None = None,
     ) -> list["Outcome"]:
-        """Write tags to XMP sidecars, or into `copies` of the photos. Returns an outcome a file."""
+        """Write tags to XMP sidecars, or into `copies` of the photos. Returns an outcome a file.
+
+        With `size`, the copies are JPEGs of at most that many pixels a side, with no position.
+        """
         from indexer.storage.write_back import write_back
 
         written = write_back(
             self.storage,
+            None if photos is None else _photo_ids(photos),
             machine=machine,
             min_confidence=min_confidence,
             dry_run=dry_run,
             copies=as_path(copies) if copies else None,
+            size=size,
             progress=progress,
         )
         return [outcome for _, outcome in written]
+
+    def resized(self, photo: Photo, size: int) -> bytes:
+        """Return a smaller JPEG with your tags in it and no position. Raises `UnreadablePhoto`."""
+        from indexer.storage.write_back import resized_copy
+
+        return resized_copy(self.storage, photo.stored, size, None)
 
     def backup(self, file: PathLike | TextIO) -> int:
         """Save your decisions to a file or stream, and return how many photos they are about."""
@@ -404,13 +434,13 @@ class Library:
             stream.write(text.getvalue().encode())
         return photos
 
-    def restore(self, file: PathLike | BinaryIO) -> "Restored":
+    def restore(self, file: PathLike | IO[bytes]) -> "Restored":
         """Take in a backup, from a file or stream. What the library has decided already is kept."""
         from indexer.storage.restore import restore
 
         if isinstance(file, str | os.PathLike):
             return restore(self.storage, as_path(file).read_bytes(), str(file))
-        return restore(self.storage, file.read(), "That")
+        return restore(self.storage, file.read(), "That file")
 
     @staticmethod
     def recover(folder: PathLike | None = None) -> recovery.Recovery | None:

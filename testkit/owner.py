@@ -52,12 +52,12 @@ class Owner:
             self._opened.close()
         self._opened = self._client = None
 
-    def get(self, path, **query):
+    def get(self, path, /, **query):
         response = self.client.get(f"/api{path}", query_string=query)
         assert response.status_code == 200, response.text
         return response.json
 
-    def post(self, path, status=200, **body):
+    def post(self, path, /, status=200, **body):
         response = self.client.post(f"/api{path}", json=body)
         assert response.status_code == status, response.text
         return response.json

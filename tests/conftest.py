@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from indexer.storage.storage import Storage
+from testkit.owner import Owner
 
 _NO_PHOTOS = "the evaluation photos are not beside the checkout, in ../shared/data"
 
@@ -23,6 +24,14 @@ def storage(tmp_path):
     storage = Storage(tmp_path / "library")
     storage.settings.features = "hsv"
     return storage
+
+
+@pytest.fixture
+def owner(tmp_path):
+    """Drives a new library through commands and routes."""
+    owner = Owner(tmp_path)
+    yield owner
+    owner.stop_server()
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
+import numpy as np
+
 from indexer.atomic import DRAFTS
 from indexer.errors import TagfillError
 from indexer.photos.errors import UnreadablePhoto, as_unreadable
@@ -13,6 +15,7 @@ from indexer.photos.keywords import deepest
 from indexer.photos.read import read_facts
 from indexer.photos.scan import Found, current_stamp
 from indexer.photos.tagnames import TagPath, path_key
+from indexer.photos.write_back import resized
 from indexer.photos.write_back.copies import write_copy
 from indexer.photos.write_back.outcomes import Outcome
 from indexer.photos.write_back.retag import Retagging
@@ -23,30 +26,41 @@ from indexer.storage.folders import is_within
 from indexer.storage.keywords import Change, sources_of
 from indexer.storage.photos import Photo
 from indexer.storage.storage import Storage
+from indexer.storage.tags import TagTree
 
 _WRITTEN = ("created", "updated")
 
 
 def write_back(
     storage: Storage,
+    photo_ids: Sequence[int] | None = None,
     *,
     machine: bool = False,
     min_confidence: float | None = None,
     dry_run: bool = False,
     copies: Path | None = None,
+    size: int | None = None,
     progress: Progress | None = None,
 ) -> Iterator[tuple[Photo, Outcome]]:
-    """One outcome for each photo file. Machine tags go along only if `machine` is set."""
+    """Yield an outcome for each file of the photos named, or of all.
+
+    Machine tags go along only if `machine` is set. With a `size`, the copies are smaller JPEGs.
+    """
+    if size is not None:
+        resized.check_size(size)
+        if not copies:
+            raise TagfillError("Only copies can be resized. Name a folder for them.")
     folders = [folder.path for folder in storage.folders.all()]
     if copies and any(is_within(os.path.realpath(copies), folder) for folder in folders):
         raise TagfillError(f"{copies} is inside a photo folder. Put the copies somewhere else.")
     if copies and in_bundle(str(copies / "photo")):
         raise TagfillError(f"{copies} is inside another program's library. Choose another folder.")
     cut = storage.settings.cut if min_confidence is None else min_confidence
-    writer = _Writer(storage, cut if machine else None, dry_run, copies, folders)
+    writer = _Writer(storage, cut if machine else None, dry_run, copies, size, folders)
     progress = progress or Progress()
-    progress.start("Writing tags", len(storage.photos))
-    for photo in storage.photos:
+    ids = storage.photos.fingerprints()[0] if photo_ids is None else np.array(photo_ids, np.int64)
+    progress.start("Writing tags", len(ids))
+    for photo in storage.photos.each(ids):
         progress.advance()
         try:
             outcomes = writer.write(photo)
@@ -57,18 +71,41 @@ def write_back(
             yield photo, outcome
 
 
+def resized_copy(storage: Storage, photo: Photo, size: int, machine_from: float | None) -> bytes:
+    """Return a smaller JPEG with the photo's tags and no position. Raises `UnreadablePhoto`."""
+    tags, machine = _tag_paths(storage.tags.tree(), photo, machine_from)
+    return resized.resized_jpeg(photo.path, photo.details, Retagging(tags, (), machine), size)
+
+
+def _tag_paths(
+    tree: TagTree, photo: Photo, machine_from: float | None
+) -> tuple[Sequence[TagPath], Sequence[TagPath]]:
+    """Return the owner's tags, and the machine's from that confidence if there is one."""
+    machine = [
+        tree[tag_id].path
+        for tag_id, confidence in photo.machine.items()
+        if machine_from is not None and confidence >= machine_from
+    ]
+    return deepest(tree[tag_id].path for tag_id in photo.user_tags), machine
+
+
 @dataclass(frozen=True)
 class _Writer:
     storage: Storage
     machine_from: float | None
     dry_run: bool
     copies: Path | None
+    size: int | None
     folders: list[str]
     swept: set[Path] = field(default_factory=set)
 
     def write(self, photo: Photo) -> list[Outcome]:
         """Keywords are read just before, so that one deleted since indexing is not written,
         and just after, so that deleting one from the new sidecar will be noticed."""
+        if self.copies and self.size:
+            self._sweep(target := resized.resized_name(self._copy_path(photo.path, self.copies)))
+            jpeg = resized_copy(self.storage, photo, self.size, self.machine_from)
+            return [resized.write_resized(jpeg, target, dry_run=self.dry_run)]
         readings = self._read(photo, self.storage.files.of_photo(photo.id), "edited")
         if self.copies:
             return [self._write_copy(photo, each, self.copies) for each in readings]
@@ -121,15 +158,10 @@ class _Writer:
         for source, paths in sources_of(reading).items():
             meanings = self.storage.keywords.meanings(photo.id, source) if paths else {}
             remove += (p for p in paths if (path_key(p), meanings.get(path_key(p))) not in current)
-        machine = [
-            tree[tag_id].path
-            for tag_id, confidence in photo.machine.items()
-            if self.machine_from is not None and confidence >= self.machine_from
-        ]
         doubtful = reading.facts.doubtful - {
             tree[tag_id].path for tag_id in self.storage.keywords.confirmed(photo.id)
         }
-        tags = deepest(tree[tag_id].path for tag_id in photo.user_tags)
+        tags, machine = _tag_paths(tree, photo, self.machine_from)
         return Retagging([tag for tag in tags if tag not in doubtful], remove, machine)
 
     def _sweep(self, path: str) -> None:

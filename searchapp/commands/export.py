@@ -18,10 +18,9 @@ if TYPE_CHECKING:
     "--format",
     "form",
     type=click.Choice(["jsonl", "csv", "xmp"], case_sensitive=False),
-    default="jsonl",
-    show_default=True,
-    help="jsonl and csv go to standard output; xmp writes sidecars beside the photos.",
+    help="jsonl (the default) and csv are printed; xmp writes sidecars or copies.",
 )
+@click.option("--query", help="Only the photos that this search finds.")
 @min_confidence_option
 @click.option("--machine", is_flag=True, help="xmp: write machine tags too, in their own branch.")
 @click.option("--dry-run", is_flag=True, help="xmp: list what would be written, and write nothing.")
@@ -31,17 +30,28 @@ if TYPE_CHECKING:
     metavar="DIR",
     help="xmp: put losslessly tagged copies in this folder, in place of sidecars.",
 )
+@click.option(
+    "--size",
+    type=int,
+    metavar="PIXELS",
+    help="xmp: make the copies JPEGs of at most this size, with tags and no position.",
+)
 @library_option
-def export(form: Any, min_confidence: float | None, root: Path, **xmp_options: Any) -> None:
-    """Print every photo's tags, or write them to XMP sidecars."""
+def export(
+    form: Any, query: str | None, min_confidence: float | None, root: Path, **xmp_options: Any
+) -> None:
+    """Print photos' tags, or write them to XMP sidecars or into copies."""
+    form = form or ("xmp" if xmp_options["copies"] else "jsonl")
     if form != "xmp" and any(xmp_options.values()):
-        raise click.UsageError("--machine, --dry-run and --copies go with --format xmp.")
-    if form == "xmp" and min_confidence is not None and not xmp_options["machine"]:
+        raise click.UsageError("--machine, --dry-run, --copies and --size go with --format xmp.")
+    if form == "xmp" and min_confidence is not None and not (xmp_options["machine"] or query):
         note("--min-confidence changes nothing without --machine: only your tags are written.")
+    library = library_at(root)
+    hits = None if query is None else library.search(query, min_confidence=min_confidence)
     if form == "xmp":
-        _write_xmp(library_at(root), min_confidence=min_confidence, **xmp_options)
+        _write_xmp(library, photos=hits, min_confidence=min_confidence, **xmp_options)
     else:
-        library_at(root).export(sys.stdout, form, min_confidence=min_confidence)
+        library.export(sys.stdout, form, photos=hits, min_confidence=min_confidence)
 
 
 def _write_xmp(library: "Library", **options: Any) -> None:
@@ -52,7 +62,8 @@ def _write_xmp(library: "Library", **options: Any) -> None:
     written: list[str] = []
     for outcome in outcomes:
         if outcome.status == "failed":
-            note(f"Left alone {outcome.paths[0]}: {outcome.reason}")
+            left = "Left out" if options["copies"] else "Left alone"
+            note(f"{left} {outcome.paths[0]}: {outcome.reason}")
         elif outcome.status in ("created", "updated"):
             written += outcome.paths
             click.echo(printable("\n".join(f"{outcome.status} {p}" for p in outcome.paths)))

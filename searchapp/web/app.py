@@ -17,6 +17,7 @@ from searchapp.web.services import Services
 from searchapp.web.views import (
     downloads,
     edits,
+    folders,
     help_page,
     images,
     photos,
@@ -31,7 +32,7 @@ from searchapp.web.views import (
 
 _VIEWS = (
     search, photos, images, edits, downloads, review, tags, topics, upkeep, sidecars, help_page,
-    places,
+    places, folders,
 )  # fmt: skip
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 

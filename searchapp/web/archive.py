@@ -4,8 +4,11 @@ import io
 import itertools
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from indexer.photos.errors import UnreadablePhoto, reason
 
 _BLOCK = 2**20
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
@@ -16,22 +19,30 @@ def download_name(path: str) -> str:
     return _UNSAFE.sub("_", Path(path).name)
 
 
-def zipped(paths: Iterable[str]) -> Iterator[bytes]:
-    """The files side by side. Those that cannot be opened are listed in `missing.txt`."""
+class Member(NamedTuple):
+    """One file of a zip."""
+
+    path: str
+    name: str
+    open: Callable[[], IO[bytes]]
+
+
+def zipped(members: Iterable[Member]) -> Iterator[bytes]:
+    """Yield a zip of the files side by side. `missing.txt` lists those left out, and why."""
     outlet = _Outlet()
     taken = {"missing.txt"}
     missing = []
     with zipfile.ZipFile(outlet, "w") as archive:
-        for path in paths:
-            name = _unused(download_name(path), taken)
+        for member in members:
+            name = _unused(download_name(member.name), taken)
             try:
-                entry = zipfile.ZipInfo.from_file(path, name, strict_timestamps=False)
-                original = open(path, "rb")  # noqa: SIM115
-            except OSError as error:
-                missing.append(f"{path}: {error.strerror}\n")
+                entry = zipfile.ZipInfo.from_file(member.path, name, strict_timestamps=False)
+                content = member.open()
+            except (OSError, UnreadablePhoto) as error:
+                missing.append(f"{member.path}: {reason(error)}\n")
                 continue
-            with original, archive.open(entry, "w") as copy:
-                while block := original.read(_BLOCK):
+            with content, archive.open(entry, "w") as copy:
+                while block := content.read(_BLOCK):
                     copy.write(block)
                     yield outlet.drain()
         if missing:

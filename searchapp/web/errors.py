@@ -11,6 +11,7 @@ from indexer.errors import NotFoundError, TagfillError
 from indexer.photos.errors import reason
 from indexer.storage.catalogue import explain
 from searchapp.job import BusyError
+from searchapp.web.refusals import refused, send_back
 from searchapp.web.security import UPLOAD_LIMIT
 from searchapp.web.twins import html, wants_json
 
@@ -22,6 +23,7 @@ _REWORDED = {
 
 
 def handle_errors(app: Flask) -> None:
+    app.add_template_global(refused)
     app.register_error_handler(TagfillError, _from_tagfill)
     app.register_error_handler(sqlite3.DatabaseError, _from_storage)
     app.register_error_handler(OSError, _from_storage)
@@ -48,6 +50,8 @@ def _from_http(error: HTTPException) -> Response:
 
 def _respond(status: int, message: str, position: int | None = None) -> Response:
     data: dict[str, Any] = {"error": message, "status": status, "position": position}
+    if status in (400, 404, 409) and (back := send_back(message)):
+        return back
     if not wants_json():
         return html("error.html", data, status)
     response = jsonify(data)

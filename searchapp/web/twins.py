@@ -10,7 +10,7 @@ from werkzeug import Response
 Data = Mapping[str, Any]
 """What a page's view returns: its template's variables, which are also its JSON."""
 
-_LONGEST_MESSAGE = 300
+LONGEST_MESSAGE = 300
 """It travels to the next page in a cookie."""
 
 
@@ -62,8 +62,8 @@ def action(blueprint: Blueprint, rule: str) -> Callable[[Callable[..., Done]], C
                 return jsonify(
                     message=done.message, edit=done.edit, location=done.location, **done.data
                 )
-            flash(done.message[:_LONGEST_MESSAGE], str(done.edit or ""))
-            return redirect(done.location or _previous_page(), 303)
+            flash(done.message[:LONGEST_MESSAGE], str(done.edit or ""))
+            return redirect(done.location or previous_page() or "/", 303)
 
         _add_twins(blueprint, rule, view.__name__, respond, ["POST"])
         return view
@@ -82,7 +82,7 @@ def _add_twins(
     blueprint.add_url_rule(f"/api{rule}", f"{name}_json", respond, methods=methods)
 
 
-def _previous_page() -> str:
+def previous_page() -> str | None:
     referrer = request.referrer or ""
     here = (f"http://{request.host}/", f"https://{request.host}/")
-    return referrer if referrer.startswith(here) else "/"
+    return referrer if referrer.startswith(here) else None

@@ -1,11 +1,20 @@
-"""Taking selected photos out: as paths, or as a zip."""
+"""Taking selected photos out: as paths, or as a zip of originals or of resized copies."""
+
+import io
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import IO
 
 from flask import Blueprint, jsonify
 from werkzeug import Response
 
-from searchapp.web.archive import zipped
+from indexer.api import Library
+from indexer.photos.write_back.resized import LARGEST, SMALLEST, resized_name
+from indexer.records import Photo
+from searchapp.web import parameters
+from searchapp.web.archive import Member, zipped
 from searchapp.web.selection import selected
-from searchapp.web.services import library
+from searchapp.web.services import library, services
 from searchapp.web.twins import wants_json
 
 blueprint = Blueprint("downloads", __name__)
@@ -23,8 +32,22 @@ def paths() -> Response:
 
 @blueprint.post("/selection/download")
 def download() -> Response:
-    photos = library.photos(selected())
-    files = [str(path) for photo in photos for path in (photo.path, photo.raw_path) if path]
-    response = Response(zipped(files), mimetype="application/zip")
+    photos, size = library.photos(selected()), parameters.number("size", SMALLEST, LARGEST)
+    members = _resized(services().library, list(photos), size) if size else list(_originals(photos))
+    response = Response(zipped(members), mimetype="application/zip")
     response.headers.set("Content-Disposition", "attachment", filename="photos.zip")
     return response
+
+
+def _originals(photos: Iterable[Photo]) -> Iterator[Member]:
+    for photo in photos:
+        for path in filter(None, (photo.path, photo.raw_path)):
+            yield Member(str(path), path.name, partial(path.open, "rb"))
+
+
+def _resized(library: Library, photos: Iterable[Photo], size: int) -> Iterator[Member]:
+    def content(photo: Photo) -> IO[bytes]:
+        return io.BytesIO(library.resized(photo, size))
+
+    for photo in photos:
+        yield Member(str(photo.path), resized_name(photo.path.name), partial(content, photo))

@@ -1,8 +1,10 @@
-"""Writing tags back to sidecars, behind the request, since a large library takes minutes."""
+"""Writing tags to sidecars or copies, behind the request, since a large library takes minutes."""
 
 from functools import partial
+from pathlib import Path
 
 from flask import Blueprint
+from werkzeug.exceptions import BadRequest
 
 from indexer.api import Library
 from indexer.photos.write_back.outcomes import tally
@@ -11,6 +13,7 @@ from searchapp.web import parameters
 from searchapp.web.describe import Plain
 from searchapp.web.services import services
 from searchapp.web.twins import Data, Done, action, page
+from searchapp.web.views.folders import typed_folder
 
 blueprint = Blueprint("sidecars", __name__)
 
@@ -27,7 +30,11 @@ def follow() -> Data:
 @action(blueprint, "/library/sidecars")
 def start() -> Done:
     machine, dry_run = parameters.flag("machine"), parameters.flag("dry_run")
-    services().writing.start(partial(_write, services().library, machine, dry_run), wait=_PATIENCE)
+    copies = typed_folder("copies") if parameters.text("copies") else None
+    job = services().writing
+    job.start(partial(_write, services().library, machine, dry_run, copies), wait=_PATIENCE)
+    if copies and (error := job.status()["error"]):
+        raise BadRequest(error)
     return Done("", location="/library/sidecars", data=follow())
 
 
@@ -37,13 +44,18 @@ def cancel() -> Done:
     return Done("", location="/library/sidecars")
 
 
-def _write(library: Library, machine: bool, dry_run: bool, progress: Progress) -> Plain:
-    outcomes = library.write_sidecars(machine=machine, dry_run=dry_run, progress=progress)
+def _write(
+    library: Library, machine: bool, dry_run: bool, copies: Path | None, progress: Progress
+) -> Plain:
+    outcomes = library.write_sidecars(
+        machine=machine, dry_run=dry_run, copies=copies, progress=progress
+    )
     changed = [outcome for outcome in outcomes if outcome.status != "unchanged"]
     changed.sort(key=lambda outcome: outcome.status != "failed")
     return {
         "machine": machine,
         "dry_run": dry_run,
+        "copies": copies and str(copies),
         "counts": tally(outcomes),
         "files": [outcome._asdict() for outcome in changed[:_FILES_LISTED]],
     }

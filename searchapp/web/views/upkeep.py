@@ -1,34 +1,36 @@
-"""The Library page: folders, progress, skipped files and backups."""
+"""The Library page: counts, progress, skipped files, options and backups."""
 
 import io
 from dataclasses import asdict
 from datetime import date
+from typing import Any
 
-from flask import Blueprint
+from flask import Blueprint, request
 from werkzeug import Response
+from werkzeug.exceptions import BadRequest
 
-from indexer.errors import NotFoundError
 from indexer.search.syntax import folder_query
-from searchapp.web.parameters import requested_page
+from searchapp.web import parameters
 from searchapp.web.services import indexing, library
 from searchapp.web.twins import Data, Done, action, page
-from searchapp.wording import counted
 
 blueprint = Blueprint("upkeep", __name__)
 
 _PROBLEMS_A_PAGE = 50
+_FLAGS = ("fast",)
 
 
 @page(blueprint, "/library", "library.html")
 def overview() -> Data:
     summary = library.status()
-    part, paging = requested_page(len(summary.problems), _PROBLEMS_A_PAGE)
+    part, paging = parameters.requested_page(len(summary.problems), _PROBLEMS_A_PAGE)
     return vars(summary) | {
         "folders": [asdict(each) | {"query": folder_query(each.path)} for each in summary.folders],
         "problems": [problem._asdict() for problem in summary.problems[part]],
         "problem_count": len(summary.problems),
         "paging": paging,
         "notes": list(dict.fromkeys(summary.notes + indexing.notes)),
+        "options": _options(),
         "indexing": indexing.status(),
     }
 
@@ -44,20 +46,24 @@ def rescan() -> Done:
     return Done("Looking for new and changed photos.", location="/library")
 
 
-@page(blueprint, "/library/folders/<int:folder_id>/remove", "remove_folder.html")
-def confirm_removal(folder_id: int) -> Data:
-    for folder in library.status().folders:
-        if folder.id == folder_id:
-            return {"folder": asdict(folder)}
-    raise NotFoundError("There is no such folder.")
+@action(blueprint, "/library/options")
+def set_options() -> Done:
+    options: dict[str, Any] = {}
+    for name, current in _options().items():
+        if (given := parameters.text(name, current)) != current:
+            options[name] = parameters.flag(name) if name in _FLAGS else given
+    library.configure(**options)
+    indexing.rescan()
+    return Done("Saved the options.", location="/library")
 
 
-@action(blueprint, "/library/folders/<int:folder_id>/remove")
-def remove_folder(folder_id: int) -> Done:
-    photos = library.remove_folder(folder_id)
-    indexing.edited()
-    message = f"Removed the folder and its {counted(photos, 'photo')}. No file was deleted."
-    return Done(message, location="/library")
+@action(blueprint, "/library/restore")
+def restore() -> Done:
+    if not (file := request.files.get("backup")):
+        raise BadRequest("Choose a backup file.")
+    restored = library.restore(file.stream)
+    indexing.rescan()
+    return Done(str(restored), restored.edit, "/library")
 
 
 @blueprint.get("/library/backup")
@@ -67,3 +73,10 @@ def backup() -> Response:
     name = f"tagfill-decisions-{date.today()}.json"
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
+
+
+def _options() -> dict[str, str]:
+    """Return the options that the page offers, as its form sends them. An unset flag is empty."""
+    now = library.options()
+    flags = {name: "" if now[name] is None else str(int(now[name])) for name in _FLAGS}
+    return {"features": now["features"], "starter": now["starter"]} | flags

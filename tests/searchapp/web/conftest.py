@@ -74,13 +74,8 @@ class Site:
             *(f"/photos/{photo}{rest}" for rest in ("", "/similar", f"/why/{red}")),
             *("/review", f"/review/{red}", "/teach", "/teach?tag=new"),
             *("/tags", f"/tags/{red}", f"/tags/{red}/merge?into=blue", "/topics", "/topics/1"),
-            *(
-                "/edits",
-                "/library",
-                "/progress",
-                "/library/sidecars",
-                f"/library/folders/{folder}/remove",
-            ),
+            *("/tags/merges", "/edits", "/library", "/progress", "/library/sidecars"),
+            *(f"/library/folders{rest}" for rest in ("", f"/{folder}", f"/{folder}/remove")),
         ]
 
 

@@ -1,0 +1,152 @@
+"""Setting a library up, and taking photos out of it, from the pages."""
+
+import io
+import zipfile
+
+import lxml.html
+import pytest
+from PIL import Image
+from PIL.ExifTags import GPS, IFD
+
+from indexer.photos.read import read_facts
+from searchapp.web.app import create_app
+from testkit.builders import write_photo, xmp
+
+
+def submit(owner, page, address, **fields):
+    """Post a form as a browser does, and return the page that it ends on."""
+    here = {"Referer": f"http://localhost{page}"}
+    response = owner.client.post(address, data=fields, headers=here, follow_redirects=True)
+    assert response.status_code == 200
+    return response
+
+
+def test_folders_are_browsed_added_and_narrowed(owner):
+    for name in ("a.jpg", "Screenshots/b.jpg", ".hidden/c.jpg"):
+        write_photo(owner.photos / name, len(name))
+    assert 'action="/library/folders"' in owner.client.get("/").text
+    inside = owner.get("/library/folders", path=owner.photos)["inside"]
+    assert [folder["name"] for folder in inside] == ["Screenshots"]
+    owner.post("/library/folders", path=f' "{owner.photos}" ')
+    owner.post("/library/options", features="hsv", starter="off")
+    owner.post("/library/folders/1", exclude="Screenshots\r\n\r\n*.png")
+    owner.run("index", "--workers=0")
+    status = owner.get("/library")
+    assert (list(owner.find("")), status["options"]["starter"]) == (["a"], "off")
+    assert status["folders"][0]["exclude"] == ["Screenshots", "*.png"]
+
+
+@pytest.mark.parametrize("token", [None, "secret"])
+def test_the_servers_folders_are_closed_to_another_computer_without_the_token(bare, token):
+    client = create_app(bare.library, token=token).test_client()
+    elsewhere = {
+        "environ_base": {"REMOTE_ADDR": "192.0.2.7"},
+        "query_string": {"path": bare.folder},
+    }
+    for request in client.get, client.post:
+        assert request("/api/library/folders", **elsewhere).status_code == (401 if token else 403)
+    assert bare.library.folders() == []
+
+
+@pytest.mark.parametrize(
+    ("page", "address", "field", "typed", "why"),
+    [
+        ("/library", "/library/folders", "path", "/no/such <place>", "is not a folder"),
+        ("/library", "/library/folders", "path", "Pictures", "whole path"),
+        ("/library", "/library/sidecars", "copies", "{photos}/out", "inside a photo folder"),
+        ("/tags/1", "/tags/1/rename", "name", "sky", "already exists"),
+        ("/tags/1", "/tags/1/merge", "into", "nothing", "no tag called"),
+        ("/tags", "/tags/merge", "into", "nothing", "no tag called"),
+    ],
+)
+def test_a_refused_form_comes_back_filled_in_with_the_reason(
+    owner, page, address, field, typed, why
+):
+    owner.start_with(a=["cat"], b=["sky"])
+    typed = typed.format(photos=owner.photos)
+    response = submit(owner, page, address, **{field: typed}, tag_id=1, shows_refusal=1)
+    assert response.request.path == page
+    form = lxml.html.fromstring(response.text).get_element_by_id("refusal").xpath("ancestor::form")
+    assert (form[0].fields[field], why in form[0].text_content()) == (typed, True)
+    assert why not in owner.client.get(page).text
+
+
+def test_a_backup_is_restored_from_the_page_and_that_is_undone(owner):
+    owner.start_with(a=["cat"])
+    edit = owner.edit("add", "boat", "a")
+    backup = owner.client.get("/library/backup").data
+    owner.undo(edit)
+    refused = submit(owner, "/library", "/library/restore", backup=(io.BytesIO(b"no"), "a.json"))
+    assert "not a tagfill backup" in refused.text
+    submit(owner, "/library", "/library/restore", backup=(io.BytesIO(backup), "a.json"))
+    assert owner.user_tags() == {"a": {"cat", "boat"}}
+    owner.undo(owner.get("/edits")["edits"][0]["id"])
+    assert owner.user_tags() == {"a": {"cat"}}
+
+
+def test_tagged_copies_are_written_from_the_page(owner, tmp_path):
+    owner.start_with(a=[])
+    owner.edit("add", "boat", "a")
+    job = owner.post("/library/sidecars", copies=str(tmp_path / "out"))["job"]
+    while job["running"]:
+        job = owner.get("/library/sidecars")["job"]
+    assert read_facts(str(tmp_path / "out/photos/a.jpg")).keywords["file"] == (("boat",),)
+    assert list(owner.photos.glob("*.xmp")) == []
+
+
+@pytest.fixture
+def travelled(owner):
+    """`a` is on its side and has a position, `b` can no longer be read, and `c` is no cat."""
+    owner.photos.mkdir()
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    exif.get_ifd(IFD.Exif)[0x9003] = "2020:01:31 12:00:00"
+    exif.get_ifd(IFD.GPSInfo).update(
+        {GPS.GPSLatitudeRef: "N", GPS.GPSLatitude: (48, 8, 0)}
+        | {GPS.GPSLongitudeRef: "E", GPS.GPSLongitude: (11, 34, 0)}
+    )
+    Image.new("RGB", (400, 200)).save(owner.photos / "a.png", exif=exif)
+    (owner.photos / "a.png.xmp").write_bytes(xmp(["Pets|cat"]))
+    owner.start_with(b=["Pets|cat"], c=["sky"])
+    owner.edit("add", "mine", "a")
+    assert [photo["latitude"] is not None for photo in owner.exported()].count(True) == 1
+    (owner.photos / "b.jpg").write_bytes(b"spoilt")
+    return owner
+
+
+def assert_is_resized(path):
+    facts = read_facts(str(path))
+    assert set(facts.keywords["file"]) == {("Pets", "cat"), ("mine",)}
+    details = facts.details
+    assert (details.width, details.height, details.taken) == (50, 100, "2020-01-31T12:00:00")
+    assert details.latitude is None
+
+
+def test_a_selection_downloads_resized_and_says_what_it_left_out(travelled, tmp_path):
+    selection = {"all": 1, "q": "user:cat", "size": 100}
+    response = travelled.client.post("/selection/download", data=selection)
+    with zipfile.ZipFile(io.BytesIO(response.data)) as archive:
+        assert sorted(archive.namelist()) == ["a.png.jpg", "missing.txt"]
+        assert b"b.jpg: " in archive.read("missing.txt")
+        assert_is_resized(archive.extract("a.png.jpg", tmp_path))
+
+
+def test_export_takes_only_a_querys_photos_in_every_format(travelled, tmp_path):
+    export = "export", "--query=user:cat"
+    assert len(travelled.run(*export).splitlines()) == 2
+    assert len(travelled.run(*export, "--format=csv").splitlines()) == 3
+    assert travelled.run("export", "--query=user:nothing") == ""
+    travelled.run("export", "--query=user:sky", "--format=xmp")
+    assert sorted(path.name for path in travelled.photos.glob("*.xmp")) == [
+        "a.png.xmp",
+        "c.jpg.xmp",
+    ]
+
+    resize = (*export, "--copies", tmp_path / "out", "--size=100")
+    assert f"Left out {travelled.photos / 'b.jpg'}" in travelled.run(*resize, code=1)
+    (copy,) = (tmp_path / "out/photos").iterdir()
+    assert_is_resized(copy)
+    assert "1 unchanged" in travelled.run(*resize, code=1)
+    theirs = write_photo(copy).read_bytes()
+    assert "another file is already there" in travelled.run(*resize, code=1)
+    assert copy.read_bytes() == theirs

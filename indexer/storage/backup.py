@@ -59,8 +59,8 @@ def _photos(storage: Storage, tree: TagTree) -> list[dict[str, Any]]:
         "SELECT photo_id, source, tag_id, stale, written FROM keywords"
     ):
         if stale or ":" in source or reads_otherwise(written, tag_id):
-            row = source, tree[tag_id].path, bool(stale or tag_id not in tree), written
-            photos[photo_id]["keywords"].append(row)
+            meant = tree[tag_id].path if tag_id in tree else ()
+            photos[photo_id]["keywords"].append([source, meant, bool(stale), written])
     for photo_id, source, details in run(
         "SELECT photo_id, source, details FROM imported_details WHERE source != ''"
     ):

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from weakref import WeakSet
 
 from indexer.atomic import replacing
 from indexer.errors import TagfillError
@@ -51,7 +50,6 @@ class Catalogue:
         """Whether this process has changed anything since `save_copy`."""
         self._file: os.stat_result | None = None
         self._local = threading.local()
-        self._connections: WeakSet[_Connection] = WeakSet()
         self._writer = threading.RLock()
         try:
             version = self.value("PRAGMA user_version")
@@ -74,7 +72,6 @@ class Catalogue:
             connection = _Connection(
                 self.path, timeout=60, isolation_level=None, check_same_thread=False
             )
-            self._connections.add(connection)
             self._file = self._file or self.path.stat()
             # Copy each commit into the main file, so that it is whole even after a kill.
             connection.execute("PRAGMA wal_autocheckpoint = 1")
@@ -82,12 +79,14 @@ class Catalogue:
         return self._local.connection
 
     def close(self) -> None:
-        """Close every thread's connection. Using the catalogue afterwards opens it again."""
+        """Close every thread's connection: at once, or when a query that is under way ends.
+
+        Using the catalogue afterwards opens it again.
+        """
         with self._writer:
-            connections, self._local = list(self._connections), threading.local()
-            for connection in connections:
-                connection.close()
-            self._file = None
+            if own := getattr(self._local, "connection", None):
+                own.close()
+            self._local, self._file = threading.local(), None
 
     def save_copy(self, path: Path) -> None:
         """Write the catalogue as it is now to another file, if it is whole.

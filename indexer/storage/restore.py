@@ -91,7 +91,7 @@ def _mentioned_tags(document: _Json) -> Iterator[Sequence[str]]:
     yield from (path for path, _ in [*document["spreading"], *document.get("kinds", ())])
     for photo in document["photos"]:
         yield from (*photo.get("user", ()), *photo.get("rejected", ()))
-        yield from (row[1] for row in photo.get("keywords", ()))
+        yield from (row[1] for row in photo.get("keywords", ()) if row[1])
         yield from (row[2] for row in photo.get("asked", ()))
 
 
@@ -118,6 +118,8 @@ def _restore_vocabulary(storage: Storage, document: _Json) -> dict[TagPath, int]
 
     tree = tags.tree()
     ids = {path: tree[tag_id].id for path, tag_id in ids.items()}
+    if any(not row[1] for photo in document["photos"] for row in photo.get("keywords", ())):
+        ids[()] = tags.make_deleted()  # For the keywords of tags that have been deleted.
     for column, rulings, parse, rule in (
         ("override", document["spreading"], bool, storage.curation.set_spreading),
         ("chosen_kind", document.get("kinds", ()), Kind, storage.curation.set_kind),

@@ -63,7 +63,7 @@ class Storage:
         self.thumbnails = Thumbnails(self.root / "thumbnails")
 
     def close(self) -> None:
-        """Close the catalogue, leaving all of it in its one file. Stop other threads first."""
+        """Bring the automatic copy of the catalogue up to date, and close it."""
         recovery.keep_copy(self.catalogue, now=True)
         self.catalogue.close()
 

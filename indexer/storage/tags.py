@@ -217,6 +217,15 @@ class Tags:
                 ids[path] = tag.id if tag and known else self._create(path, owners, typed)
             return ids
 
+    def make_deleted(self) -> int:
+        """Return the id of a new tag that is deleted from the start, and has no name."""
+        tag_id = self._catalogue.value(
+            "INSERT INTO tags (parent_id, key, name, deleted) VALUES (0, '', '', 1) RETURNING id"
+        )
+        self.free_name(ROOT, "")
+        self.changed()
+        return int(tag_id)
+
     def free_name(self, parent_id: int, key: str) -> None:
         """Take a place in the tree away from the alias or deleted tag that holds it, if any."""
         self._catalogue.execute(

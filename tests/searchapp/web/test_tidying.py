@@ -5,6 +5,7 @@ import pytest
 from indexer.completion.words import TextVectors
 from indexer.search.merges import MergeFinder
 from testkit.builders import write_photo
+from testkit.owner import Owner
 
 
 def suggested(owner):
@@ -76,6 +77,21 @@ def test_a_deleted_tags_name_in_a_new_file_starts_a_new_tag(owner, tag_ids):
     write_photo(owner.photos / "d.jpg", 9, tags=["sky"])
     owner.read_again()
     assert list(owner.find("user:sky")) == ["d"]
+
+
+@pytest.mark.parametrize("restore_first", [True, False])
+def test_a_backup_tells_a_deleted_tag_from_a_later_namesake(
+    owner, tag_ids, tmp_path, restore_first
+):
+    owner.post("/tags/delete", tag_id=tag_ids("sky", "pup"))
+    owner.rename("hound", "sky")
+    owner.rename("dog", "pup")
+    owner.run("backup", backup := tmp_path / "backup.json")
+    new = Owner(tmp_path, "new")
+    steps = [lambda: new.run("restore", backup), lambda: new.index(new.photos)]
+    for step in steps if restore_first else reversed(steps):
+        step()
+    assert new.user_tags() == {"a": {"To do|print"}, "b": {"sky"}, "c": {"pup"}}
 
 
 def test_starter_words_are_listed_apart_from_the_owners(bare):

@@ -6,12 +6,18 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from indexer.api import Library
+from searchapp.background import Indexing
 from searchapp.cli import main
 from searchapp.web.app import create_app
+from searchapp.web.services import Services
 from testkit.builders import write_photo
 
 
 class Owner:
+    """Only one at a time may use routes."""
+
+    _app = None
+
     def __init__(self, root, library="library"):
         self.photos, self.library = Path(root).resolve() / "photos", Path(root) / library
         self._opened = self._client = None
@@ -44,7 +50,10 @@ class Owner:
     def client(self):
         if self._client is None:
             self._opened = Library(self.library)
-            self._client = create_app(self._opened).test_client()
+            # Compiling an application's routes would take a fifth of a sequence's time.
+            app = Owner._app = Owner._app or create_app(self._opened)
+            app.extensions["tagfill"] = Services(self._opened, Indexing(self._opened))
+            self._client = app.test_client()
         return self._client
 
     def stop_server(self):

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from indexer.completion.topics import Topic
     from indexer.evaluation.runs import Run, SavedRuns
     from indexer.evaluation.spot_checks import SpotChecker
+    from indexer.people import People
     from indexer.photos.write_back.outcomes import Outcome
     from indexer.pipeline.run import Report
     from indexer.search.facets import Facet
@@ -124,12 +125,12 @@ class Library:
         recovery.keep_copy(self.storage.catalogue)
         return report
 
-    def learn(self, progress: Progress | None = None) -> list[str]:
+    def learn(self, progress: Progress | None = None, *, workers: int | None = None) -> list[str]:
         """Complete tags again after edits, without looking at the folders. Returns notes."""
         from indexer.pipeline.run import relearn
 
         recovery.keep_copy(self.storage.catalogue)
-        return relearn(self.storage, progress or Progress())
+        return relearn(self.storage, progress or Progress(), workers, self._serving)
 
     def folders(self) -> list[Folder]:
         return self.storage.folders.all()
@@ -259,6 +260,13 @@ class Library:
     def explain(self, photo: PhotoLike, tag: TagLike) -> "Explanation":
         """Return the evidence for a machine tag on a photo."""
         return self.searcher.advisor.explain(self.photo(photo).id, self.tag(tag).id)
+
+    @cached_property
+    def people(self) -> "People":
+        """The faces that have been found, who they are, and naming them."""
+        from indexer.people import People
+
+        return People(self.storage)
 
     # Editing. Each change is on disk when it returns, and the next search reflects it.
 

@@ -23,6 +23,10 @@ class Options(TypedDict, total=False):
     """A folder, or `default` for the download."""
     starter: PathLike | None
     """A word list, `default` or `off`."""
+    faces: bool | None
+    """False also deletes the faces. Until it is set, they are found once a tag is a person's."""
+    face_model: PathLike | None
+    """As `model`."""
 
 
 def as_path(path: PathLike) -> Path:
@@ -68,6 +72,7 @@ def _word_or_path(
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "features": _features,
     "model": _word_or_path(["default"], "folder", Path.is_dir),
+    "face_model": _word_or_path(["default"], "folder", Path.is_dir),
     "starter": _word_or_path(["default", "off"], "file", Path.is_file),
 }
 """Each returns the value to store. Any other option is a flag."""

@@ -85,7 +85,7 @@ class Indexing:
             self._rescan.clear()
             self.notes = self._library.index(workers=self._workers, progress=progress).notes
         else:
-            self._library.learn(progress)
+            self._library.learn(progress, workers=self._workers)
         return {}
 
     def _watch(self) -> None:

@@ -5,11 +5,13 @@ import pytest
 from hypothesis import settings
 
 from indexer.storage.storage import Storage
+from testkit import faces
 from testkit.owner import Owner
 
 _NO_PHOTOS = "the evaluation photos are not beside the checkout, in ../shared/data"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+os.environ["TAGFILL_FACE_MODEL"] = str(faces.MODEL)  # No test downloads it.
 settings.load_profile("seeded")
 
 
@@ -50,6 +52,13 @@ def model():
         return prepare()
     except ModelUnavailable as error:
         pytest.skip(f"the embedding model is not available: {error}")
+
+
+@pytest.fixture(scope="session")
+def face_model():
+    if not faces.MODEL.is_dir():
+        pytest.skip("needs the face model, which .ci/face-model fetches")
+    return faces.MODEL
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,7 +1,7 @@
 """What the stored machine tags were worked out from, so that stale ones can be told."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,8 @@ class Checkpoint:
     revision: int = -1
     inputs: str = ""
     """With these, a finished run tells in milliseconds that nothing has changed since."""
+    name_photos: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    """Photos whose faces settle whether a tag that reads like a name is a person's or a pet's."""
 
     @staticmethod
     def load(storage: Storage) -> "Checkpoint":
@@ -46,7 +48,7 @@ def digest_inputs(storage: Storage, starter: list[str]) -> str:
     tags = [
         (t.id, t.path, t.person, t.override, t.chosen_kind) for t in storage.tags.tree().values()
     ]
-    digest = hashlib.sha256(ascii((basis(storage), starter, tags)).encode())
+    digest = hashlib.sha256(ascii((basis(storage), starter, tags, storage.faces.stamp())).encode())
     for group in storage.groups():
         digest.update(storage.features.fingerprints(group).tobytes())
     return digest.hexdigest()

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from indexer.completion import archive, checkpoint
+from indexer.completion.faces import FaceReader
 from indexer.completion.words import TextVectors, lexicon, listed_kinds, starter_words
 from indexer.progress import Progress
 from indexer.storage.photos import Labels
@@ -22,6 +23,42 @@ _EPOCH = 719_163
 """1 January 1970, as `date.toordinal` counts."""
 
 
+class LabelReader:
+    """Keeps all photos' `details`, `user` tags and `rejected` tags, by id, up to date."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._revision: int | None = None
+        self.details = np.zeros((0, 4))
+        self.user = self.rejected = csr_array((0, 0), dtype=np.float32)
+
+    def read(self) -> TagTree:
+        """Catch up with the catalogue, and return a tree that has all the tags that were read."""
+        photos, revision = self._storage.photos, self._storage.revision()
+        ids = None if self._revision is None else photos.taught_since(self._revision)
+        if ids is None or len(ids):
+            labels = photos.labels(ids)
+            self._replace(labels.ids if ids is None else ids, labels)
+        self._revision = revision
+        return self._storage.tags.tree()
+
+    def _replace(self, ids: np.ndarray, labels: Labels) -> None:
+        """Take in those photos' labels. Any of them that has none is gone."""
+        n = max(len(self.details), ids.max(initial=-1) + 1)
+        self.details = padded(self.details, n)
+        self.details[ids] = 0
+        self.details[labels.ids] = labels.details
+        shape, kept = (n, self._storage.tags.tree().size), ~np.isin(np.arange(n), ids)
+
+        def merged(old: csr_array, columns: np.ndarray, starts: np.ndarray) -> csr_array:
+            rows = labels.ids.repeat(np.diff(starts))
+            new = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+            return _resized(old, shape, kept) + new
+
+        self.user = merged(self.user, *labels.user)
+        self.rejected = merged(self.rejected, *labels.rejected)
+
+
 class LibraryReader:
     """Reads a library any number of times. After the first, it reads only what has changed."""
 
@@ -31,9 +68,7 @@ class LibraryReader:
         if model := storage.model(progress):
             self.lexicon = lexicon(model, progress)
             self.words = TextVectors(model, storage.root / "learning" / "words.npz")
-        self._revision: int | None = None
-        self._details = np.zeros((0, 4))
-        self._user = self._rejected = csr_array((0, 0), dtype=np.float32)
+        self._labels, self._faces = LabelReader(storage), FaceReader(storage)
         self._named: tuple[TagTree, Vocabulary] | None = None
 
     def read(self, only: int | None = None) -> TrainingSet:
@@ -41,15 +76,17 @@ class LibraryReader:
 
         If `only` one tag will be learnt, no other tag's name waits for the text model.
         """
-        storage = self._storage
-        tree = self._read_labels()
+        storage, labels = self._storage, self._labels
+        tree = labels.read()
         store, groups = storage.features, storage.groups()
         features = {group: store.array(group) for group in groups}
         n = min(len(values) for values in features.values())
-        hours, degrees, folders = np.split(padded(self._details, n), [1, 3], axis=1)
+        hours, degrees, folders = np.split(padded(labels.details, n), [1, 3], axis=1)
         ready = np.all([folders[:, 0] != 0, *(store.has(g, np.arange(n)) for g in groups)], axis=0)
         hours = np.where(ready, hours[:, 0], np.nan)
-        user, rejected = (_resized(m, (n, tree.size), ready) for m in (self._user, self._rejected))
+        user, rejected = (
+            _resized(m, (n, tree.size), ready) for m in (labels.user, labels.rejected)
+        )
         photos = PhotoSet(
             {group: values[:n] for group, values in features.items()},
             user,
@@ -70,33 +107,8 @@ class LibraryReader:
             kinds={tag.id: tag.chosen_kind for tag in tree.values() if tag.chosen_kind},
             always=frozenset(tag.id for tag in tree.values() if tag.override),
             never=frozenset(tag.id for tag in tree.values() if tag.override is False),
+            faces=self._faces.read(),
         )
-
-    def _read_labels(self) -> TagTree:
-        """Catch up with the catalogue, and return a tree that has all the tags that were read."""
-        photos, revision = self._storage.photos, self._storage.revision()
-        ids = None if self._revision is None else photos.taught_since(self._revision)
-        if ids is None or len(ids):
-            labels = photos.labels(ids)
-            self._replace(labels.ids if ids is None else ids, labels)
-        self._revision = revision
-        return self._storage.tags.tree()
-
-    def _replace(self, ids: np.ndarray, labels: Labels) -> None:
-        """Take in those photos' labels. Any of them that has none is gone."""
-        n = max(len(self._details), ids.max(initial=-1) + 1)
-        self._details = padded(self._details, n)
-        self._details[ids] = 0
-        self._details[labels.ids] = labels.details
-        shape, kept = (n, self._storage.tags.tree().size), ~np.isin(np.arange(n), ids)
-
-        def merged(old: csr_array, columns: np.ndarray, starts: np.ndarray) -> csr_array:
-            rows = labels.ids.repeat(np.diff(starts))
-            new = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
-            return _resized(old, shape, kept) + new
-
-        self._user = merged(self._user, *labels.user)
-        self._rejected = merged(self._rejected, *labels.rejected)
 
     def _vocabulary(self, tree: TagTree, needed: list[int]) -> Vocabulary:
         """Return the tree's tags. A word that is not `needed` may have a vector of zeros."""

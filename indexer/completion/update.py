@@ -11,7 +11,10 @@ from indexer.progress import Progress
 from indexer.storage.storage import Storage
 from indexer.tagging.completion import selection
 from indexer.tagging.completion.completer import TagCompleter
+from indexer.tagging.completion.evidence.faces import judged_rows
+from indexer.tagging.completion.judging import reads_like_name
 from indexer.tagging.completion.stamps import changed
+from indexer.tagging.completion.training_set import TrainingSet
 from indexer.tagging.kinds import Kind
 from indexer.tagging.neighbours import blocks
 
@@ -41,7 +44,7 @@ def update(storage: Storage, starter: list[str], last: Checkpoint, progress: Pro
     if 2 * len(columns) < np.count_nonzero(completer.offered_):
         others = _affected(storage, completer, others, columns, progress)
     _write(storage, completer, np.union1d(rows, others), progress)
-    Checkpoint(*stamps, revision, inputs + model_stamp(storage)).save(storage)
+    Checkpoint(*stamps, revision, inputs + model_stamp(storage), _name_photos(data)).save(storage)
 
 
 def _verdict(completer: TagCompleter, tag_id: int) -> tuple[Kind, bool, str] | None:
@@ -49,6 +52,11 @@ def _verdict(completer: TagCompleter, tag_id: int) -> tuple[Kind, bool, str] | N
         return None
     spreads = completer.completes(completer.kinds_[tag_id])
     return Kind(completer.judged_[tag_id]), spreads, completer.reasons[tag_id]
+
+
+def _name_photos(data: TrainingSet) -> np.ndarray:
+    names = [tag for tag in np.flatnonzero(data.counts).tolist() if reads_like_name(data, tag)]
+    return np.unique(np.concatenate([data.rows[:0], *(judged_rows(data, tag) for tag in names)]))
 
 
 def _write(storage: Storage, completer: TagCompleter, rows: np.ndarray, progress: Progress) -> None:

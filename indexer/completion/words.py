@@ -48,6 +48,12 @@ def starter_words(setting: str) -> list[str]:
     return words
 
 
+def close_ups() -> np.ndarray:
+    """Return (e,) which everyday words are for things that are mostly photographed from near."""
+    kinds = [kind for kind, words in _lists()["everyday"].items() for _ in words]
+    return np.isin(kinds, ["food", "plants", "birds", "creatures"])
+
+
 def fixed_words() -> list[str]:
     """Return every word of the built-in lists. Their vectors come with the package."""
     return [word for lists in _lists().values() for words in lists.values() for word in words]

@@ -1,22 +1,28 @@
-"""Indexing from end to end: scan → read → extract → learn → complete → publish.
+"""Indexing from end to end: scan → read → extract → learn → complete → publish → faces.
 
 Each stage stores its results as it goes and does only what is missing, so a run that is
 stopped at any moment is finished by the next.
 """
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from indexer.completion.refresh import refresh
 from indexer.completion.words import lexicon
+from indexer.features.faces.model import FaceModelUnavailable
 from indexer.locking import sole_holder
 from indexer.photos.sources import read_source
 from indexer.pipeline.cluster import Cluster
 from indexer.pipeline.extraction import Interlude, extract
+from indexer.pipeline.faces import find_faces, group_faces, photos_to_search
 from indexer.pipeline.reading import import_source, read_changes
 from indexer.pipeline.scanning import find_changes
-from indexer.pipeline.workers import start_workers
+from indexer.pipeline.workers import Workers, start_workers
 from indexer.progress import Progress
 from indexer.search.publish import publish
 from indexer.storage.storage import Storage
@@ -51,8 +57,10 @@ def update(
     """
     report = Report()
     source = read_source(tags) if tags else None
+    start = partial(Cluster, scheduler) if scheduler else partial(start_workers, workers)
     with sole_indexer(storage, progress):
-        with Cluster(scheduler) if scheduler else start_workers(workers) as pool:
+        storage.faces.problem = None  # So that the face model is tried again.
+        with start() as pool:
             before = storage.revision()
             changes = find_changes(storage, progress)
             pool.check([folder.path for folder in storage.folders.all() if not folder.offline])
@@ -67,16 +75,41 @@ def update(
                 lexicon(model, progress)  # With it, search by appearance works during extraction.
             interlude = _learning_early(storage, progress) if watched else None
             report.described = extract(storage, pool, progress, interlude)
-        report.notes += _learn_and_publish(storage, progress)
+        report.notes += _finish(storage, progress, start, watched)
         if files_changed:
             storage.delete_unused_thumbnails()
     return report
 
 
-def relearn(storage: Storage, progress: Progress) -> list[str]:
+def relearn(
+    storage: Storage, progress: Progress, workers: int | None = None, watched: bool = False
+) -> list[str]:
     """Take in the owner's edits without looking at the folders. Returns notes for the owner."""
     with sole_indexer(storage, progress):
-        return _learn_and_publish(storage, progress)
+        return _finish(storage, progress, partial(start_workers, workers), watched)
+
+
+def _finish(
+    storage: Storage, progress: Progress, start: Callable[[], Workers], watched: bool
+) -> list[str]:
+    """Complete and publish. Then find the faces that the tags call for, and do both again."""
+    if storage.settings.faces is False:
+        storage.faces.clear()
+    notes, tried = _learn_and_publish(storage, progress), np.zeros(0, int)
+    # The first round may be just a name's few photos, which show that it is a person's.
+    while not storage.faces.problem and len(ids := np.setdiff1d(photos_to_search(storage), tried)):
+        interlude, tried = _learning_early(storage, progress), np.union1d(tried, ids)
+        try:
+            with start() as pool:
+                for done in find_faces(storage, pool, progress, ids):
+                    if watched:
+                        interlude(done, len(ids) - done)
+        except FaceModelUnavailable as error:
+            storage.faces.problem = str(error)
+            notes.append(str(error))
+        _learn_and_publish(storage, progress)
+    group_faces(storage, progress)
+    return notes
 
 
 def _learn_and_publish(storage: Storage, progress: Progress) -> list[str]:

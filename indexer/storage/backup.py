@@ -65,6 +65,9 @@ def _photos(storage: Storage, tree: TagTree) -> list[dict[str, Any]]:
         "SELECT photo_id, source, details FROM imported_details WHERE source != ''"
     ):
         photos[photo_id]["details"].append([source, json.loads(details)])
+    for photo_id, x, y, tag_id in run("SELECT photo_id, x, y, tag_id FROM face_marks"):
+        if tag_id is None or tag_id in tree:
+            photos[photo_id]["faces"].append([x, y, tag_id and tree[tag_id].path])
     for check in storage.spot_checks.all():
         for number, (photo_id, tag_id, answer) in enumerate(check.questions, 1):
             photos[photo_id]["asked"].append([check.key, number, tree[tag_id].path, answer])

@@ -90,6 +90,8 @@ class Edits:
         rows = [(*pair, verdict) for pair, verdict in verdicts.items()]
         write("DELETE FROM decisions WHERE photo_id = ? AND tag_id = ? AND verdict IS NOT ?", rows)
         write("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", [row for row in rows if row[2]])
+        refused = [pair for pair, verdict in verdicts.items() if verdict == "rejected"]
+        write("DELETE FROM face_marks WHERE photo_id = ? AND tag_id = ?", refused)
 
 
 def _wording(paths: Iterable[TagPath], confirmed: Sequence[int], rejected: Sequence[int]) -> str:

@@ -19,7 +19,7 @@ from indexer.storage.tags import Tags
 KEPT = 1000
 """How many edits can be undone."""
 
-_TABLES = ("tags", "decisions", "keywords")
+_TABLES = ("tags", "decisions", "keywords", "face_marks")
 """None may have a BLOB column. Change them by INSERT, UPDATE and DELETE: REPLACE is not logged."""
 _RECORDING = "(SELECT value FROM counters WHERE name = 'edit')"
 _CONFLICT = "Its tags have been changed since. Undo the later edits of those tags first."

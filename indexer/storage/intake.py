@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from indexer.photos.facts import Details
 from indexer.storage.catalogue import Catalogue
+from indexer.storage.face_marks import FaceMarks
 from indexer.storage.files import Files, Reading
 from indexer.storage.folders import Folders, is_within
 from indexer.storage.imports import Imports
@@ -21,6 +22,7 @@ from indexer.storage.photos import Photos
 
 _INHERITED = {
     "decisions": "tag_id, verdict",
+    "face_marks": "x, y, tag_id",
     "keywords": "source, written, tag_id, stale",
     "imported_details": "source, details",
 }
@@ -75,6 +77,7 @@ class Intake:
         imports: Imports,
         photos: Photos,
         files: Files,
+        face_marks: FaceMarks,
         followed_only: bool,
     ) -> None:
         """With `followed_only`, files are left out whose folder is removed in the meantime."""
@@ -84,6 +87,7 @@ class Intake:
         self._imports = imports
         self._photos = photos
         self._files = files
+        self._face_marks = face_marks
         # Where a path holds another picture now, its photo may yet turn up elsewhere.
         self._displaced: set[int] = set()
         self._waiting: list[tuple[Entry, int]] = []
@@ -179,6 +183,8 @@ class Intake:
             *(_picture(entry), main, raw and os.fsencode(raw), photo_id),
         )
         self._imports.set_own_details(photo_id, _details(entry))
+        regions = [region for reading in entry.readings for region in reading.facts.faces]
+        self._face_marks.set_regions(photo_id, regions, entry.main.facts.details.orientation)
         if raw:
             self._absorb(raw, photo_id)
         self._catalogue.execute(

@@ -111,11 +111,15 @@ class Photos:
         )
         return {photo_id: os.fsdecode(path) for photo_id, path in rows}
 
-    def fingerprints(self, *, offline: bool = True) -> tuple[np.ndarray, np.ndarray]:
-        """The ids and fingerprints of all photos, in order of id."""
+    def fingerprints(
+        self, *, offline: bool = True, among: Iterable[int] | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The ids and fingerprints of all photos, or of those `among` some ids, in order of id."""
+        where, parameters = ("", ()) if among is None else (f"AND id {IN_LIST}", (id_list(among),))
         rows = self._catalogue.execute(
-            f"SELECT id, {_UPRIGHT} FROM photos WHERE state IN ('present', ?) ORDER BY id",
+            f"SELECT id, {_UPRIGHT} FROM photos WHERE state IN ('present', ?) {where} ORDER BY id",
             "offline" if offline else "present",
+            *parameters,
         )
         table = np.fromiter(rows, [("id", np.int64), ("fingerprint", np.int64)])
         return table["id"].copy(), table["fingerprint"].copy()

@@ -55,6 +55,8 @@ def restore(storage: Storage, data: bytes, name: str) -> Restored:
             keywords = document.get("library") != str(storage.identity())
             for photo_id, photo in matches.items():
                 _restore_photo(storage, photo_id, photo, tag_ids, keywords=keywords)
+            named = {tuple(row[2] or ()) for p in matches.values() for row in p.get("faces", ())}
+            storage.tags.mark_people(([path], path[-1:]) for path in named - {()})
             storage.photos.touch(matches)
             deleted = {tag_ids[tuple(path)] for path in document.get("deleted", ())}
             tree = storage.tags.tree()
@@ -93,6 +95,7 @@ def _mentioned_tags(document: _Json) -> Iterator[Sequence[str]]:
         yield from (*photo.get("user", ()), *photo.get("rejected", ()))
         yield from (row[1] for row in photo.get("keywords", ()) if row[1])
         yield from (row[2] for row in photo.get("asked", ()))
+        yield from (row[2] for row in photo.get("faces", ()) if row[2])
 
 
 def _restore_vocabulary(storage: Storage, document: _Json) -> dict[TagPath, int]:
@@ -194,6 +197,9 @@ def _restore_photo(
         for path in photo.get(verdict, ()):
             row = photo_id, tag_ids[tuple(path)], verdict
             run("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", *row)
+    for x, y, path in photo.get("faces", ()):
+        mark = photo_id, int(x), int(y), tag_ids[tuple(path)] if path else None
+        run("INSERT OR IGNORE INTO face_marks VALUES (?, ?, ?, ?)", *mark)
     for key, number, path, answer in photo.get("asked", ()):
         run(
             "INSERT OR IGNORE INTO spot_questions"

@@ -195,6 +195,23 @@ INSERT INTO edit_rows
 DROP TABLE undo;
 
 CREATE INDEX keywords_tag ON keywords (tag_id);
+
+-- The owner's word on single faces. One with no tag is hidden.
+CREATE TABLE face_marks (
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    x INTEGER NOT NULL,
+    y INTEGER NOT NULL,
+    tag_id INTEGER REFERENCES tags,
+    PRIMARY KEY (photo_id, x, y)
+) WITHOUT ROWID;
+CREATE INDEX face_marks_tag ON face_marks (tag_id, photo_id);
+CREATE TABLE face_regions (
+    photo_id INTEGER NOT NULL REFERENCES photos,
+    x INTEGER NOT NULL,
+    y INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (photo_id, x, y)
+) WITHOUT ROWID;
 """
 
 

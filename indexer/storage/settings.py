@@ -40,6 +40,10 @@ class Settings:
     """`default` for the download, or the path of a folder."""
     starter = _Setting("default")
     """`default`, `off`, or the path of a word list."""
+    faces = _Setting[bool | None](None)
+    """Whether to look for faces. None does so once the library has a person's tag."""
+    face_model = _Setting("default")
+    """As `model`."""
     mount_points = _Setting[list[str]]([])
     """Where scans have found other drives inside the photo folders."""
 
@@ -49,6 +53,10 @@ class Settings:
     @property
     def model_directory(self) -> Path | None:
         return None if self.model == "default" else Path(self.model)
+
+    @property
+    def face_model_directory(self) -> Path | None:
+        return None if self.face_model == "default" else Path(self.face_model)
 
     def chosen(self) -> dict[str, Any]:
         """Return the settings that have been set, by name."""

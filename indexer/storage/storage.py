@@ -13,6 +13,8 @@ from indexer.storage import recovery
 from indexer.storage.catalogue import FILE_NAME, Catalogue
 from indexer.storage.curation import Curation
 from indexer.storage.edits import Edits
+from indexer.storage.face_marks import FaceMarks
+from indexer.storage.faces import FaceStore
 from indexer.storage.features import FeatureStore
 from indexer.storage.files import Files
 from indexer.storage.folders import Folders, is_within
@@ -59,6 +61,8 @@ class Storage:
         self.edits = Edits(self.catalogue, self.tags, self.photos, self.history)
         self.curation = Curation(self.catalogue, self.tags, self.photos, self.history, self.edits)
         self.spot_checks = SpotChecks(self.catalogue)
+        self.face_marks = FaceMarks(self.catalogue, self.tags)
+        self.faces = FaceStore(self.root / "faces")
         self.features = FeatureStore(self.root / "features")
         self.thumbnails = Thumbnails(self.root / "thumbnails")
 
@@ -85,6 +89,13 @@ class Storage:
         done = np.all([self.features.has(group, ids, fingerprints) for group in self.groups()], 0)
         return ids[~done], fingerprints[~done]
 
+    def wants_faces(self) -> bool:
+        """Return whether the owner has asked for faces, or has not ruled and has a person's tag."""
+        if (chosen := self.settings.faces) is not None:
+            return chosen
+        people = [tag.id for tag in self.tags.tree().values() if tag.is_person]
+        return bool(people) and self.photos.any_tagged(people)
+
     def model(self, progress: Progress | None = None, *, download: bool = True) -> "Model | None":
         """The embedding model, or None if the library does without it or it may not be fetched."""
         if EMBEDDING not in self.groups():
@@ -98,7 +109,13 @@ class Storage:
 
     def intake(self, *, followed_only: bool = False) -> Intake:
         return Intake(
-            self.catalogue, self.keywords, self.imports, self.photos, self.files, followed_only
+            self.catalogue,
+            self.keywords,
+            self.imports,
+            self.photos,
+            self.files,
+            self.face_marks,
+            followed_only,
         )
 
     def remove_folder(self, folder_id: int) -> int:

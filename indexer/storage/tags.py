@@ -70,6 +70,11 @@ class Tag:
     def kind(self) -> Kind | None:
         return self.chosen_kind or self.judged_kind
 
+    @property
+    def is_person(self) -> bool:
+        """A face that is marked with the tag says so even before it has been judged."""
+        return self.kind is Kind.PERSON or (self.person and not self.chosen_kind)
+
 
 class TagTree(Mapping[int, Tag]):
     """The tags at one moment, by id. Never changes, so threads may share it.
@@ -248,7 +253,7 @@ class Tags:
             " (SELECT photo_id FROM decisions WHERE tag_id = ?1 AND verdict = 'user')",
             *(tag_id, into_id),
         )
-        for table in ("keywords", "decisions"):
+        for table in ("keywords", "decisions", "face_marks"):
             run(f"UPDATE OR IGNORE {table} SET tag_id = ? WHERE tag_id = ?", into_id, tag_id)
             run(f"DELETE FROM {table} WHERE tag_id = ?", tag_id)
 

@@ -78,6 +78,17 @@ def indexing_options(command: Command) -> Command:
                 metavar="default|off|FILE",
                 help="The words to suggest beside your own tags. A file has one a line.",
             ),
+            click.option(
+                "--faces/--no-faces",
+                default=None,
+                help="Find faces, or stop and delete them. Default: once a tag is a person's.",
+            ),
+            click.option(
+                "--face-model",
+                type=_PathOr(("default",), exists=True, file_okay=False, resolve_path=True),
+                metavar="DIR",
+                help="A folder with the two face models, or `default` for the download.",
+            ),
             workers_option,
         ]
     ):

@@ -20,6 +20,7 @@ from searchapp.web.views import (
     folders,
     help_page,
     images,
+    people,
     photos,
     places,
     review,
@@ -32,7 +33,7 @@ from searchapp.web.views import (
 
 _VIEWS = (
     search, photos, images, edits, downloads, review, tags, topics, upkeep, sidecars, help_page,
-    places, folders,
+    people, places, folders,
 )  # fmt: skip
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 

@@ -14,7 +14,7 @@ from indexer.tagging.completion.evidence.base import Batch, Explanation, Measure
 from indexer.tagging.completion.settings import CompletionSettings
 from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.stamps import Stamps, digest, padded
-from indexer.tagging.completion.training_set import TrainingSet, coarse
+from indexer.tagging.completion.training_set import TrainingSet, coarse, rows_of
 from indexer.tagging.kinds import Kind
 from indexer.tagging.neighbours import blocks
 
@@ -202,6 +202,9 @@ class TagCompleter:
         self.spreads_ = np.where(taught, completed | among(data.always), among(data.starter))
         self.spreads_ &= ~among(data.never)
         # A kind with no evidence of its own goes by looks, in Review or if the owner has it spread.
+        for column in data.always:  # So does a name that the owner spreads with no face to go by.
+            if self.kinds_[column] == Kind.PERSON:
+                completed[column] = len(data.faces.showing(rows_of(data.examples, column))) > 0
         self._scored_as = np.where(completed & taught, self.kinds_, Kind.SUBJECT)
 
     def _choose_offered(self, trust: np.ndarray) -> None:

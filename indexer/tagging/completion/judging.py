@@ -19,7 +19,7 @@ REASONS = {
     Kind.SUBJECT: "Its photos look alike, or look like what the word means.",
     Kind.PLACE: "It reads like a place, or its photos were taken near each other.",
     Kind.OCCASION: "It reads like an occasion, or its photos were taken at about the same time.",
-    Kind.PERSON: "It reads like a name, and its photos show people.",
+    Kind.PERSON: "It reads like a name and its photos show people, or one face recurs in them.",
     Kind.OTHER: "It names nothing that looks, time or position predict, so far.",
 }
 
@@ -37,20 +37,32 @@ _UNREAD = np.array([0.3, 0.2, 0.2, 0, 0.3])
 """The prior of a word about which nothing is known."""
 _DOUBT = np.array([0.01, 0.04, 0.04, 0, 0.03])
 """What is added to the text model's reading of a word, which may be wrong."""
+_UNKNOWN_NAME = 0.15
+"""What is added for a person, if the word has a capital and one face recurs in all its photos."""
 
 
 def judge(
     data: TrainingSet, columns: np.ndarray, measures: Measures
 ) -> tuple[np.ndarray, list[str]]:
     """Return (c, kinds) probabilities, and for each tag the reason if a rule settled it."""
+    measures = measures | {"people": np.maximum(measures["people"], measures["face recurs"])}
     odds, rules = _likelihoods(measures, data.counts[columns]), []
     parents = set() if data.vocabulary.parents is None else set(data.vocabulary.parents.tolist())
     for place, column in enumerate(columns.tolist()):
         people, trust = measures["people"][place], measures["trust"][place]
         kind, rule = _settled(data, column, column in parents, people * trust > 0.8)
-        odds[place] = kind == KINDS if kind else odds[place] * _prior(data, column, people, trust)
+        recurs = measures["face recurs"][place]
+        odds[place] = (
+            kind == KINDS if kind else odds[place] * _prior(data, column, people, trust, recurs)
+        )
         rules.append(rule)
     return odds / odds.sum(axis=1, keepdims=True), rules
+
+
+def reads_like_name(data: TrainingSet, column: int) -> bool:
+    """Return whether a tag would be a person's, if its photos showed one."""
+    is_open = column not in data.kinds and _settled(data, column, False, False)[0] is None
+    return is_open and _reading(data, column)[_PERSON] > 0.5
 
 
 def usual_kinds(probabilities: np.ndarray) -> np.ndarray:
@@ -100,12 +112,15 @@ def _settled(
     return None, ""
 
 
-def _prior(data: TrainingSet, column: int, people: float, trust: float) -> np.ndarray:
+def _prior(
+    data: TrainingSet, column: int, people: float, trust: float, recurs: float
+) -> np.ndarray:
     """Return (kinds,) what a word suggests, given the share of its photos that show people."""
     name, prior = data.vocabulary.names[column], _reading(data, column)
     listed = data.listed.get(name.lower())
     if listed in (None, Kind.PERSON):
         prior += _DOUBT
+        prior[_PERSON] += _UNKNOWN_NAME * recurs * (not name.islower())
     if data.lexicon:
         # Rose and Hazel are words too, but then the text model does not find them in the photos.
         misread = prior[_SUBJECT] * (1 - trust) * name.istitle()

@@ -11,7 +11,7 @@ from indexer.tagging.kinds import Kind
 
 AKIN = 0.6
 """The `likeness` of an everyday word's plurals, synonyms and translations."""
-_SHOWS_PEOPLE = 0.018
+_SHOWS_PEOPLE, _SHOWS_NOBODY = 0.018, 0.005
 
 
 @dataclass(frozen=True)
@@ -63,3 +63,11 @@ class Lexicon:
     def shows_people(self, vectors: np.ndarray) -> np.ndarray:
         """Return (n,) whether there seem to be people in the photos with these embeddings."""
         return vectors @ (self.people - self.centre) > _SHOWS_PEOPLE
+
+    def shows_nobody(self, vectors: np.ndarray, close_ups: np.ndarray) -> np.ndarray:
+        """Return (n,) whether photos plainly show nobody, given which words are for close-ups.
+
+        A wide view never does, since the embedding misses people who are small in it.
+        """
+        subject = (vectors @ (self.everyday - self.centre).T).argmax(axis=1)
+        return close_ups[subject] & (vectors @ (self.people - self.centre) < _SHOWS_NOBODY)

@@ -13,6 +13,7 @@ from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion.lexicon import Lexicon
 from indexer.tagging.completion.stamps import Stamps, digest
 from indexer.tagging.kinds import Kind
+from indexer.tagging.people.faces import FaceSet
 
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
@@ -39,6 +40,7 @@ class TrainingSet:
     always: frozenset[int] = frozenset()
     never: frozenset[int] = frozenset()
     """Columns that spread, and that do not, by the owner's ruling."""
+    faces: FaceSet = field(default_factory=FaceSet.empty)
 
     @property
     def width(self) -> int:
@@ -102,7 +104,8 @@ class TrainingSet:
         """Return the same library as if the owner had said nothing of those photos."""
         kept = ~np.isin(np.arange(len(self.photos)), rows)
         tags, rejected = (only_rows(m.tocsr(), kept) for m in (self.examples, self.rejections))
-        return replace(self, photos=replace(self.photos, tags=tags, rejected=rejected))
+        photos = replace(self.photos, tags=tags, rejected=rejected)
+        return replace(self, photos=photos, faces=self.faces.unmarked(rows))
 
 
 def rows_of(matrix: csc_array, column: int) -> np.ndarray:

@@ -71,10 +71,10 @@ class Site:
         photo, red, folder = self.photo("red-12"), self.tag("red"), self.storage.folders.all()[0].id
         return [
             *("/", "/search?q=red", "/search?q=nothing", "/search/image", "/help", "/places"),
-            *(f"/photos/{photo}{rest}" for rest in ("", "/similar", f"/why/{red}")),
+            *(f"/photos/{photo}{rest}" for rest in ("", "/similar", "/faces", f"/why/{red}")),
             *("/review", f"/review/{red}", "/teach", "/teach?tag=new"),
             *("/tags", f"/tags/{red}", f"/tags/{red}/merge?into=blue", "/topics", "/topics/1"),
-            *("/tags/merges", "/edits", "/library", "/progress", "/library/sidecars"),
+            *("/tags/merges", "/people", "/edits", "/library", "/progress", "/library/sidecars"),
             *(f"/library/folders{rest}" for rest in ("", f"/{folder}", f"/{folder}/remove")),
         ]
 

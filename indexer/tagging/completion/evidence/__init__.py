@@ -1,6 +1,7 @@
 """The kinds of evidence for a tag. To add one, write an `Evidence` and list it here."""
 
 from indexer.tagging.completion.evidence.base import Evidence
+from indexer.tagging.completion.evidence.faces import Faces
 from indexer.tagging.completion.evidence.given import GivenTags
 from indexer.tagging.completion.evidence.lookalikes import Lookalikes
 from indexer.tagging.completion.evidence.looks import Looks
@@ -11,4 +12,5 @@ EVIDENCE: tuple[type[Evidence], ...] = (
     Lookalikes,
     GivenTags,
     Surroundings,
+    Faces,
 )

@@ -1,0 +1,122 @@
+"""Who the faces in a library are, worked out on demand from the owner's latest decisions."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from indexer.completion.faces import FaceReader
+from indexer.completion.reading import LabelReader
+from indexer.errors import NotFoundError
+from indexer.storage.storage import Storage
+from indexer.tagging.people.examples import Examples
+from indexer.tagging.people.faces import FaceSet
+from indexer.tagging.people.naming import Person, name_faces
+from indexer.tagging.people.roster import Roster
+
+PER_PHOTO = 256
+"""A face's id is its photo's id times this, plus its place from the left."""
+_TYPICAL = 3
+"""So many of a group's faces stand for it."""
+_CHUNK = 100
+
+
+@dataclass(frozen=True)
+class FaceIndex:
+    """The library's faces and people at one moment. Faces go by their index in `faces`."""
+
+    faces: FaceSet
+    people: Sequence[Person]
+    examples: dict[int, Examples]
+    grouped: tuple[np.ndarray, np.ndarray]
+    """Faces in the order of their groups, the most typical first, and each one's group."""
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        """(f,) each face's id, or 0 if it is in none of the library's photos."""
+        ids = np.zeros(len(self.faces.vectors), int)
+        indices, rows = self.faces.of(np.arange(len(self.faces.counts)))
+        ids[indices] = rows * PER_PHOTO + indices - self.faces.first[rows]
+        return ids
+
+    def indices(self, ids: Sequence[int]) -> np.ndarray:
+        rows, places = np.divmod(np.array(ids, int), PER_PHOTO)
+        counts = self.faces.counts
+        if ((rows < 0) | (rows >= len(counts))).any() or (places >= counts[rows]).any():
+            raise NotFoundError("There is no such face.")
+        return self.faces.first[rows] + places
+
+    def names(self, indices: np.ndarray) -> list[tuple[int, float]]:
+        """Return each face's likeliest tag and its confidence, which is 1 for a mark, or zeros."""
+        names = name_faces(self.faces, np.unique(self.ids[indices] // PER_PHOTO), self.people)
+        faces, _, tags, confidences = (each[names.confidences.argsort()] for each in names)
+        pairs = zip(tags.tolist(), np.minimum(confidences, 0.999).tolist(), strict=True)
+        best = dict(zip(faces.tolist(), pairs, strict=True))
+        return [
+            (mark, 1.0) if mark else best.get(index, (0, 0.0))
+            for index, mark in zip(
+                indices.tolist(), self.faces.marked[indices].tolist(), strict=True
+            )
+        ]
+
+    def cover(self, tag_id: int) -> int | None:
+        """Return the id of the face that is most typical of a person, if they have been learnt."""
+        if not (looks := self.examples[tag_id].own):
+            return None
+        faces = looks[0].faces
+        return int(self.ids[faces[(self.faces.vectors[faces] @ looks[0].vector).argmax()]])
+
+    def group_of(self, index: int) -> np.ndarray:
+        """Return the unmarked faces in the same group as this one."""
+        members, labels = self._unmarked
+        return members[np.isin(labels, labels[members == index])]
+
+    def unnamed_groups(self, cut: float, *, hidden: bool) -> Iterator[np.ndarray]:
+        """Yield the groups that are nobody known and are in two photos or more, largest first."""
+        members, labels = self._unmarked
+        sizes = np.bincount(labels)
+        is_hidden = 2 * np.bincount(labels, self.faces.hidden[members]) > sizes
+        ends, order = sizes.cumsum(), np.argsort(-sizes, kind="stable")
+        order = order[(sizes[order] > 1) & (is_hidden[order] == hidden)]
+        for start, stop in pairwise([*range(0, len(order), _CHUNK), len(order)]):
+            groups = [members[ends[each] - sizes[each] : ends[each]] for each in order[start:stop]]
+            names = iter(self.names(np.concatenate([group[:_TYPICAL] for group in groups])))
+            for group in groups:
+                known = [next(names)[1] >= cut for _ in group[:_TYPICAL]]
+                if 2 * sum(known) <= len(known) and np.ptp(self.ids[group] // PER_PHOTO):
+                    yield group
+
+    @cached_property
+    def _unmarked(self) -> tuple[np.ndarray, np.ndarray]:
+        members, labels = self.grouped
+        kept = np.isin(members, np.flatnonzero((self.ids > 0) & (self.faces.marked == 0)))
+        return members[kept], labels[kept]
+
+
+class LivePeople:
+    """Long-lived and thread-safe."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._lock = storage, threading.Lock()
+        self._labels, self._faces = LabelReader(storage), FaceReader(storage)
+        self._roster = Roster()
+        self._last: tuple[tuple, FaceIndex] | None = None
+
+    def read(self) -> FaceIndex:
+        storage, roster = self._storage, self._roster
+        with self._lock:
+            stamps = storage.faces.stamp(), storage.faces.groups_stamp()
+            state = storage.revision(), storage.catalogue.counter("tags"), stamps
+            if self._last is None or self._last[0] != state:
+                faces, tree = self._faces.read(), self._labels.read()
+                user, rejected = self._labels.user, self._labels.rejected
+                used = [tree[each] for each in np.unique(user.indices).tolist() if each in tree]
+                people = [tag.id for tag in used if tag.is_person]
+                parents = [tag.parent_id or 0 for tag in used]
+                roster.fit(faces, people, user.tocsc(), rejected.tocsc(), parents)
+                index = FaceIndex(faces, roster.people, roster.examples, storage.faces.groups())
+                self._last = state, index
+            return self._last[1]

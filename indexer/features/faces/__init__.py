@@ -1,0 +1,1 @@
+"""Faces: finding them with YuNet, and describing each with SFace."""

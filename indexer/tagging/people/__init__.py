@@ -1,0 +1,1 @@
+"""From face vectors and the names on photos to who each face is."""

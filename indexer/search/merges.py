@@ -46,14 +46,13 @@ class MergeFinder:
         if self._found[0] is not (tree := self._storage.tags.tree()):
             self._found = tree, self._alike([tag for tag in tree.values() if tag.owners])
         merges: dict[int, Merge] = {}
-        staying = set()
+        staying, branches = set(), defaultdict(set)
 
         def rank(tag: Tag) -> tuple[int, int, int]:
             return -len(tag.path), -counts.get(tag.id, 0), tag.id
 
         for reason, pairs in self._found[1].items():
             used = [sorted(pair, key=rank) for pair in pairs if all(counts.get(t.id) for t in pair)]
-            branches = defaultdict(set)
             for into, tag in used:
                 branches[tag.id].add(into.parent_id)
             for into, tag in sorted(used, key=lambda pair: rank(pair[0])):

@@ -23,7 +23,7 @@ class Phrase(NamedTuple):
     """(d,) the text's unit vector, less the part that all words share."""
     vagueness: float
     is_name: bool
-    """Of a person, pet, place or occasion, which no picture can be trusted to show."""
+    """Of a person, pet or place, which no picture can be trusted to show."""
 
 
 class Phrases:
@@ -45,9 +45,11 @@ class Phrases:
             with self._lock:
                 vector, nonsense = self._encoder.encode([tidy(text)])[0], self._nonsense
         direction, kinds = vector - self._centre, self._lexicon.kinds(vector)
-        # The text model ignores capitals, which are all that tells Whiskers from whiskers.
+        # The text model ignores capitals, which may be all that marks a name such as Fido.
         unfamiliar = text.istitle() and self._lexicon.likeness(direction) < AKIN
-        is_name = unfamiliar or kinds[Kind.SUBJECT] + kinds[Kind.OTHER] < 0.5
+        is_name = kinds[Kind.PERSON] + kinds[Kind.PLACE] > 0.7 or (
+            unfamiliar and kinds[Kind.SUBJECT] + kinds[Kind.OTHER] < 0.6
+        )
         return Phrase(direction, vagueness(direction, nonsense, kinds[Kind.PERSON]), is_name)
 
     @cached_property

@@ -46,12 +46,13 @@ def test_a_word_that_is_no_tag_is_matched_by_appearance(seen, text, expected):
 
 
 def test_a_phrase_is_not_vetoed_by_a_tag_in_it_but_keeps_its_names(seen):
-    edits = [seen.confirm("b", tag) for tag in ("cup", "Anna", "Whiskers")]
+    edits = [seen.confirm("b", tag) for tag in ("cup", "Anna", "Rex", "Black")]
     assert seen.find("a cup of coffee") == seen.find("cup coffee") == ["c"]
     assert seen.searcher.search("a cup of coffee").by_appearance == ("cup of coffee",)
     assert seen.find("a cup of coffee rating:..1") == seen.find("cup AND coffee") == []
     assert "c" not in seen.find("NOT (a cup of coffee)")
-    assert seen.find("anna with a cup of coffee") == seen.find("whiskers of a cat") == []
+    assert seen.find("anna with a cup of coffee") == seen.find("rex the cat") == []
+    assert seen.find("black coffee") == ["c"]
 
     edits.append(seen.confirm("c", "Anna"))
     assert seen.find("anna with a cup of coffee") == ["c"]
@@ -59,6 +60,13 @@ def test_a_phrase_is_not_vetoed_by_a_tag_in_it_but_keeps_its_names(seen):
     assert seen.find("a cup of coffee") == []
     for edit in reversed(edits):
         seen.storage.history.undo(edit)
+
+
+def test_a_folders_name_binds_only_if_it_is_a_place(seen):
+    seen.add("Little Italy/e")
+    assert seen.find("a little kitten") == ["a"]
+    assert seen.find("a kitten in Italy") == []
+    seen.remove("Little Italy/e")
 
 
 def test_less_certain_goes_on_to_every_photo(seen):

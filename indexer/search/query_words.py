@@ -10,6 +10,7 @@ from indexer.search.place_names import PlaceNames, place_names
 from indexer.search.snapshot import Snapshot
 from indexer.search.tag_names import TagNames, is_person
 from indexer.search.words import fold, is_english, stem, words
+from indexer.storage.tags import Tag
 from indexer.tagging.kinds import Kind
 
 FILLERS = frozenset(
@@ -34,10 +35,25 @@ class QueryTerm:
     text: str
     length: int = 1
     """In words."""
-    tags: Sequence[int] = ()
+    tags: Sequence[Tag] = ()
     places: Sequence[str] = ()
     period: Period | None = None
     is_filler: bool = False
+
+    @property
+    def owners_tags(self) -> list[Tag]:
+        return [tag for tag in self.tags if tag.owners]
+
+    @property
+    def kind(self) -> str | None:
+        """`date`, `person`, `place` or `tag`, or None for any other word."""
+        if self.period:
+            return "date"
+        if any(map(is_person, self.tags)):
+            return "person"
+        if self.places or any(tag.kind is Kind.PLACE for tag in self.tags):
+            return "place"
+        return "tag" if self.tags else None
 
 
 class WordReader:
@@ -47,12 +63,10 @@ class WordReader:
         self._snapshot = snapshot
         self._names = names
 
-    @cached_property
-    def places(self) -> PlaceNames:
-        return place_names(self._snapshot)
-
-    def read(self, texts: Sequence[str]) -> list[QueryTerm]:
+    def read(self, texts: Sequence[str], *, quoted: bool = False) -> list[QueryTerm]:
         """Cut words into terms, taking the longest name or date at each step."""
+        if quoted:
+            return [QueryTerm(text, 1, *self._meanings(text)) for text in texts]
         terms: list[QueryTerm] = []
         while texts:
             terms.append(self.first(texts))
@@ -66,40 +80,39 @@ class WordReader:
             if length == 1 and _frames_the_query(texts):
                 return QueryTerm(texts[0], is_filler=True)
             text = " ".join(texts[:length])
-            tags, places = self.meanings(text)
+            tags, places = self._meanings(text)
             if tags or places or length == dated:
-                is_date = length == dated and not any(map(self.is_person, tags))
+                is_date = length == dated and not any(map(is_person, tags))
                 return QueryTerm(text, length, tags, places, period if is_date else None)
         word = fold(texts[0])
         is_filler = word in FILLERS or stem(word) in _PHOTOS or not (words(word) or "*" in word)
         return QueryTerm(texts[0], is_filler=is_filler)
 
-    def meanings(self, text: str) -> tuple[list[int], list[str]]:
-        """Return the tags in use and the places that the text names."""
-        for name in dict.fromkeys([text, _AFFIXES.sub("", text) or text]):
-            tags = self.tags(name)
-            if fold(name) in FILLERS or not all(self._may_be_place(tag, name) for tag in tags):
-                return tags, []
-            is_known = any(self._names.tree[tag].kind is Kind.PLACE for tag in tags)
-            if (places := self.places.named(name, translate=is_known or not tags)) or tags:
-                return [t for t in tags if self._names.tree[t].owners or not places], places
-        return [], []
-
     def tags(self, text: str) -> list[int]:
-        """Return the tags in use that the text names."""
+        """Return the ids of the tags in use that the text names."""
         return list(filter(self._snapshot.uses, self._names.variants(text) or self._names.at(text)))
 
-    def is_person(self, tag_id: int) -> bool:
-        return is_person(self._names.tree[tag_id])
+    def _meanings(self, text: str) -> tuple[list[Tag], list[str]]:
+        """The tags in use and the places that the text names."""
+        for name in dict.fromkeys([text, _AFFIXES.sub("", text) or text]):
+            tags = [self._names.tree[tag_id] for tag_id in self.tags(name)]
+            if fold(name) in FILLERS or not all(_may_be_place(tag, name) for tag in tags):
+                return tags, []
+            translate = not tags or any(tag.kind is Kind.PLACE for tag in tags)
+            if (places := self._places.named(name, translate=translate)) or tags:
+                return [tag for tag in tags if tag.owners or not places], places
+        return [], []
 
-    def _may_be_place(self, tag_id: int, typed: str) -> bool:
-        """The tag Rome may be the city, but not Aunt Florence, nor `orange` the town."""
-        tag = self._names.tree[tag_id]
-        if not tag.owners:
-            return typed.istitle()
-        return tag.kind is Kind.PLACE or not (
-            self.is_person(tag_id) or is_english(stem(fold(typed)))
-        )
+    @cached_property
+    def _places(self) -> PlaceNames:
+        return place_names(self._snapshot)
+
+
+def _may_be_place(tag: Tag, typed: str) -> bool:
+    """The tag Rome may be the city too, but Aunt Florence is not, nor is `orange` the town."""
+    if not tag.owners:
+        return typed.istitle()
+    return tag.kind is Kind.PLACE or not (is_person(tag) or is_english(stem(fold(typed))))
 
 
 def _frames_the_query(texts: Sequence[str]) -> bool:

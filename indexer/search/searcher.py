@@ -14,7 +14,8 @@ from indexer.search import facets, hints, timeline
 from indexer.search.facets import Facet, FacetCounter
 from indexer.search.likeness import Likeness, Ranking
 from indexer.search.live import LiveIndex
-from indexer.search.matching import Matcher, QueryNotes
+from indexer.search.match import QueryNotes
+from indexer.search.matching import Matcher
 from indexer.search.place_names import Places, list_places
 from indexer.search.results import Results, Sort
 from indexer.search.snapshot import Snapshot, only
@@ -73,12 +74,13 @@ class Searcher:
         level = self._storage.settings.cut if min_confidence is None else min_confidence
         if not 0 <= level <= 1:
             raise TagfillError("The least confidence must be from 0 to 1.")
-        matcher = Matcher(self._scorer(self._index.snapshot()), self._likeness)
-        (exact, scores, _), notes = matcher.run(text, level), matcher.notes
+        snapshot = self._index.snapshot()
+        matcher = Matcher(text, self._scorer(snapshot), self._likeness)
+        (exact, scores, _), notes = matcher.run(level), matcher.notes
         looks_alike = None if scores is exact else np.isnan(exact)
         lower = [step for step in _LESS_CERTAIN if step < 0.8 * level and notes.has_tail]
         results = Results(
-            matcher.snapshot,
+            snapshot,
             scores if looks_alike is None else np.where(looks_alike, scores, exact),
             sort,
             looks_alike,
@@ -154,7 +156,7 @@ class Searcher:
 
     def _exact_mask(self, results: Results, text: str) -> np.ndarray:
         """The exact matches of another query, at the moment and confidence of the results."""
-        match = Matcher(self._scorer(results.snapshot), None).run(text, results.min_confidence)
+        match = Matcher(text, self._scorer(results.snapshot)).run(results.min_confidence)
         return (match.exact >= 0) & results.snapshot.alive
 
     def _scorer(self, snapshot: Snapshot) -> TagScorer:

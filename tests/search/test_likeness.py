@@ -64,8 +64,8 @@ def test_a_phrase_is_not_vetoed_by_a_tag_in_it_but_keeps_its_names(seen):
 
 def test_a_folders_name_binds_only_if_it_is_a_place(seen):
     seen.add("Little Italy/e")
-    assert seen.find("a little kitten") == ["a"]
-    assert seen.find("a kitten in Italy") == []
+    assert seen.find("a little cat") == ["a"]
+    assert seen.find("a cat in Italy") == []
     seen.remove("Little Italy/e")
 
 

@@ -1,4 +1,4 @@
-"""Damage generated photos, sidecars and tag CSVs, and check that nothing crashes or hangs.
+"""Damage generated photos, videos, sidecars and keyword sources; nothing may crash or hang.
 
     python -m benchmarks.mutations [--count 5000] [--first 0]
 
@@ -26,14 +26,17 @@ import click
 import psutil
 
 from indexer.photos import thumbnails
-from indexer.photos.decode import decode
+from indexer.photos.catalogues import database_files
+from indexer.photos.catalogues.database import BadCatalogue
+from indexer.photos.decode import frames
 from indexer.photos.errors import BadTagCsv, UnreadablePhoto
 from indexer.photos.read import read_facts
 from indexer.photos.scan import scan
-from indexer.photos.tag_csv import read_tag_csv
+from indexer.photos.sources import read_source
 from indexer.photos.write_back.copies import write_copy
 from indexer.photos.write_back.retag import Retagging
 from indexer.photos.write_back.sidecars import write_sidecars
+from testkit import catalogues, videos
 from tests.photos import samples
 
 MEMORY_CAP = 2**30
@@ -42,6 +45,7 @@ WALL_CAP = 120
 FINE = ("read", "refused")
 
 _TAGS = [("Animals", "dog"), ("<script>",), ("=1+1",), ('"a|b"',)]
+_VIDEO_TAGS = {"creation_time": "2020-01-01T12:00:00Z", "location": "+52.5+013.2/", "keywords": "a"}
 _REGIONS = b"""<r:Regions xmlns:r="http://www.metadataworkinggroup.com/schemas/regions/">
 <r:AppliedToDimensions r:w="96" r:h="64"/><rdf:li r:Name="Ann" r:x=".5" r:y=".5" r:w=".2" r:h=".2"/>
 <rdf:li r:PersonDisplayName="Bo" r:Rectangle="0.1, 0.1, 0.2, 0.2"/></r:Regions>"""
@@ -107,7 +111,25 @@ def originals() -> list[tuple[str, bytes]]:
         ("b.jpg.suppl(1).json", json.dumps(takeout).encode()),
         ("b.jpg.ini", b"[Contacts2]\n1=Ann;;\n[b.jpg]\nkeywords=a,b\nfaces=rect64(4000ffff8000),1"),
         ("b.jpg.json", json.dumps(takeout).encode()),
+        *(
+            (f"a.{ending}", videos.clip(ending, ("red", "blue"), tags=_VIDEO_TAGS))
+            for ending in videos.KINDS
+        ),
+        *_catalogues(),
     ]
+
+
+def _catalogues() -> Iterator[tuple[str, bytes]]:
+    with tempfile.TemporaryDirectory() as folder:
+        for made in (
+            catalogues.lightroom(Path(folder, "a.lrcat"), "/old", {"x/a.jpg": "2020-01-01T12:00"}),
+            catalogues.digikam(Path(folder, "digikam4.db"), "/old", ["a.jpg"]),
+            catalogues.apple_photos(Path(folder, "a.photoslibrary"), ["a.jpg"]),
+        ):
+            # Small pages, or nearly all damage would fall on empty space.
+            catalogues.execute(made, "PRAGMA page_size = 512; VACUUM")
+            file = database_files(made)[0]
+            yield file.relative_to(folder).as_posix(), file.read_bytes()
 
 
 def mutate(data: bytes, rng: random.Random) -> bytes:
@@ -141,10 +163,13 @@ def _with_png_checksums(data: bytes) -> bytes:
 def exercise(case: int, folder: Path) -> str:
     name, original = originals()[case % len(originals())]
     file = folder / name
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(data := mutate(original, random.Random(case)))
     try:
-        if name == "tags.csv":
-            read_tag_csv(file)
+        if name.endswith((".csv", ".lrcat", ".db", ".sqlite")):
+            records = read_source(folder / name.partition("/")[0]).records
+            json.dumps([vars(each) for each in records], allow_nan=False)
+            assert file.read_bytes() == data, "the catalogue changed"
             return "read"
         is_sidecar = name.startswith("b.jpg.")
         path, sidecars = (
@@ -155,8 +180,8 @@ def exercise(case: int, folder: Path) -> str:
         json.dumps(
             [vars(facts.details), facts.keywords, facts.faces], ensure_ascii=False, allow_nan=False
         ).encode()
-        thumbnails.encode(decode(path, orientation=facts.details.orientation))
-    except (UnreadablePhoto, BadTagCsv):
+        thumbnails.encode(thumbnails.side_by_side(frames(path, 512, facts.details.orientation)))
+    except (UnreadablePhoto, BadTagCsv, BadCatalogue):
         return "refused"
     retagging = Retagging(_TAGS, [("Spaß",)], [("cat",)])
     written = write_sidecars(path, sidecars, facts.details, retagging)

@@ -15,12 +15,14 @@ import platformdirs
 from indexer.atomic import replacing
 from indexer.errors import NotFoundError, TagfillError
 from indexer.options import Options, PathLike, as_path, store_options
+from indexer.photos.filesystem import true_path
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.progress import Progress
 from indexer.records import Edit, Hits, Photo, fetch_photos
 from indexer.storage import backup, recovery, tag_lookup
 from indexer.storage.folders import Folder
 from indexer.storage.history import PastEdit
+from indexer.storage.other_catalogues import OtherCatalogue
 from indexer.storage.status import Status, status
 from indexer.storage.storage import Storage
 from indexer.storage.tags import Tag
@@ -141,6 +143,24 @@ class Library:
             folder = self.storage.folders.find(as_path(folder)).id
         return self.storage.remove_folder(folder)
 
+    def follow_catalogue(self, catalogue: PathLike | int) -> None:
+        """Have the next `index` read a catalogue that `status` offers, given its path or id."""
+        self.storage.other_catalogues.follow(self.catalogue(catalogue).path)
+
+    def forget_catalogue(self, catalogue: PathLike | int) -> None:
+        """Stop following another program's catalogue, and take back what it said."""
+        self.storage.other_catalogues.forget(self.catalogue(catalogue))
+
+    def catalogue(self, which: PathLike | int) -> OtherCatalogue:
+        """Return another program's catalogue that is followed or offered, given its path or id."""
+        return self.storage.other_catalogues.find(
+            which if isinstance(which, int) else as_path(which)
+        )
+
+    def catalogues_changed(self) -> bool:
+        """Return whether a followed catalogue has changed since it was read, and has settled."""
+        return self.storage.other_catalogues.any_changed()
+
     def status(self) -> Status:
         """Return the folders, counts, skipped files and what is pending."""
         return status(self.storage)
@@ -157,7 +177,7 @@ class Library:
     def photo(self, which: PhotoLike | PathLike) -> Photo:
         """Return one photo as it is now, given its id or its file."""
         if not isinstance(which, Photo | int):
-            which = self.storage.files.photo_id(str(as_path(which).resolve())) or 0
+            which = self.storage.files.photo_id(true_path(as_path(which))) or 0
         for photo in self.photos(which):
             return photo
         raise NotFoundError("There is no such photo.")
@@ -171,6 +191,13 @@ class Library:
         from indexer.photos import decode, thumbnails
 
         return thumbnails.encode(decode.decode(photo.stored.path, size, photo.details.orientation))
+
+    def contact_sheet(self, video: Photo) -> bytes:
+        """Return one JPEG of a video's few frames. Raises `UnreadablePhoto`."""
+        from indexer.photos import decode, thumbnails
+
+        frames = decode.frames(video.stored.path, PREVIEW_SIZE // 2, video.details.orientation)
+        return thumbnails.encode(thumbnails.side_by_side(frames))
 
     # Searching
 

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,10 @@ from typing import BinaryIO
 
 DRAFTS = ".tagfill-*.tmp"
 """The names of unfinished files. Only a process that is killed leaves one behind."""
+
+_IN_USE = (5, 32)
+"""Windows' errors for a file that some program has open, as a virus scanner briefly may."""
+_WAITS = (0.01, 0.03, 0.1, 0.3, 1.0)
 
 
 @contextmanager
@@ -30,6 +35,17 @@ def replacing(path: str | Path, *, durable: bool = True) -> Iterator[BinaryIO]:
                 os.fsync(stream.fileno())
         with suppress(OSError):  # There is no old file, or the file system has no permissions.
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    for wait in _WAITS:
+        try:
+            return os.replace(draft, target)
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            time.sleep(wait)
+    return os.replace(draft, target)

@@ -78,6 +78,16 @@ class Photo:
         return Path(self.stored.raw_path) if self.stored.raw_path else None
 
     @property
+    def clip_path(self) -> Path | None:
+        """The moving half of a Live Photo."""
+        return Path(self.stored.clip_path) if self.stored.clip_path else None
+
+    @property
+    def name(self) -> str:
+        """The file's name, or the one that it had before Apple Photos took it in."""
+        return self.details.original_name or self.path.name
+
+    @property
     def offline(self) -> bool:
         return self.stored.offline
 

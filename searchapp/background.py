@@ -119,7 +119,7 @@ class Indexing:
             if self._reachable() != folders:
                 return
             # Setting the watches up takes a while, and what changed meanwhile was not announced.
-            if changes or not turn:
+            if changes or not turn or self._library.catalogues_changed():
                 self.rescan()
 
     def _reachable(self) -> dict[str, int]:

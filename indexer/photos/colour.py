@@ -15,6 +15,11 @@ _TO_SRGB_PRIMARIES = {
     12: [[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]],
 }
 """BT.2020 and Display P3, by the codes with which a HEIC may name them in place of a profile."""
+HLG, PQ = 18, 16
+"""The two curves of high dynamic range, by their codes in ITU-T H.273."""
+_HDR_WHITE, _HLG_PEAK, _PQ_PEAK = 203, 1000, 10_000
+"""In candelas a square metre."""
+_KNEE = 0.7
 _PROBE = np.linspace(0, 255, 6).astype(np.uint8)[np.indices((6, 6, 6)).reshape(3, 6, 36).T]
 
 
@@ -41,6 +46,21 @@ def to_srgb(image: Image.Image, info: Mapping[Any, Any]) -> Image.Image:
     elif image.mode != "RGB":
         image = image.convert("RGB")
     return Image.composite(image, Image.new("RGB", image.size, "white"), alpha) if alpha else image
+
+
+def from_hdr(image: Image.Image, curve: int) -> Image.Image:
+    """Return a BT.2100 picture in sRGB, with its highlights rolled off instead of clipped."""
+    signal = np.linspace(0, 1, 256)
+    if curve == HLG:
+        bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        light = _HLG_PEAK * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
+    else:
+        root = signal ** (1 / 78.84375)
+        light = _PQ_PEAK * ((root - 0.8359375).clip(0) / (18.8515625 - 18.6875 * root)) ** 6.2774
+    light /= _HDR_WHITE
+    rolled = np.minimum(light, _KNEE) + (1 - _KNEE) * np.tanh((light - _KNEE).clip(0))
+    table = (rolled ** (1 / _GAMMA) * 255).round().astype(int).tolist()
+    return _from_primaries(image.point(table * 3), _TO_SRGB_PRIMARIES[9])
 
 
 def _from_primaries(image: Image.Image, matrix: list[list[float]]) -> Image.Image:

@@ -43,23 +43,38 @@ def decode(path: str, size: int = 512, orientation: int | None = None) -> Image.
     Nothing is enlarged. Pass `Details.orientation`, since a sidecar may overrule the file's.
     """
     with as_unreadable(), open(path, "rb") as stream:
-        return _decode(stream, path, size, orientation)
+        return _decode(stream, path, size, orientation)[0]
+
+
+def frames(path: str, size: int = 512, orientation: int | None = None) -> list[Image.Image]:
+    """As `decode`, but return all that stands for the file: a photo, or a video's few frames."""
+    with as_unreadable(), open(path, "rb") as stream:
+        return _decode(stream, path, size, orientation, every_frame=True)
 
 
 def decode_bytes(data: bytes, size: int = 512) -> Image.Image:
     """As `decode`, for a file that is in memory."""
-    return _decode(io.BytesIO(data), "", size, None)
+    return _decode(io.BytesIO(data), "", size, None)[0]
 
 
-def _decode(stream: BinaryIO, name: str, size: int, orientation: int | None) -> Image.Image:
+def _decode(
+    stream: BinaryIO, name: str, size: int, orientation: int | None, every_frame: bool = False
+) -> list[Image.Image]:
     def enough(full: Size) -> Size:
         least = _scale(full, size, size * _ENOUGH)
         return math.ceil(full[0] * least), math.ceil(full[1] * least)
 
+    def work() -> list[Pixels]:
+        found = reader.frames(enough) if every_frame else [reader.decode(enough)]
+        return [_reduced(pixels, size) for pixels in found]
+
     with reading(stream, name) as reader:
-        threads = _FOR_HUGE if math.prod(reader.inspect().size) > _HUGE else _FOR_OTHERS
-        work = threads.submit(lambda: _reduced(reader.decode(enough), size))
-        image, stored, upright = work.result()
+        threads = _FOR_HUGE if math.prod(reader.size()) > _HUGE else _FOR_OTHERS
+        return [_upright(pixels, orientation) for pixels in threads.submit(work).result()]
+
+
+def _upright(pixels: Pixels, orientation: int | None) -> Image.Image:
+    image, stored, upright = pixels
     if upright:
         image = _turned(image, _INVERSE.get(stored, stored))
     image = _turned(image, orientation or stored)

@@ -17,10 +17,6 @@ class TemporarilyUnreadable(UnreadablePhoto):
     """The cause may lie outside the file, as with a lack of memory or a failing network drive."""
 
 
-class IsVideo(UnreadablePhoto):
-    """The file has a photo's name and a video's content."""
-
-
 class MalformedMetadata(TagfillError):
     """A sidecar, or a block of metadata inside a photo, cannot be read."""
 

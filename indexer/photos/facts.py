@@ -30,6 +30,10 @@ class Details:
     """EXIF's flag. Turning a photo changes this and what `decode` gives, but no fingerprint."""
     exposure: str | None = None
     """Such as `1/250 s, f/2.8, ISO 200, 50 mm`."""
+    duration: float | None = None
+    """In seconds. Every video has one, and no photo."""
+    original_name: str | None = None
+    """The file's name before another program stored it under one of its own, as Apple's does."""
 
 
 def start_of(taken: str) -> datetime:
@@ -78,6 +82,8 @@ class Facts:
     faces: tuple[FaceRegion, ...] = ()
     taken_in_file: str | None = None
     """The capture time before any sidecar's correction."""
+    live_id: str | None = None
+    """The identifier that a Live Photo's still and its clip share."""
     from_lightroom: bool = False
     problems: tuple[str, ...] = ()
     """Faults that did not stop the photo being read, such as a malformed sidecar."""

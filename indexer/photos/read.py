@@ -25,7 +25,9 @@ def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
     """Read all but the pixels. Raises `UnreadablePhoto`; a bad sidecar is one of `problems`."""
     with as_unreadable(), open(path, "rb") as stream, reading(stream, path) as reader:
         contents = reader.inspect()
-        picture = fingerprint(reader.source, contents.picture, sampled=contents.compressed)
+        picture = contents.fingerprint or fingerprint(
+            reader.source, contents.picture, sampled=contents.compressed
+        )
         embedded = read_blocks(contents.blocks)
 
     by_role, unread = _read_sidecars(path, sidecars)
@@ -48,6 +50,7 @@ def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
             latitude=latitude,
             longitude=longitude,
             orientation=turn,
+            duration=contents.duration,
             **{name: _first(blocks, name) for name in _FIRST_TO_SAY},
         ),
         keywords=keywords,
@@ -61,6 +64,7 @@ def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
         people=tuple(dict.fromkeys(name for block in blocks for name in block.people)),
         faces=_faces(blocks, contents.size, turn),
         taken_in_file=_taken([], embedded.blocks),
+        live_id=_first(blocks, "live_id"),
         from_lightroom=any(block.from_lightroom for block in blocks),
         problems=(*contents.notes, *embedded.problems, *unread, *_doubts(doubtful)),
         sidecar_unread=bool(unread),

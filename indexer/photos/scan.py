@@ -6,10 +6,11 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from indexer.atomic import DRAFTS
-from indexer.photos import formats, ignored
+from indexer.photos import catalogues, filesystem, formats, ignored
 from indexer.photos.errors import reason
 from indexer.photos.sidecar_names import fold, match_sidecars
 
@@ -29,8 +30,10 @@ class Scan:
     files: list[Found] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """How many pictures and films are in formats that cannot be read, by extension."""
-    videos: int = 0
-    """Those among them that are videos."""
+    in_cloud: set[str] = field(default_factory=set)
+    """Photos that are only placeholders, which opening would download."""
+    catalogues: list[str] = field(default_factory=list)
+    """Other programs' catalogues."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Folders that could not be listed, with the reason. Their photos may well still exist."""
     problems: dict[str, str] = field(default_factory=dict)
@@ -53,7 +56,9 @@ def scan(folder: str, exclude: Sequence[str] = (), skip: Collection[str] = ()) -
 
 def current_stamp(path: str, sidecars: Sequence[str] = ()) -> str:
     """Return the stamp that a scan would give this photo file now. Raises `OSError`."""
-    return _joint_stamp(_stamp(os.stat(path)), [_stamp(os.stat(each)) for each in sidecars])
+    if filesystem.is_placeholder(status := os.stat(path)):
+        raise OSError("it is in the cloud")
+    return _joint_stamp(_stamp(path, status), [_stamp(each, os.stat(each)) for each in sidecars])
 
 
 class _Walk:
@@ -66,6 +71,8 @@ class _Walk:
         self.linked_files: dict[str, str] = {}
 
     def run(self, root: str) -> Scan:
+        for around in (Path(root), *Path(root).parents):
+            self._note_catalogue(str(around), catalogues.APPLE_PHOTOS)
         self.pending.append((root, os.path.realpath(root)))
         while self.pending:
             folder, real = self.pending.popleft()
@@ -88,6 +95,7 @@ class _Walk:
             self.result.mount_points.add(folder)
         photos: dict[str, tuple[int, ...]] = {}
         sidecars: dict[str, tuple[int, ...]] = {}
+        stubs: list[str] = []
         is_bundle = ignored.is_bundle(os.path.basename(real))
         for name in sorted(entries):
             entry = entries[name]
@@ -95,19 +103,28 @@ class _Walk:
             if is_hidden or (self.excluded and self.excluded(_slashed(entry.path))):
                 if fnmatch.fnmatchcase(name, DRAFTS):
                     self.result.drafts.append(entry.path)
+                elif (hidden := filesystem.name_behind_stub(name)) and formats.named(hidden):
+                    self.result.in_cloud.add(os.path.join(folder, hidden))
+                    stubs.append(hidden)
                 continue
             ending = formats.extension(name)
             try:
                 if not entry.is_file():
+                    self._note_catalogue(entry.path, catalogues.APPLE_PHOTOS)
                     self._enter(entry, real)
                 elif is_bundle:
                     continue
                 elif ending in ignored.SIDECAR_EXTENSIONS or name in ignored.PICASA_FILES:
-                    sidecars[name] = _stamp(entry.stat())
+                    sidecars[name] = _stamp(entry.path, entry.stat())
+                elif filesystem.is_placeholder(entry.stat()):
+                    if ending in formats.BY_EXTENSION:
+                        self.result.in_cloud.add(entry.path)
                 elif self._is_photo(entry, ending):
-                    photos[name] = _stamp(entry.stat())
+                    photos[name] = _stamp(entry.path, entry.stat())
                     if entry.is_symlink():
                         self.linked_files[entry.path] = os.path.realpath(entry.path)
+                else:
+                    self._note_catalogue(entry.path, catalogues.LIGHTROOM, catalogues.DIGIKAM)
             except OSError as error:
                 if entry.is_symlink() or ending not in formats.BY_EXTENSION:
                     self.result.problems[entry.path] = reason(error)
@@ -117,7 +134,7 @@ class _Walk:
         owned: dict[str, list[str]] = {}
         if sidecars:
             others = entries.keys() - photos.keys() - sidecars.keys()
-            owners = photos.keys() | {name for name in others if formats.named(name)}
+            owners = photos.keys() | {name for name in (*others, *stubs) if formats.named(name)}
             owned, unmatched = match_sidecars(folder, owners, sidecars)
             self.result.problems |= {entries[name].path: why for name, why in unmatched.items()}
         for name, stamp in photos.items():
@@ -138,6 +155,11 @@ class _Walk:
             # It may lead to a drive that is not mounted.
             self.result.problems[entry.path] = self.result.unreadable[entry.path] = "broken link"
 
+    def _note_catalogue(self, path: str, *programs: str) -> None:
+        program = catalogues.program_of(os.path.basename(path))
+        if program in programs and not catalogues.is_superseded(Path(path)):
+            self.result.catalogues.append(path)
+
     def _is_photo(self, entry: os.DirEntry[str], ending: str) -> bool:
         """Judge a file by its name, or by its content if the name tells nothing."""
         if (found := formats.BY_EXTENSION.get(ending)) is None:
@@ -147,7 +169,6 @@ class _Walk:
                 found = next(iter(formats.sniff(stream.read(formats.HEAD_BYTES))), None)
         if found and not found.reader:
             self.result.left_out[ending.upper() or found.name] += 1
-            self.result.videos += found is formats.VIDEO
         return bool(found and found.reader)
 
     def _drop_second_names(self) -> None:
@@ -170,9 +191,9 @@ def _device(folder: str) -> int:
     return os.stat(folder).st_dev
 
 
-def _stamp(status: os.stat_result) -> tuple[int, ...]:
+def _stamp(path: str, status: os.stat_result) -> tuple[int, ...]:
     # The change time gives away programs that save a keyword and restore the modification time.
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_size, status.st_mtime_ns, filesystem.change_time(path, status)
 
 
 def _joint_stamp(photo: tuple[int, ...], sidecars: list[tuple[int, ...]]) -> str:

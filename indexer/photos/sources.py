@@ -3,7 +3,7 @@
 A source is a module with the functions of `KeywordSource`, and one entry in `SOURCES`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +14,9 @@ from indexer.photos.facts import FaceRegion
 from indexer.photos.tagnames import TagPath
 
 SOURCES = {
+    "lightroom": "indexer.photos.catalogues.lightroom",
+    "digikam": "indexer.photos.catalogues.digikam",
+    "apple": "indexer.photos.catalogues.apple_photos",
     "csv": "indexer.photos.tag_csv",
 }
 """Each kind, by the name that libraries store, and its module. They are tried in this order."""
@@ -33,6 +36,12 @@ class SourceRecord:
     """Fields of `Details`, such as `rating`, `label` and `caption`. They outrank the file's."""
     where: str = ""
     """How the owner finds the record in the source, such as `line 7`."""
+    root: str = ""
+    """The source's top folder above the photo, where that may since have moved."""
+    times: tuple[str, ...] = ()
+    """Capture times that the file may state, which tell it from its namesakes."""
+    withheld: bool = False
+    """Whether the file is inside the source, which has it hidden or in its trash."""
 
 
 class KeywordSource(Protocol):
@@ -42,7 +51,7 @@ class KeywordSource(Protocol):
     def recognises(self, file: Path) -> bool:
         """Return whether the file or folder is of this kind."""
 
-    def read(self, file: Path) -> Iterable[SourceRecord]:
+    def read(self, file: Path, warn: Callable[[str], None]) -> Iterable[SourceRecord]:
         """Return the records, changing nothing. Raises `TagfillError` with the cause."""
 
 
@@ -52,6 +61,7 @@ class SourceContents(NamedTuple):
     """The kind and the address, under which a library keeps what this file says."""
     records: list[SourceRecord]
     advice: str
+    warnings: list[str]
 
 
 def read_source(file: Path) -> SourceContents:
@@ -60,5 +70,7 @@ def read_source(file: Path) -> SourceContents:
         source: KeywordSource = import_module(module)
         if source.recognises(file):
             name = f"{kind}:{file.resolve().as_uri()}"
-            return SourceContents(file, name, list(source.read(file)), source.ADVICE)
+            warnings: list[str] = []
+            records = list(source.read(file, warnings.append))
+            return SourceContents(file, name, records, source.ADVICE, warnings)
     raise TagfillError(f"{file} is not a file that tagfill can read keywords from.")

@@ -5,7 +5,7 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ def recognises(file: Path) -> bool:
     return not file.is_dir()
 
 
-def read(file: Path) -> Iterator[SourceRecord]:
+def read(file: Path, warn: Callable[[str], None]) -> Iterator[SourceRecord]:
     return (
         SourceRecord(row.path, row.tags, where=f"line {row.line}") for row in read_tag_csv(file)
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from indexer.features.groups import CLASSIC, EMBEDDING
 from indexer.photos.errors import UnreadablePhoto
-from indexer.pipeline.jobs import Describe, Description
+from indexer.pipeline.jobs import Describe, Description, embed
 from indexer.pipeline.workers import Workers
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
@@ -147,7 +147,7 @@ def _store(
     results = list(finished.values())
     vectors = {group: np.array([r.vectors[group] for r in results]) for group in results[0].vectors}
     if encoder:
-        vectors[EMBEDDING] = encoder.encode([r.picture for r in results if r.picture])
+        vectors[EMBEDDING] = embed(encoder, [result.frames for result in results])
     for picture, result in finished.items():
         storage.thumbnails.put(picture.fingerprint, result.thumbnail)
     copies = [len(picture.photo_ids) for picture in finished]

@@ -33,13 +33,16 @@ def read_files(files: Sequence[Found]) -> list[Facts | UnreadablePhoto]:
 class Description(NamedTuple):
     thumbnail: bytes
     vectors: "dict[str, np.ndarray]"
-    picture: "Image.Image | None"
-    """As the model takes it, if the embedding was left to whoever asked."""
+    frames: "list[Image.Image]"
+    """As the model takes them, if the embedding was left to whoever asked."""
 
 
 @dataclass(frozen=True)
 class Describe:
-    """Decodes each photo once, for its thumbnail and for all the groups."""
+    """Decodes each photo once, for its thumbnail and for all the groups.
+
+    A video's vectors are the means of its few frames'.
+    """
 
     groups: tuple[str, ...]
     model_directory: Path | None
@@ -47,12 +50,14 @@ class Describe:
     picture_size: int | None = None
 
     def leaving_the_embedding(self, size: int) -> Self:
-        """The same job, but it returns each picture at this size in place of its embedding."""
+        """The same job, but it returns the frames at this size in place of their embedding."""
         groups = tuple(group for group in self.groups if group != EMBEDDING)
         return replace(self, groups=groups, picture_size=size)
 
     def __call__(self, photos: Sequence[tuple[str, int]]) -> list[Description | UnreadablePhoto]:
         """Takes each photo's path and orientation."""
+        import numpy as np
+
         from indexer.features.describe import describe
         from indexer.features.embedding.inputs import squeezed
         from indexer.photos import decode, thumbnails
@@ -62,19 +67,30 @@ class Describe:
         decoded = []
         for path, orientation in photos:
             try:
-                image = decode.decode(path, orientation=orientation)
+                frames = decode.frames(path, orientation=orientation)
             except UnreadablePhoto as error:
                 results.append(error)
             else:
-                vectors = describe(image, self.groups)
-                picture = squeezed(image, self.picture_size) if self.picture_size else None
-                results.append(Description(thumbnails.encode(image), vectors, picture))
-                decoded.append((image, vectors))
+                each = [describe(frame, self.groups) for frame in frames]
+                vectors = {group: np.mean([v[group] for v in each], axis=0) for group in each[0]}
+                size = self.picture_size
+                left = [squeezed(frame, size) for frame in frames] if size else []
+                results.append(Description(thumbnails.encode(frames[0]), vectors, left))
+                decoded.append((frames, vectors))
         if encoder and decoded:
-            embeddings = encoder.encode([image for image, _ in decoded])
+            embeddings = embed(encoder, [frames for frames, _ in decoded])
             for (_, vectors), embedding in zip(decoded, embeddings, strict=True):
                 vectors[EMBEDDING] = embedding
         return results
+
+
+def embed(encoder: "ImageEncoder", photos: "Sequence[Sequence[Image.Image]]") -> "np.ndarray":
+    """Return (n, d) unit vectors, given the frames of each of n photos or videos."""
+    import numpy as np
+
+    vectors = encoder.encode([frame for frames in photos for frame in frames])
+    sums = np.add.reduceat(vectors, np.cumsum([0, *map(len, photos)])[:-1])
+    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
 
 @lru_cache(maxsize=1)

@@ -1,14 +1,13 @@
-"""Read: the details and keywords of new and changed files, and those of imported sources."""
+"""Read: the details and keywords of new and changed files."""
 
-import os
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from indexer.photos.errors import IsVideo, TemporarilyUnreadable, UnreadablePhoto
+from indexer.photos.errors import TemporarilyUnreadable, UnreadablePhoto
+from indexer.photos.facts import start_of
+from indexer.photos.formats import extension
 from indexer.photos.scan import Found
-from indexer.photos.sidecar_names import fold
-from indexer.photos.sources import SourceContents, SourceRecord
 from indexer.pipeline.jobs import read_files
 from indexer.pipeline.workers import Workers
 from indexer.progress import Progress
@@ -17,6 +16,8 @@ from indexer.storage.intake import Entry
 from indexer.storage.storage import Storage
 
 _COMMIT_EVERY = 250
+_LONGEST_CLIP = 6
+"""Seconds, of a Live Photo or motion photo."""
 
 
 def read_changes(
@@ -38,12 +39,11 @@ def read_changes(
         readings = []
         for found, facts in islice(results, len(group)):
             if isinstance(facts, UnreadablePhoto):
-                reason = None if isinstance(facts, IsVideo) else str(facts)
                 retry = isinstance(facts, TemporarilyUnreadable)
-                storage.files.skip(found.path, reason, found.stamp, retry=retry)
+                storage.files.skip(found.path, str(facts), found.stamp, retry=retry)
             else:
                 readings.append(Reading(found, facts))
-        entries += _pair(readings)
+        entries += _entries(readings)
         if len(entries) >= _COMMIT_EVERY:
             intake.store(entries)
             entries = []
@@ -51,52 +51,40 @@ def read_changes(
     intake.finish()
 
 
-def _pair(readings: list[Reading]) -> Iterator[Entry]:
-    """Of files that share a stem, a RAW and a JPEG or HEIC taken at one time are one photo."""
+def _entries(readings: list[Reading]) -> Iterator[Entry]:
+    """Join the files of one shot: a RAW to its JPEG or HEIC, and a Live Photo's clip to it."""
     raws = [each for each in readings if each.facts.details.format == "RAW"]
-    for reading in readings:
-        details = reading.facts.details
-        if details.format == "RAW":
-            continue
-        shot = reading.facts.taken_in_file
-        in_camera = shot and details.format in ("JPEG", "MPO", "HEIC")
-        raw = next((r for r in raws if in_camera and r.facts.taken_in_file == shot), None)
-        if raw:
-            raws.remove(raw)
-        yield Entry(reading, raw)
-    yield from map(Entry, raws)
+    videos = [each for each in readings if each.facts.details.duration is not None]
+    for still in [each for each in readings if each not in raws and each not in videos]:
+        yield Entry(still, _take(raws, still, _is_its_raw), _take(videos, still, _is_its_clip))
+    yield from map(Entry, raws + videos)
 
 
-def import_source(storage: Storage, source: SourceContents) -> list[str]:
-    """Give photos what a source says of them. Returns a note if some records name no photo."""
-    photo_ids = storage.files.photo_ids()
-    loosely = defaultdict(set)
-    if any(record.path not in photo_ids for record in source.records):
-        for path, photo_id in photo_ids.items():
-            loosely[fold(path)].add(photo_id)
-    matched: dict[int, list[SourceRecord]] = defaultdict(list)
-    unmatched = []
-    for record in source.records:
-        if found := photo_ids.get(record.path) or _match(record.path, photo_ids, loosely):
-            matched[found].append(record)
-        else:
-            unmatched.append(record)
-    photos = iter(matched.items())
-    while batch := dict(islice(photos, 10 * _COMMIT_EVERY)):
-        storage.imports.store(source.name, batch)
-    if not unmatched:
-        return []
-    return [
-        f"{len(unmatched):,} of the rows in {source.file} name no photo in the library. The first "
-        f"is {unmatched[0].where}, which leads to {unmatched[0].path}. {source.advice}"
-    ]
+def _take(
+    others: list[Reading], still: Reading, belongs: Callable[[Reading, Reading], bool]
+) -> Reading | None:
+    if found := next((other for other in others if belongs(still, other)), None):
+        others.remove(found)
+    return found
 
 
-def _match(path: str, photo_ids: dict[str, int], loosely: dict[str, set[int]]) -> int | None:
-    """Through links, or in another letter case or Unicode form where only one file fits."""
-    folder, name = os.path.split(path)
-    for spelling in (path, os.path.join(os.path.realpath(folder), name), os.path.realpath(path)):
-        alike = loosely.get(fold(spelling), set())
-        if spelling in photo_ids or len(alike) == 1:
-            return photo_ids.get(spelling) or min(alike)
-    return None
+def _is_its_raw(still: Reading, raw: Reading) -> bool:
+    shot = still.facts.taken_in_file
+    in_camera = still.facts.details.format in ("JPEG", "MPO", "HEIC")
+    return in_camera and shot is not None and shot == raw.facts.taken_in_file
+
+
+def _is_its_clip(still: Reading, clip: Reading) -> bool:
+    """Where an export has dropped the shared identifier, it is a short clip of the same moment."""
+    ours, theirs = still.facts, clip.facts
+    if ours.live_id and theirs.live_id:
+        return ours.live_id == theirs.live_id
+    if (theirs.details.duration or 0) > _LONGEST_CLIP:
+        return False
+    if extension(clip.found.path) == "mp":  # Google's ending for such a clip.
+        return True
+    if not (ours.taken_in_file and theirs.taken_in_file):
+        return bool(theirs.live_id)
+    # The clip's time may be in UTC.
+    apart = abs(start_of(ours.taken_in_file) - start_of(theirs.taken_in_file)).total_seconds()
+    return apart < 15 * 3600 and abs(math.remainder(apart, 15 * 60)) <= _LONGEST_CLIP

@@ -16,11 +16,11 @@ from indexer.completion.refresh import refresh
 from indexer.completion.words import lexicon
 from indexer.features.faces.model import FaceModelUnavailable
 from indexer.locking import sole_holder
-from indexer.photos.sources import read_source
 from indexer.pipeline.cluster import Cluster
 from indexer.pipeline.extraction import Interlude, extract
 from indexer.pipeline.faces import find_faces, group_faces, photos_to_search
-from indexer.pipeline.reading import import_source, read_changes
+from indexer.pipeline.importing import Importer
+from indexer.pipeline.reading import read_changes
 from indexer.pipeline.scanning import find_changes
 from indexer.pipeline.workers import Workers, start_workers
 from indexer.progress import Progress
@@ -56,18 +56,21 @@ def update(
     While it is `watched`, as by a server, a long first run also completes tags along the way.
     """
     report = Report()
-    source = read_source(tags) if tags else None
     start = partial(Cluster, scheduler) if scheduler else partial(start_workers, workers)
+    importer = Importer(storage, progress, tags)
     with sole_indexer(storage, progress):
         storage.faces.problem = None  # So that the face model is tried again.
         with start() as pool:
             before = storage.revision()
-            changes = find_changes(storage, progress)
+            changes = find_changes(storage, progress, importer.withheld)
+            importer.expect(found.path for group in changes for found in group)
             pool.check([folder.path for folder in storage.folders.all() if not folder.offline])
             read_changes(storage, changes, pool, progress, followed_only=True)
             report.read = sum(map(len, changes))
-            if source:
-                report.notes += import_source(storage, source)
+            read_changes(
+                storage, storage.files.parted_live_photos(), pool, progress, followed_only=True
+            )
+            report.notes += importer.store()
             files_changed = storage.revision() != before
             if len(storage.photos.changed_since(before)) >= _PUBLISH_EARLY_FROM:
                 publish(storage, progress)

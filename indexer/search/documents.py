@@ -93,6 +93,7 @@ def term_place(term: str) -> Place:
 def _document(photo: Photo, tree: TagTree, roots: tuple[str, ...]) -> Document:
     details = photo.details
     folder, name = os.path.split(photo.path)
+    name = details.original_name or name
     suffixes = [os.path.splitext(path)[1] for path in (name, photo.raw_path or "")]
     folders, folder_words = _folder_terms(folder, roots)
     place = [tidy(name)[:_LONGEST_VALUE] + "|" for name in place_of(details)]
@@ -107,7 +108,7 @@ def _document(photo: Photo, tree: TagTree, roots: tuple[str, ...]) -> Document:
         "lens": [value_term(details.lens or "")],
         "label": [value_term(details.label or "")],
         "rating": [str(details.rating or 0)],
-        "state": [] if photo.user_tags else ["untagged"],
+        "state": ["untagged" * (not photo.user_tags), "video" * (details.duration is not None)],
     }
     taken = (start_of(details.taken) - _EPOCH) // _SECOND if details.taken else UNDATED
     latitude, longitude = details.latitude, details.longitude

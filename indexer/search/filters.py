@@ -114,13 +114,13 @@ def equipment(snapshot: Snapshot, clause: Clause) -> np.ndarray:
 
 def state(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     match clause.text.lower():
-        case "untagged":
-            return snapshot.having("state", "untagged")
+        case "untagged" | "video" as name:
+            return snapshot.having("state", name)
         case "tagged":
             return ~snapshot.having("state", "untagged")
         case "undated":
             return snapshot.taken == UNDATED
-    raise QueryError("Write is:untagged, is:tagged or is:undated.", clause.startchar)
+    raise QueryError("Write is:untagged, is:tagged, is:undated or is:video.", clause.startchar)
 
 
 def _where(snapshot: Snapshot, field: str, fits: Callable[[str], bool]) -> np.ndarray:

@@ -25,7 +25,7 @@ class FeatureStore:
         if self._header(group) != header:
             self._folder.mkdir(exist_ok=True)
             for suffix in ("fingerprints", "vectors"):
-                self._file(group, suffix).unlink(missing_ok=True)
+                _discard(self._file(group, suffix))
             self._file(group, "json").write_text(json.dumps(header))
         self._forget_garbled_rows(group)
 
@@ -38,7 +38,7 @@ class FeatureStore:
         # A vectors file that was cut short must not pass its lost rows off as zeros.
         marks = self._file(group, "fingerprints")
         if marks.exists() and marks.stat().st_size > (size := len(self.array(group)) * 8):
-            os.truncate(marks, size)
+            _discard(marks, size)
         self._put(self._file(group, "vectors"), rows, vectors.astype(_VALUE))
         self._put(marks, rows, fingerprints.astype(_FINGERPRINT))
 
@@ -96,3 +96,18 @@ class FeatureStore:
             for row, value in zip(rows.tolist(), values, strict=True):
                 file.seek(row * value.nbytes)
                 file.write(value.tobytes())
+
+
+def _discard(path: Path, start: int = 0) -> None:
+    """Drop a file's bytes from `start` on. Zeros count as unwritten rows."""
+    try:
+        if start:
+            os.truncate(path, start)
+        else:
+            path.unlink(missing_ok=True)
+    except PermissionError:  # Windows neither deletes nor cuts a file that a reader has mapped.
+        size = path.stat().st_size
+        with path.open("r+b") as file:
+            file.seek(start)
+            while file.tell() < size:
+                file.write(bytes(min(size - file.tell(), 2**20)))

@@ -72,19 +72,40 @@ class Files:
         )
         return [Problem(os.fsdecode(path), why, bool(skipped)) for path, why, skipped in rows]
 
-    def disguised_videos(self) -> int:
-        return int(
-            self._catalogue.value("SELECT count(*) FROM files WHERE skipped AND problem IS NULL")
+    def stills_of_clips(self) -> dict[str, str]:
+        """Return the path of each Live Photo's still, by the path of its clip."""
+        rows = self._catalogue.execute(
+            "SELECT clip_path, path FROM photos WHERE clip_path IS NOT NULL AND state != 'gone'"
         )
+        return {os.fsdecode(clip): os.fsdecode(still) for clip, still in rows}
+
+    def parted_live_photos(self) -> list[list[Found]]:
+        """Return the files of each still and clip that share a folder but whose names differ."""
+        rows = self._catalogue.execute(
+            """SELECT clip.id, clip.path, still.id, still.path
+            FROM photos AS clip CROSS JOIN files AS own ON own.path = clip.path
+            CROSS JOIN files AS other ON other.live_id = own.live_id
+            CROSS JOIN photos AS still ON still.id = other.photo_id AND still.path = other.path
+            WHERE clip.duration IS NOT NULL AND clip.state != 'gone' AND still.format != 'RAW'
+            AND clip.state = 'present' AND still.state = 'present'
+            AND still.duration IS NULL AND still.clip_path IS NULL"""
+        )
+        groups, taken = [], set[int]()
+        for clip, clip_path, still, path in rows.fetchall():
+            together = os.path.dirname(clip_path) == os.path.dirname(path)
+            if together and taken.isdisjoint((clip, still)):
+                taken.update((clip, still))
+                groups.append(self.of_photo(still) + self.of_photo(clip))
+        return groups
 
     def record(self, found: Found, facts: Facts, photo_id: int) -> None:
         self._catalogue.execute(
             "REPLACE INTO files"
-            " (path, stamp, photo_id, sidecars, from_lightroom, problem, failures)"
-            " VALUES (?1, ?2, ?3, ?4, ?5, ?6,"
+            " (path, stamp, photo_id, sidecars, from_lightroom, problem, live_id, failures)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
             " coalesce((SELECT failures FROM files WHERE path = ?1 AND stamp = ?2), 0))",
             *(os.fsencode(found.path), found.stamp, photo_id, json.dumps(found.sidecars)),
-            *(facts.from_lightroom, _storable(" ".join(facts.problems)) or None),
+            *(facts.from_lightroom, _storable(" ".join(facts.problems)) or None, facts.live_id),
         )
 
     def set_sidecars(self, found: Found) -> None:
@@ -100,9 +121,7 @@ class Files:
             with self._catalogue.transaction(), suppress(OSError):
                 os.remove(path)
 
-    def skip(
-        self, path: str, reason: str | None, stamp: str | None = None, *, retry: bool = True
-    ) -> None:
+    def skip(self, path: str, reason: str, stamp: str | None = None, *, retry: bool = True) -> None:
         """Set a file aside until its stamp, by default the recorded one, changes.
 
         With `retry` it is also tried in the next few runs, and from then on once a day. One that
@@ -118,7 +137,7 @@ class Files:
             self._catalogue.execute(
                 "UPDATE files SET skipped = 1, problem = ?, failures = failures + 1,"
                 f" retry_at = iif(?, iif(failures < {_QUICK_RETRIES}, 0, ?), NULL) WHERE path = ?",
-                *(reason and _storable(reason), retry, time.time() + _DAY, os.fsencode(path)),
+                *(_storable(reason), retry, time.time() + _DAY, os.fsencode(path)),
             )
             self._set_state(self._photos_at([path]), "gone" if reachable else "offline")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import NotFoundError, TagfillError
+from indexer.photos.filesystem import true_path
 from indexer.storage.catalogue import Catalogue
 
 
@@ -18,7 +19,8 @@ class Folder:
     inode: str | None
     """Of the directory that last held photos here. An empty mount point has another."""
     offline: bool
-    videos: int
+    in_cloud: int
+    """How many of its photos are only placeholders for files in the cloud."""
     left_out: dict[str, int]
     """How many pictures and films are in formats that cannot be read, by extension."""
 
@@ -33,7 +35,8 @@ class Folders:
 
     def all(self) -> list[Folder]:
         rows = self._catalogue.execute(
-            "SELECT id, path, exclude, inode, offline, videos, left_out FROM folders ORDER BY path"
+            "SELECT id, path, exclude, inode, offline, in_cloud, left_out"
+            " FROM folders ORDER BY path"
         )
         return [
             Folder(
@@ -42,26 +45,26 @@ class Folders:
                 tuple(json.loads(exclude)),
                 inode,
                 bool(offline),
-                videos,
+                in_cloud,
                 json.loads(left_out),
             )
-            for id_, path, exclude, inode, offline, videos, left_out in rows
+            for id_, path, exclude, inode, offline, in_cloud, left_out in rows
         ]
 
     def find(self, path: Path) -> Folder:
         for folder in self.all():
-            if folder.path == os.path.realpath(path):
+            if folder.path in (os.path.realpath(path), true_path(path)):
                 return folder
         raise NotFoundError(f"{path} is not one of the library's folders.")
 
     def add(self, path: Path) -> None:
         """Follow a folder. One that is followed already may be offline just now."""
-        real = os.path.realpath(path)
+        real = true_path(path)
         if any(folder.path == real for folder in self.all()):
             return
         if not os.path.isdir(real):
             raise TagfillError(f"{path} is not a folder.")
-        if is_within(real, os.path.realpath(self._catalogue.path.parent)):
+        if is_within(real, true_path(self._catalogue.path.parent)):
             raise TagfillError(
                 f"{path} is the library's own folder, or inside it. "
                 "Give --library a separate folder, where tagfill can keep its files."
@@ -81,11 +84,12 @@ class Folders:
     def record_scan(self, folder: Folder) -> None:
         with self._catalogue.transaction():
             self._catalogue.execute(
-                "UPDATE folders SET inode = ?, offline = ?, videos = ?, left_out = ? WHERE id = ?",
+                "UPDATE folders SET inode = ?, offline = ?, in_cloud = ?, left_out = ?"
+                " WHERE id = ?",
                 *(
                     folder.inode,
                     folder.offline,
-                    folder.videos,
+                    folder.in_cloud,
                     json.dumps(folder.left_out),
                     folder.id,
                 ),

@@ -25,11 +25,16 @@ class Imports:
         self._keywords = keywords
         self._photos = photos
 
-    def store(self, source: str, photos: Mapping[int, Sequence[SourceRecord]]) -> None:
-        """Replace what the source last said of these photos, by id, with their records."""
+    def store(
+        self, source: str, photos: Mapping[int, Sequence[SourceRecord]], *, deletes: bool = False
+    ) -> None:
+        """Replace what the source last said of these photos, by id, with their records.
+
+        With `deletes`, a keyword that the source has lost stops counting in the files too.
+        """
         paths = {photo_id: _keywords(records) for photo_id, records in photos.items()}
         with self._catalogue.transaction():
-            changed = self._keywords.store_imported(source, paths)
+            changed = self._keywords.store_imported(source, paths, deletes=deletes)
             for photo_id, records in photos.items():
                 details = {name: value for each in records for name, value in each.details.items()}
                 if self.store_details(photo_id, source, details):
@@ -38,6 +43,24 @@ class Imports:
                 (paths[photo_id], each.people) for photo_id in photos for each in photos[photo_id]
             )
             self._photos.touch(changed)
+
+    def forget(self, source: str) -> None:
+        """Take back all that a source has said."""
+        photo_ids = self._catalogue.column(
+            "SELECT photo_id FROM keywords WHERE source = ?1"
+            " UNION SELECT photo_id FROM imported_details WHERE source = ?1",
+            source,
+        )
+        self.store(source, dict.fromkeys(photo_ids, ()))
+
+    def own_times(self) -> dict[int, str]:
+        """Return the capture times that the photos' own files state, by id."""
+        rows = self._catalogue.execute(
+            "SELECT id, iif(details IS NULL, taken, json_extract(details, '$.taken'))"
+            " FROM photos LEFT JOIN imported_details ON photo_id = id AND source = ?",
+            _OWN,
+        )
+        return {photo_id: taken for photo_id, taken in rows if taken}
 
     def set_own_details(self, photo_id: int, details: Details) -> None:
         """Store what the photo's files say, below any imported details."""

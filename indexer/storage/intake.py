@@ -34,10 +34,11 @@ class Entry(NamedTuple):
 
     main: Reading
     raw: Reading | None = None
+    clip: Reading | None = None
 
     @property
     def readings(self) -> list[Reading]:
-        return [self.main, self.raw] if self.raw else [self.main]
+        return [each for each in self if each]
 
 
 class _MoveCandidates:
@@ -176,17 +177,17 @@ class Intake:
         self._photos.touch([*known, *new])
 
     def _write(self, entry: Entry, photo_id: int) -> None:
-        main, raw = os.fsencode(entry.main.found.path), entry.raw and entry.raw.found.path
+        main, raw, clip = (each and os.fsencode(each.found.path) for each in entry)
         self._catalogue.execute(
-            "UPDATE photos SET (state, fingerprint, path, raw_path) = ('present', ?, ?, ?)"
-            " WHERE id = ?",
-            *(_picture(entry), main, raw and os.fsencode(raw), photo_id),
+            "UPDATE photos SET (state, fingerprint, path, raw_path, clip_path)"
+            " = ('present', ?, ?, ?, ?) WHERE id = ?",
+            *(_picture(entry), main, raw, clip, photo_id),
         )
         self._imports.set_own_details(photo_id, _details(entry))
         regions = [region for reading in entry.readings for region in reading.facts.faces]
         self._face_marks.set_regions(photo_id, regions, entry.main.facts.details.orientation)
-        if raw:
-            self._absorb(raw, photo_id)
+        for half in entry.readings[1:]:
+            self._absorb(half.found.path, photo_id)
         self._catalogue.execute(
             "DELETE FROM files WHERE photo_id = ? AND path != ?", photo_id, main
         )
@@ -212,10 +213,10 @@ class Intake:
             self._first_copies.setdefault(picture, photo_id)
         return photo_id
 
-    def _absorb(self, raw_path: str, photo_id: int) -> None:
-        """A RAW file that was a photo of its own brings its decisions into the pair."""
-        alone = self._files.photo_id(raw_path)
-        if alone and alone != photo_id and self._column("path", alone) == os.fsencode(raw_path):
+    def _absorb(self, path: str, photo_id: int) -> None:
+        """A RAW file or clip that was a photo of its own brings its decisions into the pair."""
+        alone = self._files.photo_id(path)
+        if alone and alone != photo_id and self._column("path", alone) == os.fsencode(path):
             self._inherit(alone, photo_id)
             self._retire([alone])
 

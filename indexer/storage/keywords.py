@@ -31,6 +31,8 @@ Change = Literal["edited", "exported", "new"]
 """Why files differ from their last reading. Only in `edited` files is a loss a deletion."""
 
 _UNLISTED = " (unlisted)"
+_PREFIXES = {"RAW": "raw ", "VIDEO": "video "}
+"""By format. They keep apart the sources of the files that make up one photo."""
 
 _Spellings = dict[str, int]
 """A source's keywords: the `path_key` of each as it is written there, and the id of its tag."""
@@ -90,11 +92,17 @@ class Keywords:
         )
         return changed
 
-    def store_imported(self, source: str, photos: Mapping[int, Sequence[TagPath]]) -> list[int]:
+    def store_imported(
+        self, source: str, photos: Mapping[int, Sequence[TagPath]], *, deletes: bool = False
+    ) -> list[int]:
         """Replace what an imported source last said of these photos; return those that changed."""
         stored = {photo_id: self._stored(photo_id) for photo_id in photos}
         resolved = self._resolve({each: {source: photos[each]} for each in photos}, stored)
-        return [each for each in photos if self._replace(each, stored[each], resolved[each])]
+        changed = [each for each in photos if self._replace(each, stored[each], resolved[each])]
+        for each in changed if deletes else ():
+            for tag_ids in self._lost(stored[each], resolved[each]).values():
+                self._spread_deletion(each, source, tag_ids, set())
+        return changed
 
     def meanings(self, photo_id: int, source: str) -> _Spellings:
         """Return the id of the tag that each known spelling, by `path_key`, means in a source."""
@@ -216,7 +224,7 @@ class Keywords:
 
 def is_sidecar(source: str) -> bool:
     """Return whether the source is a sidecar of the kind that an export writes."""
-    return source.removeprefix("raw ").removesuffix(_UNLISTED) in WRITABLE_ROLES
+    return source.removeprefix(_prefix_in(source)).removesuffix(_UNLISTED) in WRITABLE_ROLES
 
 
 def sources_of(reading: Reading) -> dict[str, list[TagPath]]:
@@ -237,7 +245,11 @@ def sources_of(reading: Reading) -> dict[str, list[TagPath]]:
 
 
 def _prefix(reading: Reading) -> str:
-    return "raw " if reading.facts.details.format == "RAW" else ""
+    return _PREFIXES.get(reading.facts.details.format, "")
+
+
+def _prefix_in(source: str) -> str:
+    return next(filter(source.startswith, _PREFIXES.values()), "")
 
 
 def _by_source(readings: Sequence[Reading]) -> dict[str, list[TagPath]]:
@@ -255,7 +267,7 @@ def _gained(before: _Stored, now: Mapping[str, _Spellings]) -> set[int]:
 
 def _is_absent(source: str, now: Mapping[str, _Spellings], readings: Sequence[Reading]) -> bool:
     """Return whether a source's file has gone. One that could not be read keeps what it said."""
-    prefix = "raw " if source.startswith("raw ") else ""
+    prefix = _prefix_in(source)
     unread = any(each.facts.sidecar_unread and _prefix(each) == prefix for each in readings)
     return source not in now and ":" not in source and not unread
 

@@ -23,8 +23,8 @@ _UPRIGHT = "fingerprint + orientation - 1"
 _HOURS = "iif(length(taken) >= 10, strftime('%s', taken) / 3600.0, NULL)"
 
 _SELECT = f"""
-SELECT id, {_UPRIGHT}, state, path, raw_path, user_tags, rejected_tags, tag_ids, confidences,
-    {", ".join(DETAILS)}
+SELECT id, {_UPRIGHT}, state, path, raw_path, clip_path, user_tags, rejected_tags, tag_ids,
+    confidences, {", ".join(DETAILS)}
 FROM photos LEFT JOIN suggestions ON photo_id = id WHERE state != 'gone'
 """
 
@@ -38,6 +38,8 @@ class Photo:
     path: str
     raw_path: str | None
     """The RAW half of a RAW+JPEG pair."""
+    clip_path: str | None
+    """The moving half of a Live Photo."""
     details: Details
     user_tags: tuple[int, ...]
     """With their ancestors."""
@@ -208,7 +210,7 @@ class Photos:
 
 
 def _photo(row: tuple, tree: TagTree) -> Photo:
-    photo_id, fingerprint, state, path, raw_path, user, rejected, tag_ids, confidences = row[:9]
+    photo_id, fingerprint, state, path, raw, clip, user, rejected, tag_ids, confidences = row[:10]
     user, rejected = unpack(user), unpack(rejected)
     refused = set(rejected)
     machine: dict[int, float] = {}
@@ -217,13 +219,13 @@ def _photo(row: tuple, tree: TagTree) -> Photo:
         stopped = tag.deleted or tag.override is False
         if not stopped and tag.id not in user and refused.isdisjoint(tag.lineage):
             machine.setdefault(tag.id, confidence)
-    paths = os.fsdecode(path), raw_path and os.fsdecode(raw_path)
+    paths = os.fsdecode(path), raw and os.fsdecode(raw), clip and os.fsdecode(clip)
     return Photo(
         photo_id,
         fingerprint,
         state == "offline",
         *paths,
-        Details(*row[9:]),
+        Details(*row[10:]),
         user,
         rejected,
         machine,

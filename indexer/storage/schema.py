@@ -212,6 +212,24 @@ CREATE TABLE face_regions (
     name TEXT NOT NULL,
     PRIMARY KEY (photo_id, x, y)
 ) WITHOUT ROWID;
+
+ALTER TABLE photos ADD COLUMN duration REAL;
+ALTER TABLE photos ADD COLUMN original_name TEXT;
+ALTER TABLE photos ADD COLUMN clip_path BLOB;
+CREATE INDEX photos_videos ON photos (path) WHERE duration IS NOT NULL AND state != 'gone';
+CREATE INDEX photos_clips ON photos (clip_path, path)
+    WHERE clip_path IS NOT NULL AND state != 'gone';
+ALTER TABLE files ADD COLUMN live_id TEXT;
+CREATE INDEX files_live ON files (live_id) WHERE live_id IS NOT NULL;
+ALTER TABLE folders RENAME COLUMN videos TO in_cloud;
+UPDATE folders SET in_cloud = 0;
+CREATE TABLE other_catalogues (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path BLOB NOT NULL UNIQUE,
+    reading TEXT NOT NULL DEFAULT '{}',
+    unmatched TEXT,
+    withheld TEXT
+);
 """
 
 

@@ -44,6 +44,8 @@ class Settings:
     """Whether to look for faces. None does so once the library has a person's tag."""
     face_model = _Setting("default")
     """As `model`."""
+    catalogues = _Setting[list[str]]([])
+    """The paths of the other programs' catalogues that are followed."""
     mount_points = _Setting[list[str]]([])
     """Where scans have found other drives inside the photo folders."""
 

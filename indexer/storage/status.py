@@ -6,15 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from indexer.photos.catalogues import LIGHTROOM
 from indexer.storage.files import Problem
 from indexer.storage.keywords import IMPORTED
+from indexer.storage.other_catalogues import OtherCatalogue
 from indexer.storage.storage import Storage
 
 LIGHTROOM_NOTE = (
     "Lightroom has handled some of these photos, but none of them carries a keyword. It keeps "
-    "keywords in its own catalogue until you select the photos there and choose "
-    "Metadata > Save Metadata to File."
+    "keywords in its own catalogue: read that with `tagfill index --tags FILE.lrcat`."
 )
+
+_VIDEOS = "SELECT count(*) FROM photos WHERE duration IS NOT NULL AND state != 'gone'"
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class Status:
     """Photos with at least one user tag."""
     offline: int
     videos: int
+    """Those of `photos` that are videos."""
+    in_cloud: int
+    """Files that were left unopened, since that would download them."""
+    catalogues: list[OtherCatalogue]
     left_out: dict[str, int]
     """How many pictures and films are in formats that cannot be read, by extension."""
     tags: int
@@ -49,7 +56,14 @@ class Status:
 
 def status(storage: Storage) -> Status:
     folders = [
-        FolderStatus(f.id, f.path, _photos_in(storage, f.path), f.videos, f.offline, f.exclude)
+        FolderStatus(
+            f.id,
+            f.path,
+            _photos_in(storage, f.path),
+            _videos_in(storage, f.path),
+            f.offline,
+            f.exclude,
+        )
         for f in storage.folders.all()
     ]
     photos, tagged, offline = storage.catalogue.execute(
@@ -66,7 +80,9 @@ def status(storage: Storage) -> Status:
         photos=photos,
         tagged=int(tagged),
         offline=int(offline),
-        videos=sum(folder.videos for folder in folders) + storage.files.disguised_videos(),
+        videos=storage.catalogue.value(_VIDEOS),
+        in_cloud=sum(folder.in_cloud for folder in storage.folders.all()),
+        catalogues=storage.other_catalogues.all(),
         left_out=dict(
             sum((Counter(f.left_out) for f in storage.folders.all()), Counter()).most_common()
         ),
@@ -78,8 +94,8 @@ def status(storage: Storage) -> Status:
 
 
 def lightroom_kept_its_keywords(storage: Storage) -> bool:
-    """Whether Lightroom wrote some of the files, and no keyword into any of them."""
-    return (
+    """Whether Lightroom wrote some of the files, with no keyword, and its catalogue is unknown."""
+    return all(each.program != LIGHTROOM for each in storage.other_catalogues.all()) and (
         storage.catalogue.value(
             "SELECT max(EXISTS (SELECT 1 FROM keywords WHERE photo_id = files.photo_id"
             f" AND NOT {IMPORTED})) FROM files WHERE from_lightroom"
@@ -89,11 +105,15 @@ def lightroom_kept_its_keywords(storage: Storage) -> bool:
 
 
 def _photos_in(storage: Storage, folder: str) -> int:
+    sql = "SELECT count(DISTINCT photo_id) FROM files WHERE NOT skipped"
+    return _count_in(storage, sql, folder)
+
+
+def _videos_in(storage: Storage, folder: str) -> int:
+    return _count_in(storage, _VIDEOS, folder)
+
+
+def _count_in(storage: Storage, sql: str, folder: str) -> int:
     prefix = os.fsencode(os.path.join(folder, ""))
-    return int(
-        storage.catalogue.value(
-            "SELECT count(DISTINCT photo_id) FROM files"
-            " WHERE path > ? AND path < ? AND NOT skipped",
-            *(prefix, prefix[:-1] + bytes([prefix[-1] + 1])),
-        )
-    )
+    beyond = prefix[:-1] + bytes([prefix[-1] + 1])
+    return int(storage.catalogue.value(f"{sql} AND path > ? AND path < ?", prefix, beyond))

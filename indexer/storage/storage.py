@@ -22,6 +22,7 @@ from indexer.storage.history import History
 from indexer.storage.imports import Imports
 from indexer.storage.intake import Intake
 from indexer.storage.keywords import Keywords
+from indexer.storage.other_catalogues import OtherCatalogues
 from indexer.storage.photos import Photos
 from indexer.storage.settings import Settings
 from indexer.storage.spot_checks import SpotChecks
@@ -57,6 +58,7 @@ class Storage:
         self.history = History(self.catalogue, self.tags, self.photos)
         self.keywords = Keywords(self.catalogue, self.tags, self.photos, self.history)
         self.imports = Imports(self.catalogue, self.tags, self.keywords, self.photos)
+        self.other_catalogues = OtherCatalogues(self.catalogue, self.settings, self.imports)
         self.suggestions = Suggestions(self.catalogue)
         self.edits = Edits(self.catalogue, self.tags, self.photos, self.history)
         self.curation = Curation(self.catalogue, self.tags, self.photos, self.history, self.edits)

@@ -1,8 +1,10 @@
 """Writing the library's tags to sidecars, or into copies of the photos."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -56,7 +58,8 @@ def write_back(
     if copies and in_bundle(str(copies / "photo")):
         raise TagfillError(f"{copies} is inside another program's library. Choose another folder.")
     cut = storage.settings.cut if min_confidence is None else min_confidence
-    writer = _Writer(storage, cut if machine else None, dry_run, copies, size, folders)
+    places = copy_folders(list(map(PurePath, folders)))
+    writer = _Writer(storage, cut if machine else None, dry_run, copies, size, places)
     progress = progress or Progress()
     ids = storage.photos.fingerprints()[0] if photo_ids is None else np.array(photo_ids, np.int64)
     progress.start("Writing tags", len(ids))
@@ -73,6 +76,8 @@ def write_back(
 
 def resized_copy(storage: Storage, photo: Photo, size: int, machine_from: float | None) -> bytes:
     """Return a smaller JPEG with the photo's tags and no position. Raises `UnreadablePhoto`."""
+    if photo.details.duration is not None:
+        raise UnreadablePhoto("a video cannot be resized")
     tags, machine = _tag_paths(storage.tags.tree(), photo, machine_from)
     return resized.resized_jpeg(photo.path, photo.details, Retagging(tags, (), machine), size)
 
@@ -89,6 +94,23 @@ def _tag_paths(
     return deepest(tree[tag_id].path for tag_id in photo.user_tags), machine
 
 
+def copy_folders(folders: Sequence[PurePath]) -> dict[PurePath, tuple[str, ...]]:
+    """Return where each folder's copies go: under its name, and as much as tells namesakes apart.
+
+    That may reach up to the drive, whose letter or network name then becomes a folder.
+    """
+    names = {}
+    for folder in folders:
+        drive = " ".join(re.findall(r"[^\\/:?]+", folder.drive))
+        names[folder] = (drive, *folder.parts[1:]) if drive else folder.parts[1:]
+    places = {}
+    for folder, own in names.items():
+        parents = [each[:-1] for each in names.values() if each[-1:] == own[-1:]]
+        levels = takewhile(lambda level: len(set(level)) == 1, zip(*parents, strict=False))
+        places[folder] = own[len(list(levels)) :]
+    return places
+
+
 @dataclass(frozen=True)
 class _Writer:
     storage: Storage
@@ -96,7 +118,7 @@ class _Writer:
     dry_run: bool
     copies: Path | None
     size: int | None
-    folders: list[str]
+    folders: dict[PurePath, tuple[str, ...]]
     swept: set[Path] = field(default_factory=set)
 
     def write(self, photo: Photo) -> list[Outcome]:
@@ -171,10 +193,7 @@ class _Writer:
             self.storage.files.delete_drafts(folder.glob(DRAFTS))
 
     def _copy_path(self, path: str, copies: Path) -> str:
-        """The copies keep their folders' names, and as much above as tells those apart."""
-        folder = next(each for each in self.folders if is_within(path, each))
-        namesakes = [f for f in self.folders if os.path.basename(f) == os.path.basename(folder)]
-        top = os.path.commonpath([os.path.dirname(each) for each in namesakes])
-        *parents, name = PurePath(os.path.relpath(path, top)).parts
+        folder = next(each for each in self.folders if is_within(path, str(each)))
+        *parents, name = *self.folders[folder], *PurePath(path).relative_to(folder).parts
         plain = (f"{each} copies" if is_bundle(each) else each for each in parents)
         return os.path.join(copies.absolute(), *plain, name)

@@ -8,6 +8,7 @@ import click
 
 from searchapp.commands.display import note, show_progress
 from searchapp.commands.options import indexing_options, library_at, library_option
+from searchapp.commands.status import offer
 from searchapp.wording import counted
 
 
@@ -15,9 +16,10 @@ from searchapp.wording import counted
 @indexing_options
 @click.option(
     "--tags",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    metavar="FILE.csv",
-    help="More of your tags, in `path` and `tags` columns.",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="FILE",
+    help="More of your tags: a CSV with `path` and `tags` columns, or a Lightroom or digiKam "
+    "catalogue, which is followed from then on.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the dask cluster at this address.")
 @library_option
@@ -35,7 +37,8 @@ def index(folders: tuple[Path, ...], root: Path | None, **options: Any) -> None:
     status = library.status()
     for problem in status.problems:
         note(f"{'Skipped' if problem.skipped else 'Note on'} {problem.path}: {problem.reason}")
-    for message in (status.notes if report.read else []) + report.notes:
+    offers = [offer(other) for other in status.catalogues if not other.followed]
+    for message in (status.notes + offers if report.read else []) + report.notes:
         note(message)
     click.echo(
         f"{counted(status.photos, 'photo')} in the library: "

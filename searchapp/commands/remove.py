@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from indexer.photos.catalogues import DIGIKAM, LIGHTROOM, program_of
 from searchapp.commands.options import library_at, library_option
 from searchapp.wording import counted
 
@@ -14,7 +15,12 @@ from searchapp.wording import counted
 def remove(folder: Path, root: Path) -> None:
     """Take FOLDER out of the library. Its files are not touched.
 
-    Your decisions on its photos are kept, and return if you index it again.
+    Your decisions on its photos are kept, and return if you index it again. Given a Lightroom or
+    digiKam catalogue instead, stop following it and take back its keywords.
     """
-    removed = library_at(root).remove_folder(folder)
-    click.echo(f"{counted(removed, 'photo')} left the library.")
+    library = library_at(root)
+    if program_of(folder.name) in (LIGHTROOM, DIGIKAM):
+        library.forget_catalogue(folder)
+        click.echo("The catalogue's keywords left the library.")
+    else:
+        click.echo(f"{counted(library.remove_folder(folder), 'photo')} left the library.")

@@ -20,7 +20,7 @@ _ALT_TAGS = 6
 
 def card(photo: Photo) -> Plain:
     """Return what a grid needs of a photo."""
-    details, name = photo.details, photo.path.name
+    details, name = photo.details, photo.name
     return {
         "id": photo.id,
         "path": str(photo.path),
@@ -30,6 +30,7 @@ def card(photo: Photo) -> Plain:
         "taken": details.taken,
         "width": details.width,
         "height": details.height,
+        "duration": details.duration,
         "offline": photo.offline,
         "score": photo.score,
         "thumbnail": f"/photos/{photo.id}/thumbnail?v={photo.version}",

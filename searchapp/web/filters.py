@@ -14,7 +14,10 @@ _NARROWEST, _WIDEST = 0.3, 9.0
 
 
 def add_filters(app: Flask) -> None:
-    numbers, dates = (number, counted, percent, confidence, duration), (date, day_name, month_name)
+    numbers, dates = (
+        (number, counted, percent, confidence, duration, clock),
+        (date, day_name, month_name),
+    )
     for function in (*numbers, *dates, caption, ratio, search):
         app.add_template_filter(function)
     app.add_template_global(here)
@@ -38,6 +41,13 @@ def duration(seconds: float) -> str:
         return f"{seconds:.0f} s"
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def clock(seconds: float) -> str:
+    """Return a video's length as players show it: `0:07` or `1:02:03`."""
+    minutes, second = divmod(max(1, round(seconds)), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
 
 
 def date(taken: str | None, time: bool = False) -> str:

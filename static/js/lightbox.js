@@ -43,6 +43,8 @@ async function show(tile) {
     if (current !== tile) return;
     side.replaceChildren(page.querySelector(".panel"));
     side.inert = false;
+    const player = page.querySelector("video-player");
+    if (player) canvas.append(document.importNode(player, true));
     if (!neighbour(3)) await loadMore();
     if (!neighbour(-3)) await loadMore("prev");
     if (current === tile) prepareNeighbours();
@@ -83,6 +85,7 @@ function leave() {
   current = null;
   lightbox.close();
   side.replaceChildren();
+  canvas.replaceChildren(); // A video would play on.
   document.body.append(toast.parentElement);
   focusTile(tile);
 }

@@ -7,6 +7,7 @@ import "./edits.js";
 import "./gallery.js";
 import "./lightbox.js";
 import "./navigation.js";
+import "./player.js";
 import "./review.js";
 import "./selection.js";
 import "./why.js";

@@ -8,7 +8,7 @@ from PIL import Image, ImageCms
 
 from indexer.photos import thumbnails
 from indexer.photos.decode import decode, decode_bytes
-from indexer.photos.errors import IsVideo, UnreadablePhoto
+from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.read import read_facts
 from tests.photos.samples import FORMATS, difference, dng, encoded, exif, picture, save
 
@@ -153,7 +153,7 @@ def test_a_half_copied_file_is_unreadable(tmp_path, ending):
 def test_what_is_no_photo_is_refused_with_its_reason(tmp_path):
     with pytest.raises(UnreadablePhoto, match="supported format"):
         decode_bytes(b"%!PS-Adobe-3.0 EPSF-3.0")
-    with pytest.raises(IsVideo):
+    with pytest.raises(UnreadablePhoto, match="video"):
         decode_bytes(b"\0\0\0\x14ftypqt  \0\0\0\0qt  ")
     with pytest.raises(UnreadablePhoto, match="No such file"):
         decode(str(tmp_path / "gone.jpg"))

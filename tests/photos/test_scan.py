@@ -53,12 +53,11 @@ def test_exclude_takes_a_name_a_path_or_a_glob(tmp_path, pattern, left):
     assert names(tmp_path, exclude=[pattern.format(root=tmp_path)]) == left
 
 
-def test_odd_names_are_judged_by_content_and_videos_are_counted(tmp_path):
+def test_odd_names_are_judged_by_content(tmp_path):
     touch(tmp_path, "no extension", "recovered.chk", "a.jpg_original", data=encoded("jpg"))
     touch(tmp_path, "README", "notes.txt", "clip.MOV")
     touch(tmp_path, "clip", data=b"\0\0\0\x14ftypisom\0\0\0\0mp41")
-    assert names(tmp_path) == ["no extension", "recovered.chk"]
-    assert scan(str(tmp_path)).videos == 2
+    assert names(tmp_path) == ["clip", "clip.MOV", "no extension", "recovered.chk"]
 
 
 @posix_only
@@ -85,7 +84,7 @@ def test_an_absent_folder_is_unreadable_rather_than_empty(tmp_path):
 
 @pytest.mark.parametrize("refusing", ["os.scandir", "indexer.photos.scan._stamp"])
 def test_a_folder_that_refuses_is_unreadable_rather_than_empty(tmp_path, monkeypatch, refusing):
-    def refuse(_):
+    def refuse(*_):
         raise PermissionError(errno.EACCES, "Permission denied")
 
     # Not by chmod, which binds neither root nor Windows.

@@ -15,7 +15,7 @@ def recognises(file):
     return file.suffix == ".list"
 
 
-def read(file):
+def read(file, warn):
     for path, (people, details) in json.loads(file.read_text()).items():
         yield SourceRecord(path, (("Animals", "dog"),), tuple(people), details=details)
 

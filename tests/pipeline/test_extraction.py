@@ -60,13 +60,13 @@ def test_a_watched_first_run_completes_tags_early_and_ends_with_the_same_ones(
 @pytest.fixture
 def decoded(monkeypatch):
     """The names of the files that have been decoded, in order."""
-    names, original = [], decode.decode
+    names, original = [], decode.frames
 
     def recording(path, **options):
         names.append(Path(path).stem)
         return original(path, **options)
 
-    monkeypatch.setattr(decode, "decode", recording)
+    monkeypatch.setattr(decode, "frames", recording)
     return names
 
 
@@ -97,7 +97,7 @@ def test_identical_pictures_are_looked_at_once_in_one_run_or_in_two(storage, tmp
 def test_a_copy_stands_in_for_a_file_that_cannot_be_decoded(storage, tmp_path, monkeypatch):
     for name in "abc":
         write_photo(tmp_path / f"photos/{name}.jpg")
-    original = decode.decode
-    monkeypatch.setattr(decode, "decode", lambda path, **_: original(path.replace("a.jpg", "lost")))
+    original = decode.frames
+    monkeypatch.setattr(decode, "frames", lambda path, **_: original(path.replace("a.jpg", "lost")))
     assert index(storage, tmp_path / "photos").described == 2
     assert not len(storage.undescribed()[0])

@@ -14,7 +14,8 @@ class Format(NamedTuple):
     extensions: str
     """Separated by spaces."""
     signature: bytes | None
-    """A pattern for the file's first `HEAD_BYTES`. A format with none is known by its extension."""
+    """A pattern for the file's first `HEAD_BYTES`. A format with none is known by its extension,
+    and so are the rarer kinds of video."""
     reader: str | None = None
     """`module.Class` in this package. Files of a format with none are only counted."""
 
@@ -35,8 +36,10 @@ RAW = Format(
 )
 VIDEO = Format(
     "VIDEO",
-    "3g2 3gp avi flv insv m2ts m4v mkv mod mov mp mp4 mpeg mpg mts vob webm wmv",
-    rb"....ftyp|RIFF....AVI |\x1aE\xdf\xa3",
+    "360 3g2 3gp asf avi divx dv flv insv m2t m2ts m2v m4v mkv mod mov mp mp4 mpeg mpg mts mxf ogv"
+    " qt rm tod vob vro webm wmv",
+    rb"....(?:ftyp|moov|mdat)|RIFF....AVI |\x1aE\xdf\xa3",
+    "video.VideoReader",
 )
 FORMATS = (
     Format("JPEG", "jpg jpeg jpe jfif mpo", rb"\xff\xd8\xff", "jpeg.JpegReader"),
@@ -59,7 +62,7 @@ FORMATS = (
     VIDEO,
     Format("other picture", "afphoto bpg cin dpx eip eps exr fits flif fpx hdp hdr jxr kra", None),
     Format("other picture", "lfp lfr ora pct pdd pict pspimage pxd wdp xcf", None),
-    Format("other film", "360 asf braw crm divx dv m2t m2v mxf nev ogv r3d rm tod vro", None),
+    Format("other film", "braw crm nev r3d", None),
 )
 """A file is of the first format whose signature it has and whose reader accepts it."""
 
@@ -80,6 +83,6 @@ def named(name: str) -> Format | None:
 def sniff(head: bytes, name: str = "") -> list[Format]:
     """Return the formats that a file with these first bytes and this name may have."""
     found = [each for each in FORMATS if each.signature and re.match(each.signature, head, re.S)]
-    if not found and (by_name := named(name)) and not by_name.signature:
+    if not found and (by_name := named(name)) and (not by_name.signature or by_name is VIDEO):
         return [by_name]
     return found

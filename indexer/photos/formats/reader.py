@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageErr
 from pillow_heif import options as heif_options
 
 from indexer.photos import formats
-from indexer.photos.errors import IsVideo, UnreadablePhoto, as_unreadable
+from indexer.photos.errors import UnreadablePhoto, as_unreadable
 from indexer.photos.formats.source import Source, Span
 from indexer.photos.limits import MAX_METADATA_BYTES, MAX_PIXELS
 from indexer.photos.metadata import iptc
@@ -39,6 +39,9 @@ class Contents:
     orientation: int | None = None
     """EXIF's flag, where the container and not the blocks decides it."""
     notes: list[str] = field(default_factory=list)
+    duration: float | None = None
+    fingerprint: int | None = None
+    """Where the picture's bytes cannot be listed, as in a video."""
 
 
 class Pixels(NamedTuple):
@@ -67,12 +70,20 @@ class Reader:
     def inspect(self) -> Contents:
         return Contents(self.format, self.open().size, [(0, self.source.size)], compressed=False)
 
+    def size(self) -> Size:
+        """Return about how many pixels `decode` works on."""
+        return self.inspect().size
+
     def decode(self, enough: Callable[[Size], Size]) -> Pixels:
         """Return the picture. Given its full size, `enough` tells the smallest that will do."""
         image = self.open()
         image.draft(None, enough(image.size))
         image.load()
         return Pixels(image, exif_orientation(image))
+
+    def frames(self, enough: Callable[[Size], Size]) -> Iterator[Pixels]:
+        """Yield the few pictures that stand for the file, beginning with `decode`'s."""
+        yield self.decode(enough)
 
     def open(self) -> ImageFile.ImageFile:
         """Return Pillow's image, with its header read and no pixel decoded."""
@@ -101,8 +112,6 @@ def reading(stream: BinaryIO, name: str = "") -> Iterator[Reader]:
                 if reader.accepts():
                     yield reader
                     return
-            elif found is formats.VIDEO:
-                raise IsVideo("a video, not a photo")
         raise UnreadablePhoto("not a photo in a supported format")
 
 

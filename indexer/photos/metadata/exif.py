@@ -1,5 +1,6 @@
 """EXIF, with the fields that Windows Explorer adds to it."""
 
+import struct
 from collections.abc import Mapping
 from typing import Any
 
@@ -40,6 +41,7 @@ def read(exif: Image.Exif) -> Fields:
             _degrees(gps, GPS.GPSLongitude, GPS.GPSLongitudeRef),
         ),
         legacy=[_windows(exif, Tag.XPKeywords)],
+        live_id=_live_id(shot.get(Tag.MakerNote)),
         from_lightroom="Lightroom" in _text(exif, Tag.Software),
         as_xmp=fields.as_xmp(
             {
@@ -56,6 +58,17 @@ def read(exif: Image.Exif) -> Fields:
 
 def _time(directory: Mapping[int, Any], tag: int, offset_tag: int) -> Time | None:
     return Time.parse(_text(directory, tag) + _text(directory, offset_tag))
+
+
+def _live_id(note: object) -> str | None:
+    """Return tag 17 of Apple's maker note, a big-endian directory after a 14-byte heading."""
+    if isinstance(note, bytes) and note.startswith(b"Apple iOS\0"):
+        end = min(16 + 12 * int.from_bytes(note[14:16]), len(note) - 11)
+        for start in range(16, end, 12):
+            tag, _, length, offset = struct.unpack_from(">HHII", note, start)
+            if tag == 17:
+                return fields.line(note[offset : offset + min(length, 64)].decode("latin-1"))
+    return None
 
 
 def _comment(value: object, endian: str | None) -> str:

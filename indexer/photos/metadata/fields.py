@@ -60,6 +60,7 @@ class Fields:
     """As the picture is stored, before it is turned upright."""
     regions_size: tuple[int, int] | None = None
     """Of the picture on which the faces were drawn."""
+    live_id: str | None = None
     from_lightroom: bool = False
     as_xmp: dict[str, list[str]] = field(default_factory=dict)
     """The IPTC or EXIF fields that a sidecar would hide, by the names that XMP has for them."""

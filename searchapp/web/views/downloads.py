@@ -41,8 +41,9 @@ def download() -> Response:
 
 def _originals(photos: Iterable[Photo]) -> Iterator[Member]:
     for photo in photos:
-        for path in filter(None, (photo.path, photo.raw_path)):
-            yield Member(str(path), path.name, partial(path.open, "rb"))
+        for path in filter(None, (photo.path, photo.raw_path, photo.clip_path)):
+            name = photo.name if path == photo.path else path.name
+            yield Member(str(path), name, partial(path.open, "rb"))
 
 
 def _resized(library: Library, photos: Iterable[Photo], size: int) -> Iterator[Member]:
@@ -50,4 +51,4 @@ def _resized(library: Library, photos: Iterable[Photo], size: int) -> Iterator[M
         return io.BytesIO(library.resized(photo, size))
 
     for photo in photos:
-        yield Member(str(photo.path), resized_name(photo.path.name), partial(content, photo))
+        yield Member(str(photo.path), resized_name(photo.name), partial(content, photo))

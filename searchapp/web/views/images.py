@@ -1,5 +1,9 @@
 """A catalogued photo's pixels. A request names a photo by its id, never by a path."""
 
+import re
+from pathlib import Path
+from typing import Any
+
 from flask import Blueprint, current_app, request, send_file
 from werkzeug import Response
 
@@ -15,6 +19,7 @@ blueprint = Blueprint("images", __name__, url_prefix="/photos/<int:photo_id>")
 
 _ZOOMED_SIZE = 6000
 
+_LONGEST_RANGE = 4 * 2**20
 FOR_GOOD = 365 * 24 * 3600
 """Seconds that a browser may keep what can never change at its address."""
 
@@ -45,9 +50,36 @@ def original(photo_id: int) -> Response:
     path = photo.raw_path if parameters.flag("raw") else photo.path
     if path is None:
         raise NotFoundError("This photo has no RAW file.")
+    name = download_name(photo.name if path == photo.path else str(path))
+    return _file(path, as_attachment=True, download_name=name)
+
+
+@blueprint.get("/video")
+def video(photo_id: int) -> Response:
+    """A video, or a Live Photo's clip, in the ranges that a player asks for."""
+    photo = library.photo(photo_id)
+    path = photo.clip_path if photo.details.duration is None else photo.path
+    if path is None:
+        raise NotFoundError("This photo has no video.")
+    # A paused player stops reading, which would hold one of the server's few threads.
+    if rest := re.fullmatch(r"bytes=(\d{1,18})-", request.headers.get("Range", "")):
+        request.environ["HTTP_RANGE"] += str(int(rest[1]) + _LONGEST_RANGE - 1)
+    kind = "video/webm" if path.suffix.lower() in (".webm", ".mkv") else "video/mp4"
+    return _file(path, mimetype=kind, download_name=download_name(str(path)))
+
+
+@blueprint.get("/frames")
+def frames(photo_id: int) -> Response:
+    photo = library.photo(photo_id)
     try:
-        name = download_name(str(path))
-        return _for_now(send_file(path, as_attachment=True, download_name=name, etag=False))
+        return _jpeg(photo, library.contact_sheet(photo))
+    except UnreadablePhoto:
+        return _for_now(thumbnail(photo_id))
+
+
+def _file(path: Path, **options: Any) -> Response:
+    try:
+        return _for_now(send_file(path, etag=False, **options))
     except OSError as error:
         raise NotFoundError(f"The original cannot be reached: {reason(error)}.") from error
 

@@ -28,6 +28,7 @@ def photo(photo_id: int) -> Data:
         "photo": describe.card(photo),
         "preview": f"/photos/{photo.id}/preview?v={photo.version}",
         "raw_path": photo.raw_path and str(photo.raw_path),
+        "clip_path": photo.clip_path and str(photo.clip_path),
         "folder": folder,
         "details": vars(details),
         "queries": {name: f"{name}:{quote(value)}" for name, value in filters.items() if value}
@@ -41,7 +42,7 @@ def photo(photo_id: int) -> Data:
 
 @page(blueprint, "/photos/<int:photo_id>/similar", "similar.html")
 def similar(photo_id: int) -> Data:
-    name = library.photo(photo_id).path.name
+    name = library.photo(photo_id).name
     return {**describe.listing(library.similar(photo_id)), "name": name, "photo_id": photo_id}
 
 

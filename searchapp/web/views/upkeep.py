@@ -26,6 +26,7 @@ def overview() -> Data:
     part, paging = parameters.requested_page(len(summary.problems), _PROBLEMS_A_PAGE)
     return vars(summary) | {
         "folders": [asdict(each) | {"query": folder_query(each.path)} for each in summary.folders],
+        "catalogues": list(map(asdict, summary.catalogues)),
         "problems": [problem._asdict() for problem in summary.problems[part]],
         "problem_count": len(summary.problems),
         "paging": paging,
@@ -64,6 +65,20 @@ def restore() -> Done:
     restored = library.restore(file.stream)
     indexing.rescan()
     return Done(str(restored), restored.edit, "/library")
+
+
+@action(blueprint, "/library/catalogues/<int:catalogue_id>/follow")
+def follow_catalogue(catalogue_id: int) -> Done:
+    library.follow_catalogue(catalogue_id)
+    indexing.rescan()
+    return Done("Reading the catalogue.", location="/library")
+
+
+@action(blueprint, "/library/catalogues/<int:catalogue_id>/forget")
+def forget_catalogue(catalogue_id: int) -> Done:
+    library.forget_catalogue(catalogue_id)
+    indexing.rescan()
+    return Done("The catalogue’s keywords left the library.", location="/library")
 
 
 @blueprint.get("/library/backup")

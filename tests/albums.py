@@ -41,6 +41,7 @@ def outings_album(root, untagged=()):
     for n in range(108):
         outing, colour = n // 6, list(COLOURS)[n % 3]
         tags = [WARMTH[colour], *([colour] if n % 4 else []), f"Events|Outing {outing}"]
+        tags += ["reds"] * (n % 12 in (0, 3))  # The machine gives only one of `red` and `reds`.
         tags += ["to print"] * (rng.random() < 0.3)
         taken = f"{date(2020, 2, 1) + timedelta(days=40 * outing):%Y:%m:%d} 12:{n % 6}0:00"
         path = root / "photos" / f"{n}.jpg"

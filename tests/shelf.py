@@ -30,7 +30,7 @@ class Shelf:
         self.storage = Storage(root / "library")
         self.storage.settings.features = "classic"
         self.storage.folders.add(self.folder)
-        self.searcher = Searcher(self.storage, self)
+        self.searcher = Searcher(self.storage, self.ranking)
         self.ids = {}
         self.doubts = {}
         self._fingerprints = itertools.count(1)

@@ -145,7 +145,7 @@ class Outcomes:
     paths: list[str]
     photo_ids: list[int] | None
     not_completed: list[str] = field(default_factory=list)
-    """The tags that are left out, because they do not spread."""
+    """The tags that are left out, because they do not spread or are a data set's people."""
 
     def needing_examples(self) -> list[TagOutcomes]:
         """Return the tags with few examples and a poor ranking, those losing most photos first."""
@@ -153,7 +153,7 @@ class Outcomes:
             ((1 - ranking) * tag.test_photos, tag)
             for tag in self.tags
             if (ranking := tag.average_precision) is not None
-            if ranking < 0.5 and tag.train_photos < _FEW_EXAMPLES
+            if ranking < 0.5 and tag.train_photos + tag.test_photos < _FEW_EXAMPLES
         ]
         return [tag for _, tag in sorted(losses, key=lambda each: -each[0])]
 

@@ -1,7 +1,7 @@
 """Searching a library: the one object that the pages, the API and the command line all ask."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -45,13 +45,19 @@ class Searcher:
     """Long-lived and thread-safe. Every answer reflects the edits made before it was asked for.
 
     A server that indexes in the background passes `follow`, as explained in `LiveIndex`.
+    Under the cut, a tag's photo ids and confidences come from `ranking`, or else are learnt live.
     """
 
     def __init__(
-        self, storage: Storage, live_scores: "LiveScores | None" = None, *, follow: bool = False
+        self,
+        storage: Storage,
+        ranking: Callable[[int], Ranking] | None = None,
+        *,
+        follow: bool = False,
     ) -> None:
         self._storage = storage
-        self._live_scores = live_scores
+        self._live_scores: LiveScores | None = None
+        self._ranking = ranking or (lambda tag_id: self.advisor.ranking(tag_id))
         self._index = LiveIndex(storage, follow=follow)
         self._likeness = Likeness(storage)
         self._lock = threading.Lock()
@@ -161,7 +167,7 @@ class Searcher:
 
     def _scorer(self, snapshot: Snapshot) -> TagScorer:
         cut = self._storage.settings.cut
-        return TagScorer(snapshot, self._names(), cut, lambda tag: self.advisor.ranking(tag))
+        return TagScorer(snapshot, self._names(), cut, self._ranking)
 
     def _names(self) -> TagNames:
         tree, names = self._storage.tags.tree(), self._last_names

@@ -11,6 +11,7 @@ from indexer.evaluation.search.held_out import HeldOutLibrary, keep_some
 from indexer.evaluation.search.retrieval import choose_queries
 from indexer.tagging.base import PhotoSet, Vocabulary
 from tagfill import Library
+from testkit.faces import store_faces
 from tests.albums import colour_album, indexed
 from tests.builders import write_photo, xmp
 from tests.evaluation.datasets import dataset_of
@@ -173,3 +174,15 @@ def test_calibrated_confidences_lie_on_the_diagonal():
     rows = reliability([MachineTags(confidences, rng.random(40_000) < confidences, 1, 1)])
     assert len(rows) == 10
     assert [row.right for row in rows] == pytest.approx([r.confidence for r in rows], abs=0.02)
+
+
+def test_people_are_measured_by_their_faces_on_whole_shoots(tmp_path):
+    library = Library(colour_album(tmp_path, 40).root)
+    shown = {photo.id: ["ann", "bob", "?", "ann bob"][photo.id % 4] for photo in library.photos()}
+    store_faces(library.storage, shown)
+    for name in "ann", "bob":
+        library.add_tag([each for each in shown if name in shown[each]], f"People|{name}")
+    library.learn()
+    people = library.evaluate().search.kinds["person"]
+    assert not people.within_shoots
+    assert min(people.overview.precision, people.overview.recall) > 0.9

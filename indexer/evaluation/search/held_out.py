@@ -8,12 +8,13 @@ from contextlib import closing, contextmanager
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, cast
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.search.cuts import CUTS
 from indexer.photos.facts import Details, Facts
 from indexer.photos.scan import Found
 from indexer.photos.tagnames import TagPath
@@ -27,8 +28,6 @@ from indexer.tagging.completion.completer import TagCompleter
 
 ScoredRows = tuple[np.ndarray, np.ndarray]
 """Rows of the data set and their scores, best first."""
-
-_LOWEST_CUT = 0.01
 
 
 def lineages(vocabulary: Vocabulary) -> list[list[int]]:
@@ -78,9 +77,9 @@ class HeldOutLibrary:
             for photo_id, (start, stop) in zip(self._ids, pairwise(suggested.indptr), strict=True)
         )
         self._scores = dict(zip(tag_ids[data.columns].tolist(), scores.T, strict=True))
-        self._settings, self._searcher = storage.settings, Searcher(storage, cast(Any, self))
+        self._settings, self._searcher = storage.settings, Searcher(storage, self._ranking)
 
-    def ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
+    def _ranking(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
         """Return every photo's id and confidence in a tag, for searches below the cut."""
         return self._ids, self._scores.get(tag_id, np.zeros(len(self._ids), np.float32))
 
@@ -98,8 +97,9 @@ class HeldOutLibrary:
         return self._rows[np.searchsorted(self._ids, results.ids)], results.scores
 
     def suggestions(self, words: Sequence[int]) -> list[ScoredRows]:
-        """Return each tag's machine results at the lowest cut that an owner can choose."""
-        cut, self._settings.cut = self._settings.cut, _LOWEST_CUT
+        """Return each tag's machine results at the lowest of the cuts that are measured."""
+        cut = self._settings.cut
+        self._settings.cut = min(cut, CUTS[0])
         found = [self.search([word], "machine") for word in words]
         self._settings.cut = cut
         return found

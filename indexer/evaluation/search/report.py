@@ -73,7 +73,9 @@ class _SearchReport:
         """Return the kinds that indexing the data set would store, for each word that spreads."""
         self._progress.start("Finding each tag's kind")
         fitted, columns = self._completer.fit(self._data.source), enumerate(self._data.columns)
-        return {w: _completed_as(fitted.kinds_[c]) for w, c in columns if fitted.spreads_[c]}
+        kinds = {w: _completed_as(fitted.kinds_[c]) for w, c in columns if fitted.spreads_[c]}
+        # Nobody has looked for faces in a data set's photos.
+        return {word: kind for word, kind in kinds.items() if kind != Kind.PERSON}
 
     def _test(self, split: Dataset, words: list[int]) -> None:
         """Measure these words on the split's test photos."""

@@ -16,7 +16,7 @@ from searchapp.web.twins import Data
 blueprint = Blueprint("compare", __name__)
 
 _MEASURES = {"average_precision": "mAP", "precision": "Precision", "recall": "Recall"}
-_SIDES = (Column("side", "", "text"), Column("label", "Result", "text"), *FIGURES)
+_SIDES = (Column("side", "Side", "text"), Column("label", "Result", "text"), *FIGURES)
 _TEST = (
     Column("measure", "Measure", "text"),
     Column("first", "A"),

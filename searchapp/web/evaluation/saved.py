@@ -85,6 +85,9 @@ def requested_search(run_id: str) -> SearchFigures:
 
 def _summary(run: Run) -> Plain:
     file = run.dataset.file
+    listed = [
+        len(result.outcomes.paths) for result in run.results if result.search and result.outcomes
+    ]
     return {
         "id": run.id,
         "version": run.version,
@@ -93,6 +96,7 @@ def _summary(run: Run) -> Plain:
         "own": file is None,
         "photos": "/".join(PurePath(file).parts[-2:]) if file else "Your library",
         "dataset": vars(run.dataset),
+        "held_out": max(listed, default=run.dataset.test_photos),
         "features": run.features,
         "study": study.title if (study := STUDIES.get(run.study or "")) else run.study,
         "searched": run.search is not None,

@@ -239,8 +239,9 @@ class Library:
         return self.searcher.advisor.topics()
 
     def warm_up(self) -> None:
-        """Load now what the first searches would wait for."""
+        """Load now what the first searches and `status` would wait for."""
         self.searcher.warm_up()
+        self.status()
 
     # Tags
 

@@ -174,6 +174,11 @@ class Hits(Sequence[Photo]):
         return Hits(self._storage, self.results.part(exact=False))
 
     @property
+    def best(self) -> "Hits":
+        """What “all” of a search means: the exact matches, or the look-alikes if there are none."""
+        return self.exact if 0 < self.results.exact_total < len(self) else self
+
+    @property
     def months(self) -> list["Month"]:
         """Each month and the rank at which it starts, if the hits are in order of time."""
         from indexer.search.timeline import months

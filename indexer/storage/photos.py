@@ -18,12 +18,12 @@ TAG_ID = np.dtype("<i4")
 CONFIDENCE = np.dtype("<f4")
 
 # Turning a photo leaves its file's fingerprint alone, but outdates its thumbnail and features.
-_UPRIGHT = "fingerprint + orientation - 1"
+UPRIGHT = "fingerprint + orientation - 1"
 # A bare year is no time, though SQLite would read it as a number.
 _HOURS = "iif(length(taken) >= 10, strftime('%s', taken) / 3600.0, NULL)"
 
 _SELECT = f"""
-SELECT id, {_UPRIGHT}, state, path, raw_path, clip_path, user_tags, rejected_tags, tag_ids,
+SELECT id, {UPRIGHT}, state, path, raw_path, clip_path, user_tags, rejected_tags, tag_ids,
     confidences, {", ".join(DETAILS)}
 FROM photos LEFT JOIN suggestions ON photo_id = id WHERE state != 'gone'
 """
@@ -119,7 +119,7 @@ class Photos:
         """The ids and fingerprints of all photos, or of those `among` some ids, in order of id."""
         where, parameters = ("", ()) if among is None else (f"AND id {IN_LIST}", (id_list(among),))
         rows = self._catalogue.execute(
-            f"SELECT id, {_UPRIGHT} FROM photos WHERE state IN ('present', ?) {where} ORDER BY id",
+            f"SELECT id, {UPRIGHT} FROM photos WHERE state IN ('present', ?) {where} ORDER BY id",
             "offline" if offline else "present",
             *parameters,
         )

@@ -1,10 +1,7 @@
 """A summary of the library, for `tagfill status` and the Library page."""
 
-import os
 from collections import Counter
 from dataclasses import dataclass
-
-import numpy as np
 
 from indexer.photos.catalogues import LIGHTROOM
 from indexer.storage.files import Problem
@@ -16,8 +13,6 @@ LIGHTROOM_NOTE = (
     "Lightroom has handled some of these photos, but none of them carries a keyword. It keeps "
     "keywords in its own catalogue: read that with `tagfill index --tags FILE.lrcat`."
 )
-
-_VIDEOS = "SELECT count(*) FROM photos WHERE duration IS NOT NULL AND state != 'gone'"
 
 
 @dataclass(frozen=True)
@@ -55,39 +50,29 @@ class Status:
 
 
 def status(storage: Storage) -> Status:
-    folders = [
-        FolderStatus(
-            f.id,
-            f.path,
-            _photos_in(storage, f.path),
-            _videos_in(storage, f.path),
-            f.offline,
-            f.exclude,
-        )
-        for f in storage.folders.all()
-    ]
-    photos, tagged, offline = storage.catalogue.execute(
-        "SELECT count(*), total(length(user_tags) > 0), total(state = 'offline')"
-        " FROM photos WHERE state != 'gone'"
-    ).fetchone()
-    waiting = storage.undescribed()[0]
+    photos, folders = storage.census.photos(), []
+    for each in storage.folders.all():
+        inside = storage.census.inside(photos, each.path)
+        counts = int(inside.sum()), int((inside & photos["video"]).sum())
+        folders.append(FolderStatus(each.id, each.path, *counts, each.offline, each.exclude))
+    done = storage.is_described(photos["id"], photos["fingerprint"])
     if storage.suggestions:
-        waiting = np.union1d(waiting, storage.suggestions.uncompleted(offline=False))
+        done &= photos["completed"]
     return Status(
         library=str(storage.root),
         features=storage.settings.features,
         folders=folders,
-        photos=photos,
-        tagged=int(tagged),
-        offline=int(offline),
-        videos=storage.catalogue.value(_VIDEOS),
+        photos=len(photos),
+        tagged=int(photos["tagged"].sum()),
+        offline=int(photos["offline"].sum()),
+        videos=int(photos["video"].sum()),
         in_cloud=sum(folder.in_cloud for folder in storage.folders.all()),
         catalogues=storage.other_catalogues.all(),
         left_out=dict(
             sum((Counter(f.left_out) for f in storage.folders.all()), Counter()).most_common()
         ),
         tags=sum(tag.owners for tag in storage.tags.tree().values()),
-        pending=len(waiting),
+        pending=int((~done & ~photos["offline"]).sum()),
         problems=storage.files.problems(),
         notes=[LIGHTROOM_NOTE] if lightroom_kept_its_keywords(storage) else [],
     )
@@ -95,25 +80,12 @@ def status(storage: Storage) -> Status:
 
 def lightroom_kept_its_keywords(storage: Storage) -> bool:
     """Whether Lightroom wrote some of the files, with no keyword, and its catalogue is unknown."""
-    return all(each.program != LIGHTROOM for each in storage.other_catalogues.all()) and (
-        storage.catalogue.value(
-            "SELECT max(EXISTS (SELECT 1 FROM keywords WHERE photo_id = files.photo_id"
-            f" AND NOT {IMPORTED})) FROM files WHERE from_lightroom"
+    value = storage.catalogue.value
+    return (
+        all(each.program != LIGHTROOM for each in storage.other_catalogues.all())
+        and bool(value("SELECT 1 FROM files WHERE from_lightroom LIMIT 1"))
+        and not value(
+            f"SELECT 1 FROM keywords WHERE NOT {IMPORTED} AND EXISTS"
+            " (SELECT 1 FROM files WHERE photo_id = keywords.photo_id AND from_lightroom) LIMIT 1"
         )
-        == 0
     )
-
-
-def _photos_in(storage: Storage, folder: str) -> int:
-    sql = "SELECT count(DISTINCT photo_id) FROM files WHERE NOT skipped"
-    return _count_in(storage, sql, folder)
-
-
-def _videos_in(storage: Storage, folder: str) -> int:
-    return _count_in(storage, _VIDEOS, folder)
-
-
-def _count_in(storage: Storage, sql: str, folder: str) -> int:
-    prefix = os.fsencode(os.path.join(folder, ""))
-    beyond = prefix[:-1] + bytes([prefix[-1] + 1])
-    return int(storage.catalogue.value(f"{sql} AND path > ? AND path < ?", prefix, beyond))

@@ -11,6 +11,7 @@ from indexer.features.groups import EMBEDDING, resolve
 from indexer.progress import Progress
 from indexer.storage import recovery
 from indexer.storage.catalogue import FILE_NAME, Catalogue
+from indexer.storage.census import Census
 from indexer.storage.curation import Curation
 from indexer.storage.edits import Edits
 from indexer.storage.face_marks import FaceMarks
@@ -59,6 +60,7 @@ class Storage:
         self.keywords = Keywords(self.catalogue, self.tags, self.photos, self.history)
         self.imports = Imports(self.catalogue, self.tags, self.keywords, self.photos)
         self.other_catalogues = OtherCatalogues(self.catalogue, self.settings, self.imports)
+        self.census = Census(self.catalogue)
         self.suggestions = Suggestions(self.catalogue)
         self.edits = Edits(self.catalogue, self.tags, self.photos, self.history)
         self.curation = Curation(self.catalogue, self.tags, self.photos, self.history, self.edits)
@@ -88,8 +90,12 @@ class Storage:
     def undescribed(self) -> tuple[np.ndarray, np.ndarray]:
         """The ids and fingerprints of the reachable photos that lack one of those groups."""
         ids, fingerprints = self.photos.fingerprints(offline=False)
-        done = np.all([self.features.has(group, ids, fingerprints) for group in self.groups()], 0)
+        done = self.is_described(ids, fingerprints)
         return ids[~done], fingerprints[~done]
+
+    def is_described(self, ids: np.ndarray, fingerprints: np.ndarray) -> np.ndarray:
+        """Return which of these photos have all those groups, computed from these pictures."""
+        return np.all([self.features.has(group, ids, fingerprints) for group in self.groups()], 0)
 
     def wants_faces(self) -> bool:
         """Return whether the owner has asked for faces, or has not ruled and has a person's tag."""

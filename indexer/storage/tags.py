@@ -7,7 +7,7 @@ owner wants the name again, by taking minus its own id as its parent.
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, ValuesView
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -117,6 +117,9 @@ class TagTree(Mapping[int, Tag]):
 
     def __len__(self) -> int:
         return len(self._tags)
+
+    def values(self) -> ValuesView[Tag]:
+        return self._tags.values()
 
     def children(self, tag_id: int = ROOT) -> list[Tag]:
         return [self._tags[child] for child in self._children.get(tag_id, ())]

@@ -47,7 +47,7 @@ def export(
     if form == "xmp" and min_confidence is not None and not (xmp_options["machine"] or query):
         note("--min-confidence changes nothing without --machine: only your tags are written.")
     library = library_at(root)
-    hits = None if query is None else library.search(query, min_confidence=min_confidence)
+    hits = None if query is None else library.search(query, min_confidence=min_confidence).best
     if form == "xmp":
         _write_xmp(library, photos=hits, min_confidence=min_confidence, **xmp_options)
     else:

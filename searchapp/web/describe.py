@@ -9,7 +9,7 @@ from indexer.search.documents import MAX_MACHINE
 from indexer.search.syntax import tag_query
 from indexer.storage.tags import Tag
 from searchapp.web.parameters import requested_page
-from searchapp.web.selection import best_kind, packed
+from searchapp.web.selection import packed
 from searchapp.web.services import library
 
 Plain = dict[str, Any]
@@ -60,7 +60,7 @@ def listing(hits: Hits, *, stacked: bool = False) -> Plain:
         "exact_total": hits.results.exact_total,
         "paging": paging,
         "photos": _stacked(hits, page) if stacked else [_hit(hits, photo) for photo in page],
-        "shown": packed(best_kind(hits)),
+        "shown": packed(hits.best),
         "months": [
             {"month": month.name, "count": month.photos, "page": month.rank // size + 1}
             for month in hits.months

@@ -34,18 +34,13 @@ def selected() -> list[int]:
             every = _unpacked(shown) + parameters.ids("photo")
         else:
             hits = requested_hits()
-            every = (hits if parameters.flag("look_alikes") else best_kind(hits)).ids
+            every = (hits if parameters.flag("look_alikes") else hits.best).ids
         ids = [each for each in dict.fromkeys(every) if each not in left_out]
     else:
         ids = parameters.ids("photo")
     if not ids:
         raise BadRequest("Select at least one photo.")
     return ids
-
-
-def best_kind(hits: Hits) -> Hits:
-    """Return what “all” of a search means: its exact matches, or its look-alikes if it has none."""
-    return hits.exact if 0 < hits.results.exact_total < len(hits) else hits
 
 
 def packed(hits: Hits) -> str:

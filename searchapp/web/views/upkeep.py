@@ -17,7 +17,7 @@ from searchapp.web.twins import Data, Done, action, page
 blueprint = Blueprint("upkeep", __name__)
 
 _PROBLEMS_A_PAGE = 50
-_FLAGS = ("fast",)
+_FLAGS = ("fast", "faces")
 
 
 @page(blueprint, "/library", "library.html")
@@ -51,7 +51,7 @@ def rescan() -> Done:
 def set_options() -> Done:
     options: dict[str, Any] = {}
     for name, current in _options().items():
-        if (given := parameters.text(name, current)) != current:
+        if (given := parameters.text(name) or current) != current:
             options[name] = parameters.flag(name) if name in _FLAGS else given
     library.configure(**options)
     indexing.rescan()

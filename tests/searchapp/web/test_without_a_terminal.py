@@ -150,3 +150,21 @@ def test_export_takes_only_a_querys_photos_in_every_format(travelled, tmp_path):
     theirs = write_photo(copy).read_bytes()
     assert "another file is already there" in travelled.run(*resize, code=1)
     assert copy.read_bytes() == theirs
+
+
+def test_the_library_pages_counts_follow_every_change(owner):
+    def counts():
+        status = owner.get("/library")
+        return status["photos"], status["tagged"], [each["photos"] for each in status["folders"]]
+
+    owner.start_with(a=["cat"], b=[])
+    assert counts() == (2, 1, [2])
+    owner.edit("add", "boat", "b")
+    assert counts() == (2, 2, [2])
+    write_photo(owner.photos / "trip/c.jpg", 7)
+    write_photo(owner.photos / "trip 2/d.jpg", 8)
+    (owner.photos / "a.jpg").unlink()
+    owner.index(owner.photos / "trip")
+    assert (counts(), owner.get("/library")["pending"]) == ((3, 1, [3, 1]), 0)
+    owner.post("/library/options", features="rgb")
+    assert owner.get("/library")["pending"] == 3

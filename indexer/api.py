@@ -29,6 +29,7 @@ from indexer.storage.tags import Tag
 from indexer.tagging.kinds import Kind
 
 if TYPE_CHECKING:
+    from indexer.completion.questions import Stretch
     from indexer.completion.topics import Topic
     from indexer.evaluation.runs import Run, SavedRuns
     from indexer.evaluation.spot_checks import SpotChecker
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from indexer.search.results import Sort
     from indexer.search.searcher import Searcher, TagCount
     from indexer.storage.restore import Restored
-    from indexer.tagging.completion.explanation import Explanation
+    from indexer.tagging.completion.evidence.base import Explanation
 
 PhotoLike = Photo | int
 Photos = PhotoLike | Iterable[PhotoLike]
@@ -236,7 +237,7 @@ class Library:
 
     def topics(self) -> list["Topic"]:
         """Return groups of tags that go together, each with its photos."""
-        return self.searcher.advisor.topics()
+        return self.searcher.live_scores.topics()
 
     def warm_up(self) -> None:
         """Load now what the first searches and `status` would wait for."""
@@ -282,12 +283,16 @@ class Library:
 
     def questions(self, tag: TagLike, limit: int = 10) -> list[Photo]:
         """Return the photos most worth confirming or rejecting. `score` is the confidence."""
-        asked = dict(self.searcher.advisor.questions(self.tag(tag).id, limit))
+        asked = dict(self.searcher.live_scores.questions(self.tag(tag).id, limit))
         return list(fetch_photos(self.storage, list(asked), list(asked.values())))
+
+    def stretches(self, tag: TagLike, limit: int = 1) -> list["Stretch"]:
+        """Return, for a place or an occasion, runs of photos that one answer can settle."""
+        return self.searcher.live_scores.stretches(self.tag(tag).id, limit)
 
     def explain(self, photo: PhotoLike, tag: TagLike) -> "Explanation":
         """Return the evidence for a machine tag on a photo."""
-        return self.searcher.advisor.explain(self.photo(photo).id, self.tag(tag).id)
+        return self.searcher.live_scores.explain(self.photo(photo).id, self.tag(tag).id)
 
     @cached_property
     def people(self) -> "People":

@@ -21,7 +21,7 @@ def path_of(tag):
 class Shelf:
     """Photos are known by their path under the folder `Album`, without `.jpg`.
 
-    It stands in for the advisor too: `doubts` holds each tag's ranking below the stored ones.
+    It stands in for `LiveScores` too: `doubts` holds each tag's ranking below the stored ones.
     """
 
     def __init__(self, root):

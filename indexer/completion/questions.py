@@ -1,6 +1,6 @@
 """Choosing what Review asks. Confidences come by photo id, with 0 where there is no question."""
 
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from indexer.tagging.completion.training_set import spaced
 _PAUSE = 2
 """Hours without a photo that end a stretch."""
 _WORTH_ASKING = 0.02
+_PARTS_OF_DAY = ("night", "morning", "afternoon", "evening")
 
 
 class Stretch(NamedTuple):
@@ -21,6 +22,12 @@ class Stretch(NamedTuple):
     end: datetime
     confidence: float
     """The mean over its photos."""
+
+    @property
+    def part_of_day(self) -> str | None:
+        """Such as `afternoon`, or None if it spans several or its photos have bare dates."""
+        first, last = (_PARTS_OF_DAY[each.hour // 6] for each in (self.start, self.end))
+        return first if first == last and self.end.time() != time() else None
 
 
 def doubtful_photos(
@@ -39,8 +46,9 @@ def doubtful_stretches(confidences: np.ndarray, hours: np.ndarray, limit: int) -
     """Return stretches, first the one in which an answer is expected to settle the most doubt."""
     ids = np.flatnonzero((confidences >= _WORTH_ASKING) & ~np.isnan(hours))
     ids = ids[np.argsort(hours[ids], kind="stable")]
-    breaks = (np.diff(hours[ids]) > _PAUSE) | (np.diff((hours[ids] - 4) // 24) > 0)
-    groups = np.split(ids, np.flatnonzero(breaks) + 1) if len(ids) else []
+    days = (hours[ids] - 4) // 24  # An evening may run on past midnight.
+    breaks = (np.diff(hours[ids]) > _PAUSE) | (np.diff(days) > 0)
+    groups = [each for each in np.split(ids, np.flatnonzero(breaks) + 1) if len(each) > 2]
     groups.sort(key=lambda group: -np.sum(confidences[group] * (1 - confidences[group])))
     return [
         Stretch(

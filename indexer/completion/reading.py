@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from indexer.completion import archive, checkpoint
 from indexer.completion.faces import FaceReader
 from indexer.completion.words import TextVectors, lexicon, listed_kinds, starter_words
+from indexer.photos.places import is_place_name
 from indexer.progress import Progress
 from indexer.storage.photos import Labels
 from indexer.storage.storage import Storage
@@ -18,6 +19,7 @@ from indexer.tagging.completion.completer import TagCompleter
 from indexer.tagging.completion.context import context_groups
 from indexer.tagging.completion.stamps import digest, padded
 from indexer.tagging.completion.training_set import TrainingSet, only_rows
+from indexer.tagging.kinds import Kind
 
 _EPOCH = 719_163
 """1 January 1970, as `date.toordinal` counts."""
@@ -102,7 +104,7 @@ class LibraryReader:
             self.lexicon,
             digest(store.fingerprints(groups[0])[:n], salt),
             starter=frozenset(self._starter(tree) if only is None else [only]),
-            listed=listed_kinds(),
+            listed=self._listed(tree),
             people=frozenset(tag.id for tag in tree.values() if tag.person),
             kinds={tag.id: tag.chosen_kind for tag in tree.values() if tag.chosen_kind},
             always=frozenset(tag.id for tag in tree.values() if tag.override),
@@ -124,6 +126,11 @@ class LibraryReader:
             ids = sorted({each for tag_id in needed for each in tree[tag_id].lineage})
             vocabulary.text[ids] = self.words.encode([tree[i].name for i in ids], self._progress)
         return vocabulary
+
+    def _listed(self, tree: TagTree) -> dict[str, Kind]:
+        """Without the text model, the names of towns and countries stand in for its reading."""
+        names = () if self.words else (tag.name.lower() for tag in tree.values())
+        return dict.fromkeys(filter(is_place_name, names), Kind.PLACE) | listed_kinds()
 
     def _starter(self, tree: TagTree) -> list[int]:
         words = starter_words(self._storage.settings.starter) if self.words else []

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MAX_STARTER_WORDS = 20_000
 _BATCH = 8
+_ANIMALS = ("mammals", "birds", "creatures")
 _LONGEST = 200
 """Characters. The text model reads no further."""
 
@@ -81,6 +82,7 @@ def lexicon(model: "Model", progress: Progress | None = None) -> Lexicon:
         known = Lexicon.learn(
             vectors.encode(everyday),
             vectors.encode(lists["everyday"]["people"]),
+            vectors.encode([word for group in _ANIMALS for word in lists["everyday"][group]]),
             {kind: vectors.encode(words) for kind, words in lists["samples"].items()},
         )
         archive.save(_lexicon_path(model), known)

@@ -57,14 +57,14 @@ class Searcher:
     ) -> None:
         self._storage = storage
         self._live_scores: LiveScores | None = None
-        self._ranking = ranking or (lambda tag_id: self.advisor.ranking(tag_id))
+        self._ranking = ranking or (lambda tag_id: self.live_scores.ranking(tag_id))
         self._index = LiveIndex(storage, follow=follow)
         self._likeness = Likeness(storage)
         self._lock = threading.Lock()
         self._last_names: TagNames | None = None
 
     @property
-    def advisor(self) -> "LiveScores":
+    def live_scores(self) -> "LiveScores":
         """Made on first use, because it imports the learning libraries."""
         with self._lock:
             if self._live_scores is None:

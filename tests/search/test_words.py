@@ -188,7 +188,7 @@ def test_a_parent_folders_name_is_found_for_as_long_as_it_is_followed(shelf):
     assert (shelf.find(quote(parent.name)), shelf.find("album")) == ([], ["a"])
 
 
-def test_min_confidence_0_ranks_every_photo_by_the_advisors_tail(shelf):
+def test_min_confidence_0_ranks_every_photo_by_live_scores(shelf):
     for name in ("new", "faint", "fainter"):
         shelf.add(name)
     shelf.add("stored", machine={"cat": 0.3})

@@ -48,7 +48,9 @@ def word(name, meanings=None):
 def lexicon():
     everyday = np.array([word(name) for name in (*THINGS, *"abcdefghijklmnopqrstuvwxyz")])
     samples = {k: np.array([word(k, (k.value, f"{k}{i}")) for i in range(20)]) for k in Kind}
-    return Lexicon.learn(everyday, word("woman")[None] - 0.1 * direction("woman"), samples)
+    return Lexicon.learn(
+        everyday, word("woman")[None] - 0.1 * direction("woman"), word("dog")[None], samples
+    )
 
 
 def photos_of(thing, start=0, stop=EACH):

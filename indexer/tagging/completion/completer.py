@@ -14,6 +14,7 @@ from indexer.tagging.completion.evidence.base import Batch, Explanation, Measure
 from indexer.tagging.completion.settings import CompletionSettings
 from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.stamps import Stamps, digest, padded
+from indexer.tagging.completion.starter import StarterWords
 from indexer.tagging.completion.training_set import TrainingSet, coarse, rows_of
 from indexer.tagging.kinds import Kind
 from indexer.tagging.neighbours import blocks
@@ -105,10 +106,17 @@ class TagCompleter:
     def candidates(
         self, photos: Photos, columns: np.ndarray, given: csr_array | None = None
     ) -> np.ndarray:
-        """Return `predict_proba`, but 0 where the tag is not offered or has been ruled on."""
+        """Return `predict_proba` as it is offered unasked.
+
+        Starter words are less sure, and a tag has 0 where it is not offered or has been ruled on.
+        """
         confidences = np.zeros((len(photos), len(columns)), np.float32)
         offered = self.offered_[columns]
         confidences[:, offered] = self.if_spread(photos, columns[offered], given)
+        if (unasked := offered & (self.data.counts[columns] == 0)).any():
+            vectors = self._batch(photos, slice(None)).vectors
+            limits = self._starter.limits(vectors, columns[unasked])
+            confidences[:, unasked] = np.minimum(confidences[:, unasked], limits)
         if given is None:
             given = photos.tags if isinstance(photos, PhotoSet) else self._ruled[photos]
         confidences[(given @ self._stand_ins)[:, columns].nonzero()] = 0
@@ -119,7 +127,6 @@ class TagCompleter:
         columns = np.flatnonzero(self.offered_)
         owners = self.data.counts[columns] > 0
         confidences = self.candidates(photos, columns, given)
-        confidences = selection.discounted(confidences, ~owners, self._starter_share)
         photo, tag = selection.best(confidences, owners, self.settings).nonzero()
         values = selection.rounded(confidences[photo, tag])
         return csr_array((values, (photo, columns[tag])), (len(photos), self.data.width))
@@ -153,7 +160,7 @@ class TagCompleter:
         )
         kinds = (self._scored_as[:, None] == judging.KINDS).argmax(axis=1)
         return Stamps(
-            digest(*rows, *said, self.space.stamp_, self._starter_share),
+            digest(*rows, *said, self.space.stamp_, self._starter.stamp),
             digest(*columns, kinds, self._traits) * self.offered_,
         )
 
@@ -186,7 +193,9 @@ class TagCompleter:
         if whole:
             self.usual_kinds_ = judging.usual_kinds(probabilities[data.counts > 1])
         self.judged_ = padded(self.judged_, data.width)
-        self.judged_[columns] = judging.KINDS[(probabilities * self.usual_kinds_).argmax(axis=1)]
+        self.judged_[columns] = judging.choose(
+            probabilities, self.usual_kinds_, data.counts[columns]
+        )
         self.reasons = {
             column: rule or judging.REASONS[Kind(self.judged_[column])]
             for column, rule in zip(columns.tolist(), rules, strict=True)
@@ -216,7 +225,8 @@ class TagCompleter:
         self._stand_ins = csr_array((np.ones(data.width), (own, stand_ins)), (data.width,) * 2)
         self._ruled = (data.examples + data.rejections).tocsr()
         owners = coarse(np.sum(subjects & (data.counts > 0)))
-        self._starter_share = 1 / (1 + owners // 8 * 8 / self.settings.own_vocabulary)
+        share = 1 / (1 + owners // 8 * 8 / self.settings.own_vocabulary)
+        self._starter = StarterWords(data, self.space, share)
 
     def _batch(self, photos: Photos, block: slice) -> Batch:
         if isinstance(photos, PhotoSet):

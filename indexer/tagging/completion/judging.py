@@ -65,6 +65,11 @@ def reads_like_name(data: TrainingSet, column: int) -> bool:
     return is_open and _reading(data, column)[_PERSON] > 0.5
 
 
+def choose(probabilities: np.ndarray, usual: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Return (c,) the likeliest kinds. What is `usual` matters less to a tag with many examples."""
+    return KINDS[(probabilities * usual ** (4 / (3 + counts[:, None]))).argmax(axis=1)]
+
+
 def usual_kinds(probabilities: np.ndarray) -> np.ndarray:
     """Return (kinds,) how much the owner's tags, judged one by one, favour each kind."""
     counts = probabilities.sum(axis=0)
@@ -80,13 +85,19 @@ def _likelihoods(measures: Measures, counts: np.ndarray) -> np.ndarray:
         return 12 ** (np.clip((skill - even) / (full - even), -2, 1) * examples / (examples + 1))
 
     others = np.maximum(counts - 1, 0)
-    lead = np.maximum(measures["text lead"], measures["linear lead"] * others / (others + 1))
-    measured = np.where(measures["trust"] > 0, counts, others)
+    lead = np.maximum(measures["text lead"], measures["linear lead"] * others / (others + 1) / 2)
+    # One photo that does not show its word says more than one that does.
+    measured = np.where(measures["trust"] > 0, counts * np.where(lead < 0.9, 10, 1), others)
     subject = ratio(lead, 0.9, 1.6, measured)
     when, where = (
-        ratio(np.maximum(measures[f"{group} lift"], 0), 0.1, 0.3, others)
-        for group in ("time", "position")
+        ratio(np.maximum(lift, 0), 0.1, 0.3, others * np.maximum(known, lift > 0))
+        for lift, known in (
+            (measures["time lift"], measures["time known"]),
+            (measures["position lift"], measures["position known"]),
+        )
     )
+    # A subject comes in bursts too, so time says little against looks that hold across trips.
+    subject *= np.where((measures["trips"] > 1) & (subject > 6), np.sqrt(np.maximum(when, 1)), 1)
     place = np.where(measures["position known"] >= 0.5, where, when)
     place *= np.where(measures["trips"] > 1, 1.25, 0.8)
     person = ratio(measures["people"], 0.65, 1, counts)
@@ -124,8 +135,8 @@ def _prior(
     if data.lexicon:
         # Rose and Hazel are words too, but then the text model does not find them in the photos.
         misread = prior[_SUBJECT] * (1 - trust) * name.istitle()
-        # A name on photos without people is a pet's or a boat's.
-        pet = (prior[_PERSON] + misread) * (people < 0.6)
+        # A name on several photos without people is a pet's or a boat's.
+        pet = (prior[_PERSON] + misread) * (people < 0.6) * (data.counts[column] > 1)
         prior[[_SUBJECT, _PERSON]] += pet - misread, misread - pet
     # Whatever spreads by its looks would take the place or occasion above it along.
     if any(_reading(data, above)[_SURROUNDINGS].sum() > 0.8 for above in data.ancestors(column)):

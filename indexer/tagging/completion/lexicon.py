@@ -20,14 +20,20 @@ class Lexicon:
     """(e, d) unit text vectors of words for things that can be seen."""
     people: np.ndarray
     """(d,) the mean vector of the everyday words for people."""
+    animals: np.ndarray
+    """(a, d) the vectors of the everyday words for animals."""
     classifier: np.ndarray
     """(kinds, d + 1) a linear classifier of words, its intercepts last."""
 
     @classmethod
     def learn(
-        cls, everyday: np.ndarray, people: np.ndarray, samples: Mapping[str, np.ndarray]
+        cls,
+        everyday: np.ndarray,
+        people: np.ndarray,
+        animals: np.ndarray,
+        samples: Mapping[str, np.ndarray],
     ) -> Self:
-        """Learn from the vectors of everyday words, those for people, and each kind's samples."""
+        """Learn from everyday words, those for people and animals, and each kind's samples."""
         from sklearn.linear_model import LogisticRegression  # Slow to load, and needed once.
 
         groups = [
@@ -39,7 +45,7 @@ class Lexicon:
         fitted = LogisticRegression(C=30, class_weight="balanced", max_iter=1000)
         fitted.fit(np.vstack(groups) - centre, kinds)
         classifier = np.column_stack([fitted.coef_, fitted.intercept_ - fitted.coef_ @ centre])
-        return cls(groups[0], people.mean(axis=0), classifier.astype(np.float32))
+        return cls(groups[0], people.mean(axis=0), animals, classifier.astype(np.float32))
 
     @cached_property
     def centre(self) -> np.ndarray:
@@ -60,6 +66,11 @@ class Lexicon:
         odds = np.exp(self.classifier @ np.append(word, 1))
         return dict(zip(Kind, (odds / odds.sum()).tolist(), strict=True))
 
+    def names_animals(self, words: np.ndarray) -> np.ndarray:
+        """Return (c,) whether the words with these centred unit vectors are akin to an animal's."""
+        animals = self.animals - self.centre
+        return (words @ animals.T / np.linalg.norm(animals, axis=1)).max(axis=1) > AKIN
+
     def shows_people(self, vectors: np.ndarray) -> np.ndarray:
         """Return (n,) whether there seem to be people in the photos with these embeddings."""
         return vectors @ (self.people - self.centre) > _SHOWS_PEOPLE
@@ -69,5 +80,5 @@ class Lexicon:
 
         A wide view never does, since the embedding misses people who are small in it.
         """
-        subject = (vectors @ (self.everyday - self.centre).T).argmax(axis=1)
+        subject = (vectors @ (self.everyday[: len(close_ups)] - self.centre).T).argmax(axis=1)
         return close_ups[subject] & (vectors @ (self.people - self.centre) < _SHOWS_NOBODY)

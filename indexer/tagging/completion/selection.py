@@ -37,18 +37,6 @@ def stand_ins(
     return offered
 
 
-def discounted(confidences: np.ndarray, starter: np.ndarray, share: float) -> np.ndarray:
-    """Return (n, c) confidences with those of the `starter` columns lowered, as nobody asked.
-
-    They keep a `share` of their odds, and less beside a likelier tag: a tiger matches `lion` too.
-    """
-    odds = confidences / (1 - confidences)
-    best = odds.max(axis=1, keepdims=True, initial=1e-30)
-    odds = odds[:, starter] * share * np.sqrt(odds[:, starter] / best)
-    confidences[:, starter] = odds / (1 + odds)
-    return confidences
-
-
 def best(confidences: np.ndarray, owners: np.ndarray, settings: CompletionSettings) -> np.ndarray:
     """Return (n, c) which candidates to store. `owners` marks the (c,) columns with examples."""
     kept = confidences >= np.minimum(_nth(confidences, settings.candidates), settings.likely)

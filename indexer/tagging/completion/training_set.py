@@ -84,10 +84,14 @@ class TrainingSet:
         present = np.isin(np.arange(len(self.photos)), self.rows)
         pictures = present if self.pictures is None else self.pictures
         rows = digest(np.arange(len(present)), pictures, self.days) * present
+        ruled = (matrix.T.astype(np.uint64) @ rows for matrix in (self.examples, self.rejections))
+        return Stamps(rows, digest(self.name_stamps, *ruled))
+
+    @cached_property
+    def name_stamps(self) -> np.ndarray:
         names = np.array([zlib.crc32(ascii(name).encode()) for name in self.vocabulary.names])
         read = names if self.words is None else np.count_nonzero(self.words, axis=1) > 0
-        ruled = (matrix.T.astype(np.uint64) @ rows for matrix in (self.examples, self.rejections))
-        return Stamps(rows, digest(names, read, *ruled))
+        return digest(names, read)
 
     def ruled_on(self, columns: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return the rows on which the owner gave or rejected any of the tags."""

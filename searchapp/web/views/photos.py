@@ -55,6 +55,7 @@ def why(photo_id: int, tag_id: int) -> Data:
         "photo": describe.card(photo),
         "tag": describe.tag_link(library.tag(tag_id)),
         "shares": [{"name": n, "share": float(s)} for n, s in shares if s >= _LEAST_SHOWN],
+        "reasons": explanation.reasons,
         "neighbours": describe.cards(explanation.neighbours),
         "given": describe.tag_links(explanation.given),
     }

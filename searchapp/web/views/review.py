@@ -2,6 +2,7 @@
 
 from flask import Blueprint
 
+from indexer.photos.places import place_of
 from indexer.records import Photo
 from indexer.storage.tag_lookup import typed_path
 from searchapp.web import describe, parameters
@@ -14,6 +15,8 @@ from searchapp.web.views import edits
 blueprint = Blueprint("review", __name__)
 
 QUESTIONS = 10
+_SHOWN = 12
+"""Photos of a stretch, from its first to its last."""
 _TAGS_A_PAGE = 36
 _MOST_SKIPPED = 240
 
@@ -46,6 +49,7 @@ def review(tag_id: int) -> Data:
     return {
         "tag": describe.tag_summary(tag_id),
         "skipped": skipped,
+        "stretch": _stretch(tag_id, skipped),
         "questions": questions,
         "upcoming": _questions(worth_asking, skipped + shown),
     }
@@ -69,6 +73,24 @@ def learn() -> Done:
     added = edits.add()
     message = f"{added.message} Now say which of these are right."
     return Done(message, added.edit, f"/review/{added.data['tags'][0]}", added.data)
+
+
+def _stretch(tag_id: int, skipped: list[int]) -> Plain | None:
+    """The best stretch of time to ask about. One is skipped by skipping its first photo."""
+    stretches = library.stretches(tag_id, len(skipped) + 1)
+    if (stretch := next((s for s in stretches if s.photo_ids[0] not in skipped), None)) is None:
+        return None
+    ids = stretch.photo_ids
+    place = place_of(library.photo(ids[len(ids) // 2]).details)
+    shown = {ids[(len(ids) - 1) * step // (_SHOWN - 1)]: None for step in range(_SHOWN)}
+    return {
+        "ids": ids,
+        "day": stretch.start.date().isoformat(),
+        "part_of_day": stretch.part_of_day,
+        "place": place[:3][-1] if place else None,
+        "confidence": stretch.confidence,
+        "photos": describe.cards(list(shown)),
+    }
 
 
 def _questions(worth_asking: list[Photo], left_out: list[int]) -> list[Plain]:

@@ -7,6 +7,7 @@ from indexer.tagging.completion import selection
 from indexer.tagging.completion.completer import TagCompleter
 from indexer.tagging.completion.settings import CompletionSettings
 from indexer.tagging.completion.shoots import shoots
+from indexer.tagging.completion.space import unit
 from indexer.tagging.completion.tagger import Completion
 from tests.tagging.world import (
     EACH,
@@ -132,3 +133,18 @@ def test_photos_of_one_tight_kind_are_not_one_shoot():
     rng = np.random.default_rng(0)
     vectors = rng.standard_normal((3, 32)).repeat(25, axis=0) + 0.1 * rng.standard_normal((75, 32))
     assert len(set(shoots(vectors.astype(np.float32)))) == 75
+
+
+def test_near_starter_words_compete_and_no_animals_word_lands_on_a_person():
+    tags = dict.fromkeys(["tiger", "dog", "woman", "giraffe"], NONE)
+    data = world(tags, starter=frozenset(range(4)))
+    vectors = data.photos.features["embedding"]
+    vectors[:2] = unit(
+        vectors[photos_of("tiger", 0, 1)] + 0.5 * vectors[photos_of("giraffe", 0, 1)]
+    )
+    vectors[1] = unit(vectors[2] + vectors[photos_of("woman")[0]])
+    completer = TagCompleter().fit(data)
+    stored = completer.suggest(np.arange(3)).toarray()
+    assert stored[0, 3] < stored[0, 0] / 2
+    assert completer.predict_proba(np.arange(3))[1, 1] > 0.5
+    assert stored[1, 1] == 0

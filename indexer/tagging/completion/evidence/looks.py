@@ -17,6 +17,7 @@ from indexer.tagging import appearance
 from indexer.tagging.completion.evidence.base import Batch, Evidence, Measures, Terms, Tick
 from indexer.tagging.completion.lexicon import AKIN
 from indexer.tagging.completion.settings import CompletionSettings
+from indexer.tagging.completion.shoots import shoots
 from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.stamps import changed, digest, padded
 from indexer.tagging.completion.training_set import TrainingSet, rows_of, spaced
@@ -105,17 +106,19 @@ class Looks(Evidence):
         rows = spaced(every, self.settings.max_examples)
         vectors, days = space.vectors[rows], data.days[rows]
         whitened = self._whiten(vectors)
-        # An undated photo is a shoot, and a trip, of its own.
-        dates, shoot = np.unique(np.where(days < 0, -99 * (rows + 1), days), return_inverse=True)
+        # Examples are left out a trip at a time, or else with their near-duplicates.
+        burst = shoots(vectors, library=self._background)
+        dates, shoot = np.unique(np.where(days < 0, -99 * (burst + 1), days), return_inverse=True)
         trip = np.cumsum(np.diff(dates, prepend=dates[0]) > _TRIP_GAP)[shoot]
-        fold = trip if trip.any() else np.arange(len(rows))
+        fold = trip if trip.any() else burst
         sums = np.eye(fold.max() + 1, dtype=np.float32)[fold].T @ whitened
         directions = np.vstack([sums.sum(axis=0) - sums, sums.sum(axis=0)])
         directions /= np.sqrt(directions**2 @ (space.variances_ * self._scales**2) + 1e-9)[:, None]
         linear = self._unwhiten(directions[-1])
-        # The lower half of the scores is the background, even where the tag is common.
-        low, median = np.quantile(self._background @ linear[:-1] + linear[-1], [0.16, 0.5])
-        deviation = np.hypot(median - low, 0.2 + 2 / np.sqrt(len(self._background)))
+        # The background is told by its lowest scores, which holds even where the tag is common.
+        low, high = np.quantile(self._background @ linear[:-1] + linear[-1], [0.06, 0.3])
+        median = high + (high - low) / 2
+        deviation = np.hypot(high - low, 0.2 + 2 / np.sqrt(len(self._background)))
         linear[-1] -= median
         self.directions_[column, 1] = linear = linear / deviation
         lead = (np.vecdot(whitened, directions[fold]).mean() - median) / deviation
@@ -167,14 +170,14 @@ def _along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
     return scores
 
 
-def _trust(lead: float, shoots: int) -> float:
+def _trust(lead: float, examples: int) -> float:
     """Return the probability that the text model means by a word what the owner does.
 
     This is Bayes' rule on how far above other photos the text match puts the examples.
     """
 
     def log_density(mean: float, variance: float) -> float:
-        variance += 1 / shoots
+        variance += 1 / examples
         return -((min(lead, 2.5) - mean) ** 2 / variance + np.log(variance)) / 2
 
     return float(expit(1 + log_density(2.5, 1.0) - log_density(0, 0.3)))

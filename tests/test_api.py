@@ -65,8 +65,12 @@ def test_the_manuals_examples_run_as_plain_scripts(tmp_path):
         )
         assert (done.returncode, done.stderr) == (0, "")
         printed.append(done.stdout)
-    assert printed[0].count("('Rex', 'user', 1.0)") == 3
-    assert "2020-01-07 12:00:00 [('cat', 'user', 1.0)" in printed[0]
+    lines = printed[0].splitlines()
+    assert len(lines) == 7
+    for line in lines:
+        assert ("('Rex', 'user', 1.0)" in line) == ("'dog'" in line and "'beach'" not in line)
+    assert lines[6].startswith("2020-01-07 12:00:00")
+    assert "('cat', 'user', 1.0)" in lines[6]
     assert "path,tags,machine_tags" in printed[1]
     assert (tmp_path / "decisions.json").exists()
 

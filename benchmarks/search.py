@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 import click
@@ -17,13 +18,13 @@ import numpy as np
 
 from benchmarks.search_peers import Tantivy, Whoosh
 from benchmarks.synthetic import World
+from indexer.api import Library
 from indexer.completion.words import lexicon
 from indexer.locking import sole_holder
 from indexer.progress import Progress
 from indexer.search.publish import publish
 from indexer.search.searcher import Searcher
 from indexer.storage.storage import Storage
-from searchapp.background import Indexing
 
 PAGE = 100
 TAGFILL = [sys.executable, "-m", "searchapp"]
@@ -126,18 +127,30 @@ def searching(storage: Storage, appearance: bool) -> None:
 
     report("A tag search with facets", percentiles(milliseconds(whole, texts)))
     report("  with an edit before it", percentiles(milliseconds(after_an_edit, texts[:41])))
-    client = create_app(storage, Indexing(storage)).test_client()
+    library = Library(storage.root, serving=True)
+    client = create_app(library).test_client()
 
-    def page(text: str) -> None:
-        if (status := client.get("/search", query_string={"q": text}).status_code) != 200:
-            raise click.ClickException(f"The results page answered {status}.")
+    def get(address: str) -> None:
+        if (status := client.get(address).status_code) != 200:
+            raise click.ClickException(f"{address} answered {status}.")
 
-    target = "p95 30 ms; 100 at a million"
-    report("A whole results page", percentiles(milliseconds(page, texts)), target)
+    def pages(what: str, addresses: Sequence[str], target: str = "p95 50 ms") -> None:
+        report(what, percentiles(milliseconds(get, addresses)), target)
+
+    def results(queries: Sequence[str]) -> list[str]:
+        return [f"/search?{urlencode({'q': query})}" for query in queries]
+
+    areas, towns = library.places()
+    spoken = [f"photos from {town.place[-1]} since {2005 + n % 5}" for n, town in enumerate(towns)]
+    pages("The results page of tags", results(texts))
+    pages("  of a place and a date", results(spoken[:41]))
+    pages("  of most of the library", results([f"rating:{n % 3}.." for n in range(41)]))
+    pages("Places", ["/places", *(f"/places?in={area.place[0]}" for area in areas[:10])] * 4)
     if appearance:
-        if not searcher.search("walrus on ice").by_appearance:
+        if not library.search("walrus on ice").results.by_appearance:
             raise click.ClickException("The phrase was not matched by appearance.")
-        report("A new phrase, by appearance", percentiles(milliseconds(whole, PHRASES)), "150 ms")
+        pages("The results page of a new phrase", results(PHRASES), "p95 150 ms")
+        pages("  and its next page", [f"{each}&page=2" for each in results(PHRASES[-1:] * 21)])
 
     def command(text: str) -> None:
         arguments = ["search", text, "--library", str(storage.root)]
@@ -175,7 +188,7 @@ def server_start(storage: Storage) -> None:
 @click.option("--tags-only", is_flag=True, help="Leave out the embedding and the peers.")
 def main(photos: int, tags_only: bool) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        storage, world = Storage(Path(folder, "library")), World()
+        storage, world = Storage(Path(folder, "library")), World(towns=600)
         storage.settings.features = "hsv" if tags_only else "embedding"
         if model := storage.model():
             lexicon(model)

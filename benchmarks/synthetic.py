@@ -35,6 +35,8 @@ class World:
     tags: int = 5000
     scenes: int = 4000
     tagged: float = 0.6
+    towns: int = 0
+    """How many spots in Europe the photos were taken at. With none they have no position."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -73,12 +75,20 @@ class World:
             taken=taken.isoformat(),
             rating=number % 6,
             camera=("Nikon D90", "Canon EOS 6D", "Apple iPhone 12")[number // 40 % 3],
+            **self.position(number // 40),
         )
         path = f"{root}/{taken:%Y/%m-%d}/IMG_{number:07}.jpg"
         fingerprint = int(self.rng.integers(1, 2**62))
         return Entry(
             Reading(Found(path, (), "synthetic"), Facts(fingerprint, details, {"file": tags}))
         )
+
+    def position(self, day: int) -> dict[str, float]:
+        if not self.towns:
+            return {}
+        spot = np.random.default_rng(day // 3 % self.towns).uniform((37, -6), (55, 25))
+        latitude, longitude = self.rng.normal(spot, 0.02).tolist()
+        return {"latitude": latitude, "longitude": longitude}
 
     def describe(self, storage: Storage, ids: np.ndarray, scenes: np.ndarray) -> None:
         fingerprints = np.array([photo.fingerprint for photo in storage.photos.many(ids)])

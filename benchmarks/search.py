@@ -39,14 +39,18 @@ def report(what: str, figure: str, target: str = "") -> None:
     click.echo(f"{what:<46}{figure:>36}   {target and f'target {target}'}")
 
 
-def milliseconds(ask: Callable[[str], object], texts: Sequence[str]) -> np.ndarray:
-    """Wall time for each text, after one to warm up."""
+def milliseconds(
+    ask: Callable[[str], object],
+    texts: Sequence[str],
+    clock: Callable[[], float] = time.perf_counter,
+) -> np.ndarray:
+    """The time for each text, after one to warm up."""
     ask(texts[0])
     times = []
     for text in texts[1:]:
-        start = time.perf_counter()
+        start = clock()
         ask(text)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return np.array(times) * 1000
 
 
@@ -104,7 +108,10 @@ def beside_peers(storage: Storage, folder: Path) -> None:
             ("with facets, against tantivy", faceted, tantivy.facets),
         ):
             # No side keeps results from one query to the next, so repeats only remove noise.
-            rounds = [[milliseconds(ask, texts) for ask in (ours, theirs)] for _ in range(3)]
+            rounds = [
+                [milliseconds(ask, texts, time.process_time) for ask in (ours, theirs)]
+                for _ in range(3)
+            ]
             mine, other = np.min(rounds, axis=0).mean(axis=1)
             report(f"  {what}", f"{mine:.2f} against {other:.2f} ms: {other / mine:.1f}×")
 

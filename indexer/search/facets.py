@@ -3,12 +3,14 @@
 import calendar
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from indexer.search import filters
 from indexer.search.documents import TAG_IDS, folder_path, term_place
+from indexer.search.parser import Clause
 from indexer.search.results import Results
 from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import folder_query, place_query, quote, tag_query
@@ -38,31 +40,41 @@ class FacetCounter:
         """Return up to `limit` of each kind, and every year or month."""
         people, tags = self._tags(limit)
         folders = ((folder_path(term), count) for term, count in self._branches("folder", limit))
-        places = (term_place(term) for term, _ in self._branches("place", limit))
-        cameras = (name for name, _ in self._commonest("camera", min(limit, _CAMERAS)))
-        return {
-            "sources": self._counted(self._sources()),
+        facets = {
+            "sources": list(self._sources()),
             "people": people,
             "tags": tags,
-            "places": self._counted((place[-1], place_query(place)) for place in places),
+            "places": [self._place(*branch) for branch in self._branches("place", limit)],
             **self._dates(),
             "folders": [Facet(os.path.basename(p) or p, n, folder_query(p)) for p, n in folders],
-            "cameras": self._counted((name, f"camera:{quote(name)}") for name in cameras),
+            "cameras": [self._camera(name) for name in self._commonest("camera", _CAMERAS)],
         }
+        return {kind: [facet for facet in each if facet.count] for kind, each in facets.items()}
 
-    def _counted(self, clauses: Iterable[tuple[str, str]]) -> list[Facet]:
-        """Count by searching, for the clauses that can find more than one term of the index."""
-        mask = self._results.mask
-        found = (Facet(label, int(np.sum(self._find(q) & mask)), q) for label, q in clauses)
-        return [facet for facet in found if facet.count]
+    def _counted(self, label: str, mask: np.ndarray, query: str) -> Facet:
+        return Facet(label, int(np.count_nonzero(mask & self._results.mask)), query)
 
-    def _sources(self) -> Iterator[tuple[str, str]]:
+    def _camera(self, name: str) -> Facet:
+        """The filter also finds longer names, as `EOS 5D` does `EOS 5D Mark II`."""
+        mask = filters.equipment(self._snapshot, Clause("camera", name))
+        return self._counted(name, mask, f"camera:{quote(name)}")
+
+    def _place(self, term: str, count: int) -> Facet:
+        """A path finds its own term, but a country's bare name may find a namesake too."""
+        place = term_place(term)
+        if len(place) > 1:
+            return Facet(place[-1], count, place_query(place))
+        mask = filters.place(self._snapshot, Clause("place", place[0]))
+        return self._counted(place[0], mask, place_query(place))
+
+    def _sources(self) -> Iterator[Facet]:
         """For a query with one tag, in however many spellings, whether the owner gave it."""
         paths = [self._names.tree[tag].path for tag in self._results.tags]
         if paths and set(self._results.tags) <= set(self._names.variants(paths[0][-1])):
             for label, source in (("You", "user"), ("tagfill", "machine")):
                 either = " OR ".join(tag_query(path, source) for path in paths)
-                yield label, f"({either})" if len(paths) > 1 else either
+                query = f"({either})" if len(paths) > 1 else either
+                yield self._counted(label, self._find(query), query)
 
     def _tags(self, limit: int) -> tuple[list[Facet], list[Facet]]:
         """People and other tags, apart from those that the query asks for."""
@@ -95,9 +107,9 @@ class FacetCounter:
             ],
         }
 
-    def _commonest(self, field: str, limit: int) -> list[tuple[str, int]]:
+    def _commonest(self, field: str, limit: int) -> list[str]:
         terms, counts = self._snapshot.terms(field), self._snapshot.count(field, self._results.mask)
-        return [(terms[place].decode(), counts.item(place)) for place in _largest(counts, limit)]
+        return [terms[place].decode() for place in _largest(counts, limit)]
 
     def _branches(self, field: str, limit: int) -> list[tuple[str, int]]:
         """The commonest terms of a hierarchy, without a parent that adds nothing to one child."""

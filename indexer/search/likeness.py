@@ -31,10 +31,12 @@ class Likeness:
         self._loading = threading.Lock()
         self._phrases: Phrases | None = None
         self._image_encoders = lru_cache(1)(_image_encoder)
+        # Kept for the next pages of a search, while the library's `state` stays the same.
+        self._text_cosines = lru_cache(4)(self._compare)
         self._mapped: tuple[tuple, np.ndarray] | None = None
 
     def phrases(self) -> "Phrases | None":
-        """None without the embedding, or until indexing has fetched its model."""
+        """Return the text model: None without the embedding, or until indexing has fetched it."""
         model = None
         with suppress(TagfillError):  # The folder given with `--model` may have gone.
             model = self._storage.model(download=False)
@@ -50,12 +52,13 @@ class Likeness:
             return self._phrases
 
     def to_text(self, text: str, ids: np.ndarray) -> Ranking | None:
-        """The confidence that each photo shows the text, or None if none can be judged."""
+        """Return the confidence that each photo shows the text, or None if none can be judged."""
         ids = ids[self._storage.features.has(EMBEDDING, ids)]
         if not len(ids) or (phrases := self.phrases()) is None:
             return None
-        phrase = phrases.read(text)
-        return ids, confidence((self._vectors(EMBEDDING) @ phrase.direction)[ids], phrase.vagueness)
+        state = self._storage.revision(), self._storage.features.version(EMBEDDING), len(ids)
+        cosines = self._text_cosines(phrases, text, state)
+        return ids, confidence(cosines[ids], phrases.read(text).vagueness)
 
     def is_name(self, word: str) -> bool:
         """Return whether the text model, if there is one, takes the word for a name."""
@@ -82,13 +85,17 @@ class Likeness:
         return self._cosines(group, vector, ids)
 
     def between(self, couples: list[tuple[int, int]]) -> np.ndarray:
-        """The cosine of each pair of photos, NaN where one has no features yet."""
+        """Return the cosine of each pair of photos, NaN where one has no features yet."""
         group, pairs = self._group(), np.array(couples).T
         known = self._storage.features.has(group, pairs.ravel()).reshape(pairs.shape).all(axis=0)
         ours, theirs = self._storage.features.array(group)[pairs[:, known]]
         cosines = np.full(len(couples), np.nan)
         cosines[known] = np.vecdot(ours, theirs) / _lengths(ours) / _lengths(theirs)
         return cosines
+
+    def _compare(self, phrases: "Phrases", text: str, state: object) -> np.ndarray:
+        # Not `@`: BLAS's threads would spin afterwards, and starve those of the text model.
+        return np.vecdot(self._vectors(EMBEDDING), phrases.read(text).direction)
 
     def _vectors(self, group: str) -> np.ndarray:
         """Keeps the last mapping: paging one in afresh takes as long as multiplying by it."""

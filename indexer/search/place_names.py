@@ -20,7 +20,7 @@ _TOWN = 3
 class PlaceNames:
     """Looks up the terms of the index's `place` field. Names match whole, never by one word."""
 
-    def __init__(self, terms: tuple[bytes, ...]) -> None:
+    def __init__(self, terms: Iterable[bytes]) -> None:
         self._places = {term.decode(): term_place(term.decode()) for term in terms}
         self._by_name = self._index(lambda place: [place[-1].removesuffix(" City"), place[-1]])
 
@@ -54,10 +54,14 @@ class PlaceNames:
 
 
 def place_names(snapshot: Snapshot) -> PlaceNames:
-    return _kept(tuple(snapshot.terms("place").tolist()))
+    """Return the names of the snapshot's places, which outlast edits that add no place."""
+    terms = snapshot.terms("place")
+    return _names_of(terms.tobytes(), terms.dtype)
 
 
-_kept = lru_cache(2)(PlaceNames)
+@lru_cache(2)
+def _names_of(terms: bytes, dtype: np.dtype) -> PlaceNames:
+    return PlaceNames(np.frombuffer(terms, dtype).tolist())
 
 
 @dataclass(frozen=True)

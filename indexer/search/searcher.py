@@ -18,7 +18,7 @@ from indexer.search.match import QueryNotes
 from indexer.search.matching import Matcher
 from indexer.search.place_names import Places, list_places
 from indexer.search.results import Results, Sort
-from indexer.search.snapshot import Snapshot, only
+from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import QueryError
 from indexer.search.tag_names import TagNames
 from indexer.search.tag_scores import TagScorer
@@ -120,8 +120,8 @@ class Searcher:
     def surest(self, tag_ids: Sequence[int], limit: int) -> list[list[int]]:
         """Return, for each tag, the ids of the first few photos that have it."""
         snapshot, cut = self._index.snapshot(), self._storage.settings.cut
-        found = (snapshot.confidences([tag]) for tag in tag_ids)
-        return [Results(snapshot, only(c, c >= cut)).page(0, limit)[0].tolist() for c in found]
+        found = (snapshot.confidences([tag], cut) for tag in tag_ids)
+        return [Results(snapshot, scores).page(0, limit)[0].tolist() for scores in found]
 
     def complete(self, text: str, limit: int = 8) -> list[Facet]:
         """Return ways to finish what has been typed. Each `query` replaces the whole text."""

@@ -33,7 +33,7 @@ class Postings:
     def span(self, term: bytes | int, *, prefix: bool = False) -> slice:
         """Return where the term's postings lie, or those of all the terms that start with it."""
         if isinstance(term, bytes) and len(term) > self.terms.itemsize:
-            return slice(0)  # NumPy would widen every term to look for this one.
+            return slice(0, 0)  # NumPy would widen every term to look for this one.
         last = term + b"\xff" if prefix and isinstance(term, bytes) else term
         bounds = self.terms.searchsorted(term), self.terms.searchsorted(last, "right")
         return slice(self.starts[bounds[0]], self.starts[bounds[1]])

@@ -118,14 +118,15 @@ class Snapshot:
         mask[self.rows_with(field, *terms, prefix=prefix)] = True
         return mask
 
-    def confidences(self, tag_ids: Sequence[int]) -> np.ndarray:
-        """Return as scores each row's best stored confidence in any of the tags."""
+    def confidences(self, tag_ids: Sequence[int], level: float = 0) -> np.ndarray:
+        """Return as scores each row's best stored confidence in the tags, from `level` up."""
         scores = np.full(len(self.alive), np.nan, np.float32)
         for segment, rows in self.spans:
             postings, part = segment.fields[TAG_IDS], scores[rows]
             for span in map(postings.span, tag_ids):
-                found = postings.rows[span].astype(np.intp)
-                part[found] = np.fmax(part[found], segment.confidences[span])
+                kept = span.start + np.flatnonzero(segment.confidences[span] >= level)
+                found = postings.rows[kept].astype(np.intp)
+                part[found] = np.fmax(part[found], segment.confidences[kept])
         return scores
 
     def uses(self, tag_id: int) -> bool:

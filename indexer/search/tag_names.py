@@ -20,6 +20,11 @@ def is_person(tag: Tag) -> bool:
     return tag.kind is Kind.PERSON if tag.kind else tag.person
 
 
+def _starts(name: str) -> tuple[str, str]:
+    """A slip leaves the first letter alone, or else the next two."""
+    return name[:1], f" {name[1:3]}"
+
+
 def _initial(name: str) -> str:
     return fold(name).lstrip(" ,(")[:1]
 
@@ -73,11 +78,8 @@ class TagNames:
     def resembling(self, text: str) -> list[int]:
         """Return the tags whose names are a slip or two away, nearest first."""
         key = fold(text)
-        near = [
-            name
-            for name in self._by_folded_name
-            if abs(len(name) - len(key)) <= 2 and (name[:1] == key[:1] or name[1:3] == key[1:3])
-        ]
+        alike = (name for start in _starts(key) for name in self._by_start.get(start, ()))
+        near = [name for name in dict.fromkeys(alike) if abs(len(name) - len(key)) <= 2]
         names = get_close_matches(key, near, n=5, cutoff=0.8)
         names += [name for name in near if len(key) > 2 and sorted(name) == sorted(key)]
         return [tag_id for name in names for tag_id in self._by_folded_name[name]]
@@ -146,6 +148,14 @@ class TagNames:
             for tag_id, name in names.items()
             for skip in range(len(name))
         )
+
+    @cached_property
+    def _by_start(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for name in self._by_folded_name:
+            for start in _starts(name):
+                index[start].append(name)
+        return index
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[int]]:

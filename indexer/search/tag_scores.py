@@ -51,7 +51,7 @@ class TagScorer:
                 scores = np.fmax(scores, only(self._tagged(others, level), theirs == 1))
         if parts and all(parts):
             written = written | np.all([self.snapshot.confidences(p) >= self.cut for p in parts], 0)
-        return np.fmax(scores, scored(written & allowed, self.cut))
+        return np.fmax(scores, scored(written & allowed, self.cut)) if written.any() else scores
 
     def other_word(
         self, word: str, starters: Sequence[int], written: np.ndarray, level: float
@@ -59,14 +59,14 @@ class TagScorer:
         """Score any other word by starter tags, longer tags, and where it is `written`."""
         longer = [tag for tag in self.names.containing(word) if self.names.tree[tag].owners]
         in_longer = scored(self.snapshot.confidences(longer) >= self.cut, self.cut)
-        scores = reduce(np.fmax, [self._stored(starters, level), written, in_longer])
+        scores = reduce(np.fmax, [self.snapshot.confidences(starters, level), written, in_longer])
         return only(scores, self.allowed(self.names.variants(word)))
 
     def filtered(
         self, tags: Sequence[int], name: str | None, level: float, *, live: bool
     ) -> np.ndarray:
         """Score the filter with this name. Without `live`, only stored confidences count."""
-        confidences = self._tagged if live else self._stored
+        confidences = self._tagged if live else self.snapshot.confidences
         if name == "has":
             return scored(self.snapshot.confidences(tags) >= self.cut)
         if name != "machine":
@@ -82,19 +82,15 @@ class TagScorer:
         lineage = {each for tag in tags for each in self.names.tree[tag].lineage}
         return ~self.snapshot.having("rejected", *map(str, lineage))
 
-    def _stored(self, tags: Sequence[int], level: float) -> np.ndarray:
-        scores = self.snapshot.confidences(tags)
-        return only(scores, scores >= level)
-
     def _tagged(self, tags: Sequence[int], level: float) -> np.ndarray:
         """Under the cut, a photo that stores no confidence in a tag gets the model's."""
         if level >= max(self.cut, MIN_MACHINE) or not tags:
-            return self._stored(tags, level)
+            return self.snapshot.confidences(tags, level)
         return reduce(np.fmax, (self._with_tail(tag, level) for tag in tags))
 
     def _with_tail(self, tag: int, level: float) -> np.ndarray:
         if self.names.tree[tag].override is False:
-            return self._stored([tag], level)
+            return self.snapshot.confidences([tag], level)
         stored = self.snapshot.confidences([tag])
         live = self.snapshot.by_row(*self.live_ranking(tag), 0)
         scores = np.where(np.isnan(stored), np.minimum(live, MAX_MACHINE), stored)

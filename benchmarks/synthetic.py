@@ -1,6 +1,6 @@
 """Large libraries with no photos behind them: clustered features and Zipf-distributed tags.
 
-They go in through the indexer's own intake and feature store, so that everything after
+They go in through the indexer's own recorder and feature store, so that everything after
 extraction is the real pipeline.
 """
 
@@ -14,8 +14,7 @@ from indexer.features.groups import CLASSIC, EMBEDDING
 from indexer.photos.facts import Details, Facts
 from indexer.photos.scan import Found
 from indexer.pipeline.extraction import prepare_store
-from indexer.storage.files import Reading
-from indexer.storage.intake import Entry
+from indexer.storage.files import PhotoFiles, Reading
 from indexer.storage.storage import Storage
 
 _SYLLABLES = [c + v for c in "bdfgklmnprtvz" for v in "aeiou"]
@@ -61,11 +60,11 @@ class World:
             scenes = self.rng.integers(self.scenes, size=len(numbers))
             entries = [self.entry(n, s, root) for n, s in zip(numbers, scenes, strict=True)]
             before = storage.revision()
-            storage.intake().store(entries)
+            storage.recorder().store(entries)
             if features:
                 self.describe(storage, storage.photos.changed_since(before), scenes)
 
-    def entry(self, number: int, scene: int, root: str) -> Entry:
+    def entry(self, number: int, scene: int, root: str) -> PhotoFiles:
         taken = datetime(2005, 1, 1) + timedelta(days=number // 40 % 7600, minutes=number % 40 * 9)
         chosen = self.rng.random(8) < 0.6 * (self.rng.random() < self.tagged)
         tags = tuple((self.names[tag],) for tag in set(self.scene_tags[scene][chosen]))
@@ -79,7 +78,7 @@ class World:
         )
         path = f"{root}/{taken:%Y/%m-%d}/IMG_{number:07}.jpg"
         fingerprint = int(self.rng.integers(1, 2**62))
-        return Entry(
+        return PhotoFiles(
             Reading(Found(path, (), "synthetic"), Facts(fingerprint, details, {"file": tags}))
         )
 

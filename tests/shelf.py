@@ -10,7 +10,7 @@ from indexer.photos.scan import Found
 from indexer.progress import Progress
 from indexer.search.publish import publish
 from indexer.search.searcher import Searcher
-from indexer.storage.intake import Entry, Reading
+from indexer.storage.files import PhotoFiles, Reading
 from indexer.storage.storage import Storage
 
 
@@ -42,7 +42,7 @@ class Shelf:
             Details("JPEG", 4, 3, **details),
             {"file": tuple(map(path_of, tags))},
         )
-        storage.intake().store([Entry(Reading(Found(self.path(name), (), "stamp"), facts))])
+        storage.recorder().store([PhotoFiles(Reading(Found(self.path(name), (), "stamp"), facts))])
         self.ids[name] = storage.files.photo_id(self.path(name))
         if machine:
             self.suggest(name, machine)

@@ -1,10 +1,24 @@
-"""What can be wrong with a photo, a sidecar or a tag CSV."""
+"""What can be wrong with a photo, a sidecar or a tag CSV, and the limits on their size.
+
+Each limit is well above what cameras and programs write.
+"""
 
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from indexer.errors import TagfillError
+
+MAX_PIXELS = 500_000_000
+MAX_METADATA_BYTES = 32 * 2**20
+"""Of one sidecar or one embedded block. Lightroom's masks can take several megabytes."""
+MAX_XML_DEPTH = 256
+"""libxml2's own limit, which it enforces while it parses."""
+MAX_KEYWORDS = 5_000
+"""Of one file or sidecar."""
+MAX_TAG_LENGTH = 1_000
+MAX_TAG_LEVELS = 32
+MAX_CSV_BYTES = 512 * 2**20
 
 CUT_SHORT = "the file is cut short; it may still be being copied"
 
@@ -25,8 +39,13 @@ class BadTagCsv(TagfillError):
     """A tag CSV cannot be read. The text names the file and, where there is one, the line."""
 
 
+def check_metadata_size(length: int) -> None:
+    if length > MAX_METADATA_BYTES:
+        raise MalformedMetadata(f"larger than the limit of {MAX_METADATA_BYTES >> 20} MiB")
+
+
 def reason(error: BaseException) -> str:
-    """The cause in a few words, without the path that the system's messages repeat."""
+    """Return the cause in a few words, without the path that the system's messages repeat."""
     return getattr(error, "strerror", None) or str(error) or type(error).__name__
 
 

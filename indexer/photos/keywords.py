@@ -1,13 +1,15 @@
-"""From the many overlapping keyword fields to the owner's tags, each stated once."""
+"""From the many overlapping keyword fields to the owner's tags, without tagfill's own."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from indexer.photos.limits import MAX_KEYWORDS, MAX_TAG_LENGTH, MAX_TAG_LEVELS
-from indexer.photos.machine_branch import is_marked
+from indexer.photos.errors import MAX_KEYWORDS, MAX_TAG_LENGTH, MAX_TAG_LEVELS
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.tagnames import TagPath, name_key, path_key, tidy
 
 _IPTC_BYTES = 64
+_MACHINE_ROOT = "tagfill suggestions"
+_MARKER = "tagfill:"
 
 
 def owners_keywords(blocks: Sequence[Fields]) -> tuple[TagPath, ...]:
@@ -46,7 +48,7 @@ def copies_across(sources: Mapping[str, Sequence[TagPath]]) -> set[tuple[str, Ta
 
 
 def flat_copies(paths: Iterable[TagPath]) -> set[str]:
-    """The keys of the flat keywords that programs write to stand for these paths."""
+    """Return the keys of the flat keywords that programs write to stand for these paths."""
     return {
         name_key(text)
         for path in paths
@@ -56,7 +58,7 @@ def flat_copies(paths: Iterable[TagPath]) -> set[str]:
 
 
 def deepest(tags: Iterable[TagPath]) -> tuple[TagPath, ...]:
-    """The tags in their first spelling, without those that are another's ancestor."""
+    """Return the tags in their first spelling, without those that are another's ancestor."""
     unique: dict[str, TagPath] = {}
     for tag in tags:
         unique.setdefault(path_key(tag), tag)
@@ -66,6 +68,20 @@ def deepest(tags: Iterable[TagPath]) -> tuple[TagPath, ...]:
 
 def within_limits(tag: TagPath) -> bool:
     return len(tag) <= MAX_TAG_LEVELS and all(len(name) <= MAX_TAG_LENGTH for name in tag)
+
+
+def mark(tag: TagPath) -> TagPath:
+    """Return a machine tag as it is spelled in files, where it must never pass for the owner's.
+
+    Every level carries the marker, and carries it in front. It therefore survives programs that
+    keep only the leaves or copy each level to a flat list, and IPTC's cut at 64 bytes.
+    """
+    # A program that split a name at one of these would leave a piece with no marker.
+    return (_MACHINE_ROOT, *(tidy(f"{_MARKER} {re.sub('[,;|/]', ' ', name)}") for name in tag))
+
+
+def is_marked(tag: TagPath) -> bool:
+    return any(_MARKER in name or name.startswith(_MACHINE_ROOT) for name in map(str.lower, tag))
 
 
 def _is_owners(tag: TagPath) -> bool:
@@ -90,7 +106,7 @@ def _flat_keywords(blocks: Sequence[Fields]) -> Iterator[str]:
 
 
 def _legacy_forms(word: str) -> set[str]:
-    """What is left of a keyword in IPTC: cut short, or with `?` for letters beyond its charset."""
+    """Return what IPTC may make of a keyword: cut short, or with `?` for some letters."""
     return {
         word.encode(encoding, "replace")[:length].decode(encoding, "ignore")
         for encoding in ("utf-8", "cp1252", "cp1250", "cp1251", "ascii")

@@ -4,12 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from indexer.photos.errors import MalformedMetadata, as_unreadable, reason
+from indexer.photos.errors import MalformedMetadata, as_unreadable, check_metadata_size, reason
 from indexer.photos.facts import Details, FaceRegion, Facts
 from indexer.photos.formats.reader import Size, reading
 from indexer.photos.formats.source import fingerprint
 from indexer.photos.keywords import owners_keywords, unlisted
-from indexer.photos.limits import check_metadata_size
 from indexer.photos.metadata import copied, picasa, takeout, xmp
 from indexer.photos.metadata.embedded import Embedded, read_blocks
 from indexer.photos.metadata.fields import Fields

@@ -9,9 +9,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.photos.errors import BadTagCsv, reason
+from indexer.photos.errors import (
+    MAX_CSV_BYTES,
+    MAX_KEYWORDS,
+    MAX_TAG_LENGTH,
+    MAX_TAG_LEVELS,
+    BadTagCsv,
+    reason,
+)
 from indexer.photos.keywords import within_limits
-from indexer.photos.limits import MAX_CSV_BYTES, MAX_KEYWORDS, MAX_TAG_LENGTH, MAX_TAG_LEVELS
 from indexer.photos.sources import SourceRecord
 from indexer.photos.spreadsheet import parse_tags, unguard
 from indexer.photos.tagnames import TagPath, name_key

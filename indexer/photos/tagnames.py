@@ -11,14 +11,14 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def tidy(name: str) -> str:
-    """The name as it is shown: composed, with single spaces and no control characters."""
+    """Return the name as it is shown: composed, with single spaces and no control characters."""
     if not name.isprintable():
         name = _CONTROLS.sub(" ", name)
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case, spacing or Unicode form."""
+    """Return a key that is equal for names that differ only in case, spacing or Unicode form."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tidy(name)).casefold())
 
 
@@ -28,5 +28,5 @@ def key_path(key: str) -> TagPath:
 
 
 def path_key(path: TagPath) -> str:
-    """Equal for paths whose levels have equal `name_key`s."""
+    """Return a key that is equal for paths whose levels have equal `name_key`s."""
     return _LEVEL_SEPARATOR.join(map(name_key, path))

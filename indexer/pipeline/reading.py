@@ -11,8 +11,7 @@ from indexer.photos.scan import Found
 from indexer.pipeline.jobs import read_files
 from indexer.pipeline.workers import Workers
 from indexer.progress import Progress
-from indexer.storage.files import Reading
-from indexer.storage.intake import Entry
+from indexer.storage.files import PhotoFiles, Reading
 from indexer.storage.storage import Storage
 
 _COMMIT_EVERY = 250
@@ -33,8 +32,8 @@ def read_changes(
         return
     progress.start("Reading keywords", len(files), "files")
     results = workers.map(read_files, files, 32, progress)
-    intake = storage.intake(followed_only=followed_only)
-    entries: list[Entry] = []
+    recorder = storage.recorder(followed_only=followed_only)
+    entries: list[PhotoFiles] = []
     for group in groups:
         readings = []
         for found, facts in islice(results, len(group)):
@@ -45,19 +44,19 @@ def read_changes(
                 readings.append(Reading(found, facts))
         entries += _entries(readings)
         if len(entries) >= _COMMIT_EVERY:
-            intake.store(entries)
+            recorder.store(entries)
             entries = []
-    intake.store(entries)
-    intake.finish()
+    recorder.store(entries)
+    recorder.finish()
 
 
-def _entries(readings: list[Reading]) -> Iterator[Entry]:
+def _entries(readings: list[Reading]) -> Iterator[PhotoFiles]:
     """Join the files of one shot: a RAW to its JPEG or HEIC, and a Live Photo's clip to it."""
     raws = [each for each in readings if each.facts.details.format == "RAW"]
     videos = [each for each in readings if each.facts.details.duration is not None]
     for still in [each for each in readings if each not in raws and each not in videos]:
-        yield Entry(still, _take(raws, still, _is_its_raw), _take(videos, still, _is_its_clip))
-    yield from map(Entry, raws + videos)
+        yield PhotoFiles(still, _take(raws, still, _is_its_raw), _take(videos, still, _is_its_clip))
+    yield from map(PhotoFiles, raws + videos)
 
 
 def _take(

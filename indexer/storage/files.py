@@ -25,6 +25,22 @@ class Reading(NamedTuple):
     facts: Facts
 
 
+class PhotoFiles(NamedTuple):
+    """One photo's files: the picture that is shown, and any RAW file or Live Photo clip."""
+
+    main: Reading
+    raw: Reading | None = None
+    clip: Reading | None = None
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [each for each in self if each]
+
+    @property
+    def fingerprint(self) -> int:
+        return self.main.facts.fingerprint
+
+
 class Problem(NamedTuple):
     path: str
     reason: str

@@ -1,8 +1,5 @@
 """Keywords that came from outside the library, kept apart by the source that states them.
 
-A source is one of the photo's own files (`file`, `sidecar`, `raw sidecar`, ...) or an imported
-one, such as a CSV, whose name is its kind and its address (`csv:file:///home/ann/tags.csv`).
-
 A keyword that one of the photo's files has lost was deleted by the owner, so its copies in the
 other files turn stale: they are remembered, and no longer count. A keyword keeps the tag that it
 meant when it was first read, whatever the tags have been renamed to since.
@@ -15,11 +12,11 @@ from typing import Literal
 
 from indexer.photos.keywords import copies_across, flat_copies
 from indexer.photos.scan import current_stamp
-from indexer.photos.sidecar_names import WRITABLE_ROLES
 from indexer.photos.tagnames import TagPath, path_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.files import Reading
 from indexer.storage.history import History
+from indexer.storage.keyword_sources import UNLISTED, is_sidecar, may_exist, sources_of
 from indexer.storage.photos import Photos
 from indexer.storage.tags import Tags
 from indexer.wording import counted
@@ -29,10 +26,6 @@ IMPORTED = "source LIKE '%:%'"
 
 Change = Literal["edited", "exported", "new"]
 """Why files differ from their last reading. Only in `edited` files is a loss a deletion."""
-
-_UNLISTED = " (unlisted)"
-_PREFIXES = {"RAW": "raw ", "VIDEO": "video "}
-"""By format. They keep apart the sources of the files that make up one photo."""
 
 _Spellings = dict[str, int]
 """A source's keywords: the `path_key` of each as it is written there, and the id of its tag."""
@@ -67,7 +60,7 @@ class Keywords:
         self, photos: Mapping[int, Sequence[Reading]], change: Change = "edited"
     ) -> list[int]:
         """Store what the photos' files say now, and return the ids of those that changed."""
-        said = {photo_id: _by_source(readings) for photo_id, readings in photos.items()}
+        said = {photo_id: sources_of(*readings) for photo_id, readings in photos.items()}
         stored = {photo_id: self._stored(photo_id) for photo_id in photos}
         resolved = self._resolve(said, stored, afresh=change == "exported")
         changed: list[int] = []
@@ -78,7 +71,7 @@ class Keywords:
             if lost and not all(map(_is_current, readings)):
                 continue  # An export has written since, and the next scan will read that.
             # A file that is no longer there says nothing about the others.
-            absent = (source for source in before.rows if _is_absent(source, now, readings))
+            absent = (each for each in before.rows.keys() - now if not may_exist(each, readings))
             if self._replace(photo_id, before, now | {source: {} for source in absent}):
                 changed.append(photo_id)
             for source, tag_ids in lost.items():
@@ -169,7 +162,7 @@ class Keywords:
         for source, spellings in now.items():
             if missing := before.tag_ids(source).difference(spellings.values()):
                 tree = self._tags.tree()
-                listed = {each: now[each] for each in now if not each.endswith(_UNLISTED)}
+                listed = {each: now[each] for each in now if not each.endswith(UNLISTED)}
                 staying = _gained(before, listed).union(spellings.values())
                 if missing := missing.difference(*(tree[each].lineage for each in staying)):
                     lost[source] = missing
@@ -222,40 +215,6 @@ class Keywords:
                 self._photos.touch(photo_ids)
 
 
-def is_sidecar(source: str) -> bool:
-    """Return whether the source is a sidecar of the kind that an export writes."""
-    return source.removeprefix(_prefix_in(source)).removesuffix(_UNLISTED) in WRITABLE_ROLES
-
-
-def sources_of(reading: Reading) -> dict[str, list[TagPath]]:
-    """Return a file's keywords by source, named apart from those of the other half of a pair.
-
-    A sidecar's unlisted keywords are a source of their own, so a keyword that a program deletes
-    only from the fields that it knows is seen to leave.
-    """
-    prefix, facts = _prefix(reading), reading.facts
-    sources: dict[str, list[TagPath]] = {}
-    for source, paths in facts.keywords.items():
-        sources[prefix + source] = [p for p in paths if (source, p) not in facts.unlisted]
-        if is_sidecar(source):
-            sources[prefix + source + _UNLISTED] = [
-                p for p in paths if (source, p) in facts.unlisted
-            ]
-    return sources
-
-
-def _prefix(reading: Reading) -> str:
-    return _PREFIXES.get(reading.facts.details.format, "")
-
-
-def _prefix_in(source: str) -> str:
-    return next(filter(source.startswith, _PREFIXES.values()), "")
-
-
-def _by_source(readings: Sequence[Reading]) -> dict[str, list[TagPath]]:
-    return {source: paths for each in readings for source, paths in sources_of(each).items()}
-
-
 def _without_copies(sources: Mapping[str, Sequence[TagPath]]) -> list[TagPath]:
     copies = copies_across(sources)
     return [path for source in sources for path in sources[source] if (source, path) not in copies]
@@ -263,13 +222,6 @@ def _without_copies(sources: Mapping[str, Sequence[TagPath]]) -> list[TagPath]:
 
 def _gained(before: _Stored, now: Mapping[str, _Spellings]) -> set[int]:
     return set().union(*(set(now[source].values()) - before.tag_ids(source) for source in now))
-
-
-def _is_absent(source: str, now: Mapping[str, _Spellings], readings: Sequence[Reading]) -> bool:
-    """Return whether a source's file has gone. One that could not be read keeps what it said."""
-    prefix = _prefix_in(source)
-    unread = any(each.facts.sidecar_unread and _prefix(each) == prefix for each in readings)
-    return source not in now and ":" not in source and not unread
 
 
 def _is_current(reading: Reading) -> bool:

@@ -21,10 +21,10 @@ from indexer.storage.files import Files
 from indexer.storage.folders import Folders, is_within
 from indexer.storage.history import History
 from indexer.storage.imports import Imports
-from indexer.storage.intake import Intake
 from indexer.storage.keywords import Keywords
 from indexer.storage.other_catalogues import OtherCatalogues
 from indexer.storage.photos import Photos
+from indexer.storage.recording import PhotoRecorder
 from indexer.storage.settings import Settings
 from indexer.storage.spot_checks import SpotChecks
 from indexer.storage.suggestions import Suggestions
@@ -115,8 +115,8 @@ class Storage:
             return cached(source, fast=fast)
         return prepare(source, fast=fast, progress=progress)
 
-    def intake(self, *, followed_only: bool = False) -> Intake:
-        return Intake(
+    def recorder(self, *, followed_only: bool = False) -> PhotoRecorder:
+        return PhotoRecorder(
             self.catalogue,
             self.keywords,
             self.imports,

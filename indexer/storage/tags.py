@@ -13,8 +13,8 @@ from functools import cached_property
 from typing import Any
 
 from indexer.errors import NotFoundError, TagfillError
+from indexer.photos.errors import MAX_TAG_LENGTH, MAX_TAG_LEVELS
 from indexer.photos.keywords import within_limits
-from indexer.photos.limits import MAX_TAG_LENGTH, MAX_TAG_LEVELS
 from indexer.photos.tagnames import TagPath, name_key, tidy
 from indexer.storage.catalogue import Catalogue
 from indexer.tagging.kinds import Kind

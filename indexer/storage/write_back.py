@@ -25,7 +25,8 @@ from indexer.photos.write_back.sidecars import write_sidecars
 from indexer.progress import Progress
 from indexer.storage.files import Reading
 from indexer.storage.folders import is_within
-from indexer.storage.keywords import Change, sources_of
+from indexer.storage.keyword_sources import sources_of
+from indexer.storage.keywords import Change
 from indexer.storage.photos import Photo
 from indexer.storage.storage import Storage
 from indexer.storage.tags import TagTree

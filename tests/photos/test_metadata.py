@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from indexer.photos.decode import decode
+from indexer.photos.errors import MAX_KEYWORDS, MAX_METADATA_BYTES
 from indexer.photos.formats import raw
 from indexer.photos.formats.source import Source
-from indexer.photos.limits import MAX_KEYWORDS, MAX_METADATA_BYTES
 from tests.photos.samples import encoded, exif, facts_of, packet, save, tags_of, with_iptc
 
 

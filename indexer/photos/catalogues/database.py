@@ -11,10 +11,9 @@ from typing import Any
 
 from indexer.errors import TagfillError
 from indexer.photos.catalogues import catalogue_stamp, database_files
-from indexer.photos.errors import reason
+from indexer.photos.errors import MAX_TAG_LEVELS, reason
 from indexer.photos.facts import FaceRegion
 from indexer.photos.keywords import owners_keywords
-from indexer.photos.limits import MAX_TAG_LEVELS
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.metadata.times import Time
 from indexer.photos.tagnames import TagPath, tidy

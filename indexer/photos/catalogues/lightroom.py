@@ -16,9 +16,8 @@ from indexer.photos.catalogues.database import (
     opened_copy,
     stated,
 )
-from indexer.photos.errors import MalformedMetadata
+from indexer.photos.errors import MAX_METADATA_BYTES, MalformedMetadata
 from indexer.photos.facts import FaceRegion
-from indexer.photos.limits import MAX_METADATA_BYTES
 from indexer.photos.metadata import fields
 from indexer.photos.metadata.packet import Packet
 from indexer.photos.sources import SourceRecord

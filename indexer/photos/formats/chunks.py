@@ -2,9 +2,8 @@
 
 import zlib
 
-from indexer.photos.errors import CUT_SHORT, UnreadablePhoto
+from indexer.photos.errors import CUT_SHORT, MAX_METADATA_BYTES, UnreadablePhoto
 from indexer.photos.formats.reader import Contents, Reader
-from indexer.photos.limits import MAX_METADATA_BYTES
 
 _PNG_TEXTS = {
     b"XML:com.adobe.xmp": "xmp",

@@ -6,10 +6,10 @@ import numpy as np
 from imagecodecs import brotli_decode, jpegxl_decode
 
 from indexer.photos import colour
+from indexer.photos.errors import MAX_METADATA_BYTES
 from indexer.photos.formats.heif import boxes
 from indexer.photos.formats.reader import Contents, Pixels, Reader, Size, check_size
 from indexer.photos.formats.source import Span
-from indexer.photos.limits import MAX_METADATA_BYTES
 from indexer.photos.metadata.embedded import Block
 
 _RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))

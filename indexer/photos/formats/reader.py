@@ -13,9 +13,8 @@ from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageErr
 from pillow_heif import options as heif_options
 
 from indexer.photos import formats
-from indexer.photos.errors import UnreadablePhoto, as_unreadable
+from indexer.photos.errors import MAX_METADATA_BYTES, MAX_PIXELS, UnreadablePhoto, as_unreadable
 from indexer.photos.formats.source import Source, Span
-from indexer.photos.limits import MAX_METADATA_BYTES, MAX_PIXELS
 from indexer.photos.metadata import iptc
 from indexer.photos.metadata.embedded import Block
 

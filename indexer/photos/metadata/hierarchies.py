@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from indexer.photos.errors import MalformedMetadata
-from indexer.photos.limits import MAX_TAG_LEVELS
+from indexer.photos.errors import MAX_TAG_LEVELS, MalformedMetadata
 from indexer.photos.metadata.packet import Element, Packet, parse_xml
 from indexer.photos.tagnames import TagPath, tidy
 

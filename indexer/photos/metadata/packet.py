@@ -6,8 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from indexer.photos.errors import MalformedMetadata
-from indexer.photos.limits import MAX_XML_DEPTH, check_metadata_size
+from indexer.photos.errors import MAX_XML_DEPTH, MalformedMetadata, check_metadata_size
 
 Element = Any
 

@@ -14,7 +14,7 @@ _AT_ONCE = timedelta(seconds=2)
 
 
 def read(data: bytes) -> Fields:
-    """Empty for another program's JSON. The `title` is only the file's name, and is ignored."""
+    """Return the fields, empty for another program's JSON. Its `title` is only a file name."""
     try:
         photo = json.loads(data)
         if not isinstance(photo, dict) or "photoTakenTime" not in photo:

@@ -7,10 +7,9 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
 
-from indexer.photos.errors import UnreadablePhoto
+from indexer.photos.errors import MAX_KEYWORDS, MAX_METADATA_BYTES, UnreadablePhoto
 from indexer.photos.formats.heif import boxes
 from indexer.photos.formats.source import Source
-from indexer.photos.limits import MAX_KEYWORDS, MAX_METADATA_BYTES
 from indexer.photos.metadata import fields
 from indexer.photos.metadata.embedded import Block
 from indexer.photos.metadata.fields import Fields

@@ -4,8 +4,7 @@ import re
 
 from lxml import etree
 
-from indexer.photos.errors import MalformedMetadata
-from indexer.photos.limits import MAX_KEYWORDS
+from indexer.photos.errors import MAX_KEYWORDS, MalformedMetadata
 from indexer.photos.metadata import fields, hierarchies, people
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.metadata.packet import Packet

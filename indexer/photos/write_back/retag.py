@@ -7,8 +7,7 @@ from itertools import filterfalse
 
 from lxml import etree
 
-from indexer.photos import machine_branch
-from indexer.photos.keywords import deepest, flat_copies
+from indexer.photos.keywords import deepest, flat_copies, is_marked, mark
 from indexer.photos.metadata import hierarchies
 from indexer.photos.metadata.hierarchies import ACDSEE, DIGIKAM, FLAT, LIGHTROOM, SEPARATORS
 from indexer.photos.metadata.packet import Packet
@@ -29,9 +28,9 @@ class Retagging:
         """Edit the packet, and say whether there was anything to change."""
         paths, flat = hierarchies.all_paths(packet), packet.items(FLAT)
         joined = hierarchies.joined_paths(packet)
-        added = deepest([*self.tags, *map(machine_branch.mark, self.machine)])
+        added = deepest([*self.tags, *map(mark, self.machine)])
         # Lightroom lists a tag's ancestors too. They go with it unless another tag needs them.
-        doomed = _lineages(self.remove) | _keys(filter(machine_branch.is_marked, paths))
+        doomed = _lineages(self.remove) | _keys(filter(is_marked, paths))
         needed = _lineages([*added, *(path for path in paths if path_key(path) not in doomed)])
         unwanted = doomed - needed
         kept = [path for path in paths if path_key(path) not in unwanted]
@@ -71,7 +70,7 @@ class Retagging:
 
         def drops(word: str) -> bool:
             keys = map(name_key, [word, *re.split("[,;]", word)] if joined else [word])
-            doomed = machine_branch.is_marked((word,)) or not removed.isdisjoint(keys)
+            doomed = is_marked((word,)) or not removed.isdisjoint(keys)
             return doomed and name_key(word) not in needed
 
         return drops

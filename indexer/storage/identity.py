@@ -1,0 +1,120 @@
+"""Telling which known photo a file is.
+
+A file is a known photo if it has that photo's path and picture. Failing that, it is a photo
+with the same picture that has lost its file: a move. Failing that, it is the photo that last
+stood at its path, edited, unless the capture time says that it is another photo altogether.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from indexer.storage.catalogue import Catalogue
+from indexer.storage.files import Files, PhotoFiles
+
+Match = tuple[PhotoFiles, int | None]
+"""Files, and the id of the photo that they are, or None for a new photo."""
+
+
+class PhotoIdentifier:
+    """Serves one run. Give it the files at known paths before those at new ones."""
+
+    def __init__(self, catalogue: Catalogue, files: Files) -> None:
+        self._catalogue = catalogue
+        self._files = files
+        # Where a path holds another picture now, its photo may yet turn up elsewhere.
+        self._displaced: set[int] = set()
+        self._waiting: list[tuple[PhotoFiles, int]] = []
+        self._matched: set[int] = set()
+        # By fingerprint, so that thousands of identical copies cost no more each than one does.
+        self._candidates: dict[int, _MoveCandidates] = {}
+
+    def match(self, entries: Sequence[PhotoFiles]) -> list[Match]:
+        """Return the matches that are certain. Files whose path held another picture must wait."""
+        matches = []
+        for entry in entries:
+            at_path = self._at_path(entry)
+            if at_path and (old := self._column("fingerprint", at_path)) != entry.fingerprint:
+                self._displaced.add(at_path)
+                self._candidates.pop(old, None)
+                self._waiting.append((entry, at_path))
+            else:
+                matches.append((entry, self._claim(at_path or self._moved(entry))))
+        return matches
+
+    def match_the_rest(self) -> tuple[list[Match], set[int]]:
+        """Return the waiting files' matches, and the ids of the photos that are left with none."""
+        moves = [self._claim(self._moved(entry)) for entry, _ in self._waiting]
+        matches = [
+            (entry, moved or self._claim(self._edited(entry, earlier)))
+            for (entry, earlier), moved in zip(self._waiting, moves, strict=True)
+        ]
+        return matches, self._displaced - self._matched
+
+    def _column(self, column: str, photo_id: int) -> Any:
+        return self._catalogue.value(f"SELECT {column} FROM photos WHERE id = ?", photo_id)
+
+    def _claim(self, photo_id: int | None) -> int | None:
+        if photo_id:
+            self._matched.add(photo_id)
+        return photo_id
+
+    def _at_path(self, entry: PhotoFiles) -> int | None:
+        """Return the photo that these files last were, unless another of its files has kept it."""
+        paths = [reading.found.path for reading in entry.readings]
+        for photo_id in filter(None, map(self._files.photo_id, paths)):
+            own = self._column("path", photo_id) in map(os.fsencode, paths)
+            if photo_id not in self._matched and (own or self._column("state", photo_id) == "gone"):
+                return photo_id
+        # Some editors save by deleting the file and writing it again, and a scan may fall between.
+        deleted = self._catalogue.column(
+            "SELECT id FROM photos WHERE state = 'gone' AND path = ?"
+            " ORDER BY fingerprint = ? DESC, revision DESC",
+            *(os.fsencode(paths[0]), entry.fingerprint),
+        )
+        return next((each for each in deleted if each not in self._matched), None)
+
+    def _moved(self, entry: PhotoFiles) -> int | None:
+        """Return a photo with this picture and no file; among copies, one whose path ends alike."""
+        if (picture := entry.fingerprint) not in self._candidates:
+            rows = self._catalogue.execute(
+                "SELECT id, path, state FROM photos WHERE fingerprint = ? ORDER BY taught", picture
+            )
+            self._candidates[picture] = _MoveCandidates(
+                (photo_id, path, state == "offline")
+                for photo_id, path, state in rows
+                if state != "present" or photo_id in self._displaced
+            )
+        return self._candidates[picture].best(os.fsencode(entry.main.found.path), self._matched)
+
+    def _edited(self, entry: PhotoFiles, earlier: int) -> int | None:
+        times = {entry.main.facts.details.taken, self._column("taken", earlier)} - {None}
+        return earlier if earlier not in self._matched and len(times) < 2 else None
+
+
+class _MoveCandidates:
+    """The photos with one picture that have lost their files, found by how their paths end."""
+
+    def __init__(self, rows: Iterable[tuple[int, bytes, bool]]) -> None:
+        self._by_clue: dict[tuple, list[int]] = defaultdict(list)
+        for photo_id, path, offline in rows:
+            for clue in _clues(path):
+                self._by_clue[bool(offline), clue].append(photo_id)
+
+    def best(self, path: bytes, taken: set[int]) -> int | None:
+        """Return the likeliest that is not taken. An offline photo may still have its file."""
+        for offline in (False, True):
+            for clue in _clues(path):
+                ids = self._by_clue.get((offline, clue), [])
+                while ids and ids[-1] in taken:
+                    ids.pop()
+                if ids:
+                    return ids[-1]
+        return None
+
+
+def _clues(path: bytes) -> list[tuple[bytes, ...]]:
+    """Return the path's endings from longest to shortest, then its folder, then no clue at all."""
+    parts = tuple(path.split(os.sep.encode()))
+    return [*(parts[start:] for start in range(len(parts))), (*parts[:-1], b""), ()]

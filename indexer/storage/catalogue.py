@@ -15,7 +15,7 @@ from indexer.errors import TagfillError
 FILE_NAME = "catalogue.sqlite"
 
 FORMAT_VERSION = 2
-"""That of the last migration in `schema`."""
+"""The format that the last migration in `schema` leaves."""
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Matches a list of ids of any length, passed as one `id_list` parameter."""
@@ -113,12 +113,12 @@ class Catalogue:
         return [row[0] for row in self.execute(sql, *parameters)]
 
     def value(self, sql: str, *parameters: Any) -> Any:
-        """The first value that the query gives, or None."""
+        """Return the first value that the query gives, or None."""
         return next(iter(self.column(sql, *parameters)), None)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All of the block's writes or none. An inner block joins the outer one."""
+        """Commit all of the block's writes, or none. An inner block joins the outer one."""
         with self._writer:
             if self.connection.in_transaction:
                 yield

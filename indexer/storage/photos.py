@@ -33,7 +33,7 @@ FROM photos LEFT JOIN suggestions ON photo_id = id WHERE state != 'gone'
 class Photo:
     id: int
     fingerprint: int
-    """Of the picture as it is shown, upright."""
+    """Identifies the picture as it is shown, so it changes when the photo is turned."""
     offline: bool
     path: str
     raw_path: str | None
@@ -42,7 +42,7 @@ class Photo:
     """The moving half of a Live Photo."""
     details: Details
     user_tags: tuple[int, ...]
-    """With their ancestors."""
+    """The ids of the owner's tags on it, and of their ancestors."""
     rejected: tuple[int, ...]
     """A rejection also covers the tag's descendants, which are not listed."""
     machine: dict[int, float]
@@ -50,7 +50,7 @@ class Photo:
 
 
 class Labels(NamedTuple):
-    """What learning needs of n photos, in order of id."""
+    """The tags, times and positions of n photos, as arrays in order of id."""
 
     ids: np.ndarray
     details: np.ndarray
@@ -73,7 +73,7 @@ class Claims(NamedTuple):
 
 
 class Photos:
-    """A deleted photo is kept as `gone`, for its decisions' sake, and is never returned."""
+    """Reads photos. A deleted one keeps its row and its decisions, but is never returned."""
 
     def __init__(self, catalogue: Catalogue, tags: Tags) -> None:
         self._catalogue = catalogue
@@ -94,7 +94,7 @@ class Photos:
         raise NotFoundError("There is no such photo.")
 
     def many(self, ids: Iterable[int]) -> list[Photo]:
-        """Those of the photos that exist, in the order asked for."""
+        """Return those of the photos that exist, in the order given."""
         ids = [int(each) for each in ids]
         rows = self._catalogue.execute(f"{_SELECT} AND id {IN_LIST}", id_list(ids)).fetchall()
         tree = self._tags.tree()
@@ -102,7 +102,7 @@ class Photos:
         return [found[each] for each in ids if each in found]
 
     def each(self, ids: np.ndarray) -> Iterator[Photo]:
-        """Like `many`, without holding them all in memory."""
+        """Yield what `many` returns, reading a batch at a time."""
         for start in range(0, len(ids), 1000):
             yield from self.many(ids[start : start + 1000])
 
@@ -116,7 +116,7 @@ class Photos:
     def fingerprints(
         self, *, offline: bool = True, among: Iterable[int] | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The ids and fingerprints of all photos, or of those `among` some ids, in order of id."""
+        """Return the ids and fingerprints of all photos, or of those `among` some ids, in order of id."""
         where, parameters = ("", ()) if among is None else (f"AND id {IN_LIST}", (id_list(among),))
         rows = self._catalogue.execute(
             f"SELECT id, {UPRIGHT} FROM photos WHERE state IN ('present', ?) {where} ORDER BY id",
@@ -127,15 +127,15 @@ class Photos:
         return table["id"].copy(), table["fingerprint"].copy()
 
     def changed_since(self, revision: int) -> np.ndarray:
-        """Ids of the photos that changed in any way, or went, after the revision."""
+        """Return the ids of the photos that changed in any way, or left, after the revision."""
         return self._ids("revision", revision)
 
     def taught_since(self, revision: int) -> np.ndarray:
-        """Like `changed_since`, without those of which only the machine tags changed."""
+        """Return those of `changed_since` in which more than the machine tags changed."""
         return self._ids("taught", revision)
 
     def labels(self, ids: Iterable[int] | None = None) -> Labels:
-        """Of the given photos that exist, or of all."""
+        """Return the labels of the given photos that exist, or of all."""
         where, parameters = ("", ()) if ids is None else (f"AND id {IN_LIST}", (id_list(ids),))
         rows = self._catalogue.execute(
             f"SELECT id, user_tags, rejected_tags, {_HOURS}, latitude, longitude, path FROM photos"

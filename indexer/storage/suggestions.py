@@ -12,11 +12,13 @@ Candidates = tuple[np.ndarray, np.ndarray]
 
 
 class Suggestions:
+    """True once completion has stored anything."""
+
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
 
     def get(self, photo_ids: Iterable[int]) -> dict[int, Candidates]:
-        """As stored, best first, with any that the owner has since ruled on."""
+        """Return each photo's candidates, best first, even those that the owner has ruled on."""
         rows = self._catalogue.execute(
             f"SELECT * FROM suggestions WHERE photo_id {IN_LIST}", id_list(photo_ids)
         )
@@ -26,15 +28,13 @@ class Suggestions:
         }
 
     def __bool__(self) -> bool:
-        """Whether completion has ever run."""
         return bool(self._catalogue.value("SELECT 1 FROM suggestions LIMIT 1"))
 
-    def uncompleted(self, *, offline: bool = True) -> np.ndarray:
-        """Ids of the photos that completion has not seen. One with no candidate has been seen."""
+    def uncompleted(self) -> np.ndarray:
+        """Return the ids of the photos that completion has not seen."""
         ids = self._catalogue.column(
-            "SELECT id FROM photos WHERE state IN ('present', ?)"
-            " AND id NOT IN (SELECT photo_id FROM suggestions)",
-            "offline" if offline else "present",
+            "SELECT id FROM photos WHERE state != 'gone'"
+            " AND id NOT IN (SELECT photo_id FROM suggestions)"
         )
         return np.array(ids, np.int64)
 

@@ -35,7 +35,7 @@ def check_size(size: int) -> None:
 
 def resized_jpeg(path: str, details: Details, retagging: Retagging, size: int) -> bytes:
     """Return an upright sRGB JPEG at most `size` pixels long. Raises `UnreadablePhoto`."""
-    if getattr(details, "duration", None) is not None:
+    if details.duration is not None:
         raise UnreadablePhoto("a video cannot be resized")
     # Some formats are decoded at three quarters of the size asked for, if that is quicker.
     image = decode(path, size * 4 // 3 + 1, details.orientation)

@@ -43,7 +43,7 @@ def _originals(photos: Iterable[Photo]) -> Iterator[Member]:
     for photo in photos:
         for path in filter(None, (photo.path, photo.raw_path, photo.clip_path)):
             name = photo.name if path == photo.path else path.name
-            yield Member(str(path), name, partial(path.open, "rb"))
+            yield Member(str(path), name, partial(io.FileIO, path))
 
 
 def _resized(library: Library, photos: Iterable[Photo], size: int) -> Iterator[Member]:

@@ -45,7 +45,7 @@ def test_no_page_has_a_broken_link(shared_site):
         ("/teach?tag=cat", "No photos to pick from"),
         ("/tags", "No tags yet"),
         ("/topics", "No topics yet"),
-        ("/library", "tagfill index FOLDER"),
+        ("/library", "Add a folder"),
     ],
 )
 def test_an_empty_library_says_so(bare, address, words):

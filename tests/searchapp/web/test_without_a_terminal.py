@@ -168,3 +168,15 @@ def test_the_library_pages_counts_follow_every_change(owner):
     assert (counts(), owner.get("/library")["pending"]) == ((3, 1, [3, 1]), 0)
     owner.post("/library/options", features="rgb")
     assert owner.get("/library")["pending"] == 3
+
+
+def test_lightrooms_catalogue_is_mentioned_until_one_of_its_files_has_a_keyword(owner):
+    def saved_by_lightroom(name, tags):
+        exif = Image.Exif()
+        exif[0x0131] = "Adobe Photoshop Lightroom Classic"
+        Image.new("RGB", (8, 8)).save(owner.photos / name, exif=exif, xmp=xmp(tags))
+        owner.index()
+        return any("Lightroom" in note for note in owner.get("/library")["notes"])
+
+    owner.start_with(a=["cat"])
+    assert (saved_by_lightroom("b.jpg", []), saved_by_lightroom("c.jpg", ["sky"])) == (True, False)

@@ -11,11 +11,11 @@ from pathlib import Path
 import tantivy
 from whoosh import fields, index, qparser, scoring
 
-from indexer.storage.photos import Photo
+from indexer.storage.photos import StoredPhoto
 from indexer.storage.storage import Storage
 
 
-def _tagged(storage: Storage) -> Iterator[tuple[Photo, dict[str, float]]]:
+def _tagged(storage: Storage) -> Iterator[tuple[StoredPhoto, dict[str, float]]]:
     tree, cut = storage.tags.tree(), storage.settings.cut
     for photo in storage.photos:
         tags = photo.machine | dict.fromkeys(photo.user_tags, 1.0)

@@ -19,13 +19,13 @@ from indexer.photos.filesystem import true_path
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.progress import Progress
 from indexer.records import Edit, Hits, Photo, fetch_photos
-from indexer.storage import backup, recovery, tag_lookup
+from indexer.storage import backup, recovery
 from indexer.storage.folders import Folder
 from indexer.storage.history import PastEdit
 from indexer.storage.other_catalogues import OtherCatalogue
 from indexer.storage.status import Status, status
 from indexer.storage.storage import Storage
-from indexer.storage.tags import Tag
+from indexer.storage.tags import Tag, existing_tag, full_path, typed_path, typed_paths
 from indexer.tagging.kinds import Kind
 
 if TYPE_CHECKING:
@@ -249,7 +249,7 @@ class Library:
     def tag(self, which: TagLike) -> Tag:
         """Return a tag as it is now."""
         if isinstance(which, str):
-            return tag_lookup.existing_tag(self.storage.tags.tree(), tag_lookup.typed_path(which))
+            return existing_tag(self.storage.tags.tree(), typed_path(which))
         return self.storage.tags.get(which.id if isinstance(which, Tag) else which)
 
     def tags(self, containing: str = "") -> list[Tag]:
@@ -317,7 +317,7 @@ class Library:
     def rename_tag(self, tag: TagLike, name: str) -> Edit:
         """Rename a tag, or move it under a parent. Its old name keeps leading to it."""
         tag = self.tag(tag)
-        return self._edit(self.storage.curation.rename(tag.id, tag_lookup.typed_path(name)), [tag])
+        return self._edit(self.storage.curation.rename(tag.id, typed_path(name)), [tag])
 
     def merge_tag(self, tags: Tags, into: TagLike) -> Edit:
         """Make one tag or several into other names for `into`."""
@@ -501,13 +501,13 @@ class Library:
         tree, paths = self.storage.tags.tree(), []
         for tag in tags or [""]:
             if isinstance(tag, str):
-                paths += [tag_lookup.full_path(tree, p) for p in tag_lookup.typed_paths(tag)]
+                paths += [full_path(tree, p) for p in typed_paths(tag)]
             else:
                 paths.append(self.tag(tag).path)
         return paths
 
     def _tags_at(self, paths: Iterable[TagPath]) -> list[Tag]:
-        return [tag_lookup.existing_tag(self.storage.tags.tree(), path) for path in paths]
+        return [existing_tag(self.storage.tags.tree(), path) for path in paths]
 
 
 def default_folder() -> Path:

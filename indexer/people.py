@@ -16,10 +16,9 @@ from indexer.photos import decode, thumbnails
 from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.tagnames import TagPath
 from indexer.records import Edit
-from indexer.storage import tag_lookup
 from indexer.storage.face_marks import HIDDEN
 from indexer.storage.storage import Storage
-from indexer.storage.tags import Tag
+from indexer.storage.tags import Tag, full_path, typed_path
 from indexer.wording import counted
 
 _CROP = 192
@@ -152,7 +151,7 @@ class People:
     def _path(self, name: str | int) -> TagPath:
         if isinstance(name, int):
             return self._storage.tags.get(name).path
-        return tag_lookup.full_path(self._storage.tags.tree(), tag_lookup.typed_path(name))
+        return full_path(self._storage.tags.tree(), typed_path(name))
 
     def _corrected(self, index: FaceIndex, faces: list[Face], tag_id: int) -> dict[int, list[int]]:
         """Return, by tag, the photos that have it only because of a face that is someone else's."""

@@ -12,7 +12,7 @@ import numpy as np
 from indexer.photos.facts import Details, start_of
 from indexer.photos.places import place_of
 from indexer.photos.tagnames import TagPath
-from indexer.storage.photos import Photo as StoredPhoto
+from indexer.storage.photos import StoredPhoto
 from indexer.storage.storage import Storage
 from indexer.storage.tags import Tag, TagTree
 

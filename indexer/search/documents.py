@@ -14,7 +14,7 @@ from indexer.photos.places import Place, place_of
 from indexer.photos.tagnames import tidy
 from indexer.search.words import fold, pairs, stems
 from indexer.storage.folders import is_within
-from indexer.storage.photos import Photo
+from indexer.storage.photos import StoredPhoto
 from indexer.storage.storage import Storage
 from indexer.storage.tags import TagTree
 
@@ -90,7 +90,7 @@ def term_place(term: str) -> Place:
     return tuple(term.split("|")[:-1])
 
 
-def _document(photo: Photo, tree: TagTree, roots: tuple[str, ...]) -> Document:
+def _document(photo: StoredPhoto, tree: TagTree, roots: tuple[str, ...]) -> Document:
     details = photo.details
     folder, name = os.path.split(photo.path)
     name = details.original_name or name
@@ -118,7 +118,7 @@ def _document(photo: Photo, tree: TagTree, roots: tuple[str, ...]) -> Document:
     return Document(photo.path, stored, distinct, tree)
 
 
-def _confidences(photo: Photo, tree: TagTree) -> dict[int, float]:
+def _confidences(photo: StoredPhoto, tree: TagTree) -> dict[int, float]:
     """A parent is as likely as its likeliest child, which is how it finds its children."""
     confidences = dict.fromkeys(photo.user_tags, 1.0)
     for tag_id, confidence in photo.machine.items():

@@ -23,7 +23,7 @@ from indexer.search.syntax import QueryError
 from indexer.search.tag_names import TagNames
 from indexer.search.tag_scores import TagScorer
 from indexer.search.words import fold, is_english, stem
-from indexer.storage.photos import Photo
+from indexer.storage.photos import StoredPhoto
 from indexer.storage.storage import Storage
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ class Searcher:
         both = facets.tag_counts(snapshot, self._storage.settings.cut)
         return {tag: TagCount(user[tag], both[tag] - user[tag]) for tag in names.paths}
 
-    def stack(self, photos: Sequence[Photo]) -> list[list[int]]:
+    def stack(self, photos: Sequence[StoredPhoto]) -> list[list[int]]:
         """Group the photos' ids into bursts, in the order given."""
         return timeline.stack(photos, self._likeness)
 

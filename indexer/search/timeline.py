@@ -12,7 +12,7 @@ import numpy as np
 from indexer.search.likeness import Likeness
 from indexer.search.results import Results
 from indexer.search.snapshot import only
-from indexer.storage.photos import Photo
+from indexer.storage.photos import StoredPhoto
 
 _LONGEST_GAP = 2
 """Seconds between two frames of a burst."""
@@ -60,7 +60,7 @@ def with_adjoining_frames(results: Results, ids: Sequence[int]) -> Results:
     return replace(results, row_scores=only(results.row_scores, wanted))
 
 
-def stack(photos: Sequence[Photo], likeness: Likeness) -> list[list[int]]:
+def stack(photos: Sequence[StoredPhoto], likeness: Likeness) -> list[list[int]]:
     """Group ids, in the order given. Frames share a camera, a folder, a moment and a look."""
     frames = sorted(
         (os.path.dirname(photo.path), photo.details.camera or "", taken, photo.id)

@@ -13,7 +13,8 @@ from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
 from indexer.storage.edits import Edits
 from indexer.storage.history import History
 from indexer.storage.photos import Photos
-from indexer.storage.tags import AUTOMATIC, ROOT, Tag, Tags, check_path
+from indexer.storage.tag_store import AUTOMATIC, TagStore, check_path
+from indexer.storage.tags import ROOT, Tag
 from indexer.tagging.kinds import Kind
 from indexer.wording import quoted
 
@@ -28,7 +29,7 @@ class Curation:
     """Each method is on disk when it returns, and returns the id that `History.undo` takes."""
 
     def __init__(
-        self, catalogue: Catalogue, tags: Tags, photos: Photos, history: History, edits: Edits
+        self, catalogue: Catalogue, tags: TagStore, photos: Photos, history: History, edits: Edits
     ) -> None:
         self._catalogue = catalogue
         self._tags = tags

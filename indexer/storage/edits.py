@@ -7,7 +7,7 @@ from indexer.photos.tagnames import TagPath
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.history import History
 from indexer.storage.photos import Photos
-from indexer.storage.tags import Tags, check_path
+from indexer.storage.tag_store import TagStore, check_path
 from indexer.wording import counted, quoted
 
 _Verdicts = Mapping[tuple[int, int], str | None]
@@ -17,7 +17,9 @@ _Verdicts = Mapping[tuple[int, int], str | None]
 class Edits:
     """Each edit is on disk when it returns, and returns the id that `History.undo` takes."""
 
-    def __init__(self, catalogue: Catalogue, tags: Tags, photos: Photos, history: History) -> None:
+    def __init__(
+        self, catalogue: Catalogue, tags: TagStore, photos: Photos, history: History
+    ) -> None:
         self._catalogue = catalogue
         self._tags = tags
         self._photos = photos

@@ -12,7 +12,7 @@ from indexer.photos.facts import FaceRegion
 from indexer.photos.tagnames import name_key
 from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
 from indexer.storage.photos import unpack
-from indexer.storage.tags import Tags
+from indexer.storage.tag_store import TagStore
 
 HIDDEN = -1
 """In place of a tag's id: the owner does not want to name the face."""
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 
 
 class FaceMarks:
-    def __init__(self, catalogue: Catalogue, tags: Tags) -> None:
+    def __init__(self, catalogue: Catalogue, tags: TagStore) -> None:
         self._catalogue, self._tags = catalogue, tags
 
     def of(self, ids: Iterable[int] | None = None) -> list[Mark]:

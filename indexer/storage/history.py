@@ -14,7 +14,7 @@ from indexer.errors import NotFoundError, TagfillError
 from indexer.photos.tagnames import path_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.photos import Photos, unpack
-from indexer.storage.tags import Tags
+from indexer.storage.tag_store import TagStore
 
 KEPT = 1000
 """How many edits can be undone."""
@@ -43,7 +43,7 @@ class _Change(NamedTuple):
 
 
 class History:
-    def __init__(self, catalogue: Catalogue, tags: Tags, photos: Photos) -> None:
+    def __init__(self, catalogue: Catalogue, tags: TagStore, photos: Photos) -> None:
         self._catalogue = catalogue
         self._tags = tags
         self._photos = photos

@@ -10,7 +10,7 @@ from indexer.photos.tagnames import TagPath, name_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.keywords import Keywords
 from indexer.storage.photos import DETAILS, Photos
-from indexer.storage.tags import Tags
+from indexer.storage.tag_store import TagStore
 
 _OWN = ""
 """The source under which a file's own details are kept while imported ones may outrank them."""
@@ -18,7 +18,7 @@ _OWN = ""
 
 class Imports:
     def __init__(
-        self, catalogue: Catalogue, tags: Tags, keywords: Keywords, photos: Photos
+        self, catalogue: Catalogue, tags: TagStore, keywords: Keywords, photos: Photos
     ) -> None:
         self._tags = tags
         self._catalogue = catalogue

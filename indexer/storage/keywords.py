@@ -18,7 +18,7 @@ from indexer.storage.files import Reading
 from indexer.storage.history import History
 from indexer.storage.keyword_sources import UNLISTED, is_sidecar, may_exist, sources_of
 from indexer.storage.photos import Photos
-from indexer.storage.tags import Tags
+from indexer.storage.tag_store import TagStore
 from indexer.wording import counted
 
 IMPORTED = "source LIKE '%:%'"
@@ -50,7 +50,9 @@ class _Stored:
 class Keywords:
     """Call inside a transaction, and touch the photos that changed."""
 
-    def __init__(self, catalogue: Catalogue, tags: Tags, photos: Photos, history: History) -> None:
+    def __init__(
+        self, catalogue: Catalogue, tags: TagStore, photos: Photos, history: History
+    ) -> None:
         self._catalogue = catalogue
         self._tags = tags
         self._photos = photos

@@ -11,7 +11,8 @@ import numpy as np
 from indexer.errors import NotFoundError
 from indexer.photos.facts import Details
 from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
-from indexer.storage.tags import Tags, TagTree
+from indexer.storage.tag_store import TagStore
+from indexer.storage.tags import TagTree
 
 DETAILS = tuple(field.name for field in fields(Details))
 TAG_ID = np.dtype("<i4")
@@ -30,7 +31,7 @@ FROM photos LEFT JOIN suggestions ON photo_id = id WHERE state != 'gone'
 
 
 @dataclass(frozen=True)
-class Photo:
+class StoredPhoto:
     id: int
     fingerprint: int
     """Identifies the picture as it is shown, so it changes when the photo is turned."""
@@ -75,7 +76,7 @@ class Claims(NamedTuple):
 class Photos:
     """Reads photos. A deleted one keeps its row and its decisions, but is never returned."""
 
-    def __init__(self, catalogue: Catalogue, tags: Tags) -> None:
+    def __init__(self, catalogue: Catalogue, tags: TagStore) -> None:
         self._catalogue = catalogue
         self._tags = tags
 
@@ -85,15 +86,15 @@ class Photos:
     def __bool__(self) -> bool:
         return bool(self._catalogue.value("SELECT 1 FROM photos WHERE state != 'gone' LIMIT 1"))
 
-    def __iter__(self) -> Iterator[Photo]:
+    def __iter__(self) -> Iterator[StoredPhoto]:
         return self.each(self.fingerprints()[0])
 
-    def get(self, photo_id: int) -> Photo:
+    def get(self, photo_id: int) -> StoredPhoto:
         for photo in self.many([photo_id]):
             return photo
         raise NotFoundError("There is no such photo.")
 
-    def many(self, ids: Iterable[int]) -> list[Photo]:
+    def many(self, ids: Iterable[int]) -> list[StoredPhoto]:
         """Return those of the photos that exist, in the order given."""
         ids = [int(each) for each in ids]
         rows = self._catalogue.execute(f"{_SELECT} AND id {IN_LIST}", id_list(ids)).fetchall()
@@ -101,7 +102,7 @@ class Photos:
         found = {row[0]: _photo(row, tree) for row in rows}
         return [found[each] for each in ids if each in found]
 
-    def each(self, ids: np.ndarray) -> Iterator[Photo]:
+    def each(self, ids: np.ndarray) -> Iterator[StoredPhoto]:
         """Yield what `many` returns, reading a batch at a time."""
         for start in range(0, len(ids), 1000):
             yield from self.many(ids[start : start + 1000])
@@ -116,7 +117,7 @@ class Photos:
     def fingerprints(
         self, *, offline: bool = True, among: Iterable[int] | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the ids and fingerprints of all photos, or of those `among` some ids, in order of id."""
+        """Return the ids and fingerprints of all photos, or of those `among` some, sorted by id."""
         where, parameters = ("", ()) if among is None else (f"AND id {IN_LIST}", (id_list(among),))
         rows = self._catalogue.execute(
             f"SELECT id, {UPRIGHT} FROM photos WHERE state IN ('present', ?) {where} ORDER BY id",
@@ -209,7 +210,7 @@ class Photos:
         return np.sort(np.array(ids, np.int64))
 
 
-def _photo(row: tuple, tree: TagTree) -> Photo:
+def _photo(row: tuple, tree: TagTree) -> StoredPhoto:
     photo_id, fingerprint, state, path, raw, clip, user, rejected, tag_ids, confidences = row[:10]
     user, rejected = unpack(user), unpack(rejected)
     refused = set(rejected)
@@ -220,7 +221,7 @@ def _photo(row: tuple, tree: TagTree) -> Photo:
         if not stopped and tag.id not in user and refused.isdisjoint(tag.lineage):
             machine.setdefault(tag.id, confidence)
     paths = os.fsdecode(path), raw and os.fsdecode(raw), clip and os.fsdecode(clip)
-    return Photo(
+    return StoredPhoto(
         photo_id,
         fingerprint,
         state == "offline",

@@ -28,7 +28,7 @@ from indexer.storage.recording import PhotoRecorder
 from indexer.storage.settings import Settings
 from indexer.storage.spot_checks import SpotChecks
 from indexer.storage.suggestions import Suggestions
-from indexer.storage.tags import Tags
+from indexer.storage.tag_store import TagStore
 from indexer.storage.thumbnails import Thumbnails
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Storage:
         self.catalogue = Catalogue(file)
         self.settings = Settings(self.catalogue)
         self.folders = Folders(self.catalogue)
-        self.tags = Tags(self.catalogue)
+        self.tags = TagStore(self.catalogue)
         self.photos = Photos(self.catalogue, self.tags)
         self.files = Files(self.catalogue, self.photos)
         self.history = History(self.catalogue, self.tags, self.photos)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from indexer.atomic import replacing
-from indexer.storage.photos import Photo
+from indexer.storage.photos import StoredPhoto
 
 _END_OF_JPEG = b"\xff\xd9"
 
@@ -14,7 +14,7 @@ class Thumbnails:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def get(self, photo: Photo) -> Path:
+    def get(self, photo: StoredPhoto) -> Path:
         """Return the thumbnail's file, made now if missing or cut. Raises `UnreadablePhoto`."""
         path = self._path(photo.fingerprint)
         if not (path.exists() and path.read_bytes().endswith(_END_OF_JPEG)):

@@ -27,7 +27,7 @@ from indexer.storage.files import Reading
 from indexer.storage.folders import is_within
 from indexer.storage.keyword_sources import sources_of
 from indexer.storage.keywords import Change
-from indexer.storage.photos import Photo
+from indexer.storage.photos import StoredPhoto
 from indexer.storage.storage import Storage
 from indexer.storage.tags import TagTree
 
@@ -44,7 +44,7 @@ def write_back(
     copies: Path | None = None,
     size: int | None = None,
     progress: Progress | None = None,
-) -> Iterator[tuple[Photo, Outcome]]:
+) -> Iterator[tuple[StoredPhoto, Outcome]]:
     """Yield an outcome for each file of the photos named, or of all.
 
     Machine tags go along only if `machine` is set. With a `size`, the copies are smaller JPEGs.
@@ -75,7 +75,9 @@ def write_back(
             yield photo, outcome
 
 
-def resized_copy(storage: Storage, photo: Photo, size: int, machine_from: float | None) -> bytes:
+def resized_copy(
+    storage: Storage, photo: StoredPhoto, size: int, machine_from: float | None
+) -> bytes:
     """Return a smaller JPEG with the photo's tags and no position. Raises `UnreadablePhoto`."""
     if photo.details.duration is not None:
         raise UnreadablePhoto("a video cannot be resized")
@@ -84,7 +86,7 @@ def resized_copy(storage: Storage, photo: Photo, size: int, machine_from: float 
 
 
 def _tag_paths(
-    tree: TagTree, photo: Photo, machine_from: float | None
+    tree: TagTree, photo: StoredPhoto, machine_from: float | None
 ) -> tuple[Sequence[TagPath], Sequence[TagPath]]:
     """Return the owner's tags, and the machine's from that confidence if there is one."""
     machine = [
@@ -122,7 +124,7 @@ class _Writer:
     folders: dict[PurePath, tuple[str, ...]]
     swept: set[Path] = field(default_factory=set)
 
-    def write(self, photo: Photo) -> list[Outcome]:
+    def write(self, photo: StoredPhoto) -> list[Outcome]:
         """Keywords are read just before, so that one deleted since indexing is not written,
         and just after, so that deleting one from the new sidecar will be noticed."""
         if self.copies and self.size:
@@ -144,7 +146,7 @@ class _Writer:
                 self._read(photo, files, "exported")
         return outcomes
 
-    def _read(self, photo: Photo, files: Sequence[Found], change: Change) -> list[Reading]:
+    def _read(self, photo: StoredPhoto, files: Sequence[Found], change: Change) -> list[Reading]:
         readings = []
         for path, sidecars, _ in files:
             sidecars = tuple(filter(os.path.exists, sidecars))
@@ -162,19 +164,19 @@ class _Writer:
                 self.storage.files.set_sidecars(reading.found)
         return readings
 
-    def _write_sidecars(self, photo: Photo, reading: Reading) -> Outcome:
+    def _write_sidecars(self, photo: StoredPhoto, reading: Reading) -> Outcome:
         (path, sidecars, _), facts = reading
         self._sweep(path)
         retagging = self._retagging(photo, reading)
         return write_sidecars(path, sidecars, facts.details, retagging, dry_run=self.dry_run)
 
-    def _write_copy(self, photo: Photo, reading: Reading, copies: Path) -> Outcome:
+    def _write_copy(self, photo: StoredPhoto, reading: Reading, copies: Path) -> Outcome:
         (path, sidecars, _), facts = reading
         self._sweep(target := self._copy_path(path, copies))
         retagging = self._retagging(photo, reading)
         return write_copy(path, sidecars, facts.details, retagging, target, dry_run=self.dry_run)
 
-    def _retagging(self, photo: Photo, reading: Reading) -> Retagging:
+    def _retagging(self, photo: StoredPhoto, reading: Reading) -> Retagging:
         photo, tree = self.storage.photos.get(photo.id), self.storage.tags.tree()
         current = {(path_key(tree[tag_id].path), tag_id) for tag_id in photo.user_tags}
         remove: list[TagPath] = []

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from indexer.wording import counted
 from searchapp.commands.display import printable
 from searchapp.commands.options import library_at, library_option
-from searchapp.wording import counted
 
 
 @click.command()

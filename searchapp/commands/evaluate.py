@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from indexer.wording import counted
 from searchapp.commands.display import note, printable, show_progress
 from searchapp.commands.options import (
     json_option,
@@ -15,7 +16,6 @@ from searchapp.commands.options import (
     model_option,
     workers_option,
 )
-from searchapp.wording import counted
 
 if TYPE_CHECKING:
     from indexer.evaluation.results import MethodResult

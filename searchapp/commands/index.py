@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from indexer.wording import counted
 from searchapp.commands.display import note, show_progress
 from searchapp.commands.options import indexing_options, library_at, library_option
 from searchapp.commands.status import offer
-from searchapp.wording import counted
 
 
 @click.command()

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from indexer.photos.catalogues import DIGIKAM, LIGHTROOM, program_of
+from indexer.wording import counted
 from searchapp.commands.options import library_at, library_option
-from searchapp.wording import counted
 
 
 @click.command()

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from indexer.storage.other_catalogues import OtherCatalogue
+from indexer.wording import counted
 from searchapp.commands.display import printable
 from searchapp.commands.options import json_option, library_at, library_option
-from searchapp.wording import counted
 
 
 @click.command()

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from flask import Flask, request
 
 from indexer.photos.facts import start_of
-from searchapp.wording import counted
+from indexer.wording import counted
 
 _NARROWEST, _WIDEST = 0.3, 9.0
 

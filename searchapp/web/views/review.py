@@ -4,7 +4,7 @@ from flask import Blueprint
 
 from indexer.photos.places import place_of
 from indexer.records import Photo
-from indexer.storage.tag_lookup import typed_path
+from indexer.storage.tags import typed_path
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
 from searchapp.web.parameters import LONGEST_PAGE, requested_page

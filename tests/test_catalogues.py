@@ -1,8 +1,10 @@
 """Keywords that live in other programs' catalogues."""
 
 import json
+import os
 import shutil
 import sqlite3
+import time
 import zlib
 from contextlib import closing
 
@@ -207,3 +209,16 @@ def test_the_real_apple_libraries(shared_data, tmp_path, macos):
         assert wall.details.caption == "Wall of plants at Botanical Garden"
         assert wall.details.taken == "2020-07-05T10:07:04"
     assert contents(bundle) == before
+
+
+def test_a_server_is_told_once_of_each_change(storage, folder, lrcat):
+    index(storage, folder, tags=lrcat)
+    with Library(storage.root) as library:
+        os.utime(lrcat, (0, time.time() - 60))
+        assert library.catalogues_changed()
+        index(storage)
+        assert not library.catalogues_changed()
+        lrcat.unlink()
+        assert library.catalogues_changed()
+        index(storage)
+        assert not library.catalogues_changed()

@@ -1,8 +1,9 @@
-"""Tagged photos, split into training and test photos."""
+"""What methods and studies work on: tagged photos, split into training and test photos."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -10,8 +11,11 @@ from scipy.sparse import csc_array
 from indexer.evaluation.runs import DatasetSummary
 from indexer.photos.spreadsheet import format_tags
 from indexer.photos.tagnames import TagPath
+from indexer.progress import Progress
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion.training_set import TrainingSet
+
+Step = TypeVar("Step")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +50,17 @@ class Dataset:
         return self.photos.take(self.test_rows)
 
     @cached_property
+    def lineages(self) -> list[list[int]]:
+        """Each word, followed by the words above it."""
+        word = {column: number for number, column in enumerate(self.columns.tolist())}
+        return [[word[c] for c in (own, *self.source.ancestors(own)) if c in word] for own in word]
+
+    @cached_property
     def vocabulary(self) -> Vocabulary:
-        whole, columns = self.source.vocabulary, self.columns.tolist()
-        word = {column: number for number, column in enumerate(columns)}
-        parents = [word.get([*self.source.ancestors(c), -1][0], -1) for c in columns]
+        whole, columns = self.source.vocabulary, self.columns
+        parents = np.array([each[1] if each[1:] else -1 for each in self.lineages])
         text = None if whole.text is None else whole.text[columns]
-        return Vocabulary([whole.names[c] for c in columns], text, np.array(parents))
+        return Vocabulary([whole.names[column] for column in columns], text, parents)
 
     @cached_property
     def words(self) -> list[str]:
@@ -96,3 +105,21 @@ class Dataset:
     @cached_property
     def _truth(self) -> csc_array:
         return self.photos.tags[self.test_rows].tocsc()
+
+
+@dataclass(frozen=True)
+class StudyInputs:
+    """The photos to study, and the methods that were asked for."""
+
+    data: Dataset
+    progress: Progress
+    methods: Sequence[str]
+    other: Dataset | None
+    """The photos of `--weights-from`."""
+
+    def steps(self, name: str, steps: Sequence[Step]) -> Iterator[Step]:
+        """Yield the steps, counting them as progress."""
+        self.progress.start(name, len(steps), "steps")
+        for step in steps:
+            yield step
+            self.progress.advance()

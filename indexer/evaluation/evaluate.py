@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.dataset import Dataset, StudyInputs
 from indexer.evaluation.methods import fit, groups_of, possible_with
 from indexer.evaluation.metrics import WordScores, intervals, mean_of_known, summarise
 from indexer.evaluation.protocols import measurable, measure
@@ -16,7 +16,6 @@ from indexer.evaluation.search.outcomes import annotation_outcomes
 from indexer.evaluation.search.report import measure_search
 from indexer.evaluation.sources import DatasetReader
 from indexer.evaluation.studies import study_named
-from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.features.groups import resolve
 from indexer.progress import Progress
 from indexer.storage.storage import Storage

@@ -1,4 +1,4 @@
-"""The papers' per-word measures, and mean average precision.
+"""The papers' per-word measures, and the measures of one ranked list.
 
     precision(w) = right / suggested        recall(w) = right / true
     P, R         = their means over the words that some test photo truly has
@@ -7,6 +7,13 @@
     mAP          = the mean over words of the average precision of the ranked test photos
 
 With several trials, each figure is its mean over them; F1 is taken from the mean P and R.
+
+A list's measures are trec_eval's. With r relevant photos, of which it has some at the ranks kᵢ:
+
+    AP       = (1/k₁ + 2/k₂ + …) / r
+    P@k      = the relevant photos in the first k, over k
+    nDCG@k   = Σ 1/log₂(kᵢ + 1) for kᵢ ≤ k, over what a perfect list would reach
+    curve(x) = the best precision at a recall of x or more
 """
 
 from collections.abc import Iterable
@@ -19,6 +26,7 @@ from indexer.evaluation.significance import Interval
 from indexer.tagging.validation import harmonic_mean
 
 RESAMPLES = 1_000
+RECALLS = np.arange(11) / 10
 
 
 class WordScores(NamedTuple):
@@ -89,3 +97,37 @@ def intervals(words: WordScores) -> dict[str, Interval]:
         name: tuple(np.percentile([each[name] for each in resampled], [2.5, 97.5]).tolist())
         for name in resampled[0]
     }
+
+
+class Ranked(NamedTuple):
+    """The `ranks` of the relevant photos in a list, from 1, and how many are `relevant` in all."""
+
+    ranks: np.ndarray
+    relevant: int
+
+    @classmethod
+    def of(cls, results: np.ndarray, relevant: np.ndarray) -> Self:
+        """Judge the rows of a search's results, best first, against the relevant photos."""
+        return cls(np.flatnonzero(np.isin(results, relevant)) + 1, len(relevant))
+
+    def precisions(self) -> np.ndarray:
+        """Return the precision at each relevant result."""
+        return np.arange(1, len(self.ranks) + 1) / self.ranks
+
+    def average_precision(self) -> float:
+        return float(self.precisions().sum() / self.relevant)
+
+    def precision_at(self, depth: int) -> float:
+        return float(np.count_nonzero(self.ranks <= depth) / depth)
+
+    def ndcg_at(self, depth: int) -> float:
+        gains = 1 / np.log2(np.arange(2, depth + 2))
+        return float(
+            gains[self.ranks[self.ranks <= depth] - 1].sum() / gains[: self.relevant].sum()
+        )
+
+    def curve(self) -> np.ndarray:
+        """Return the precision at each of `RECALLS`; 0 where the list never gets so far."""
+        best_from = np.maximum.accumulate(np.append(self.precisions(), 0)[::-1])[::-1]
+        recalls = np.arange(1, len(self.ranks) + 1) / self.relevant
+        return best_from[np.searchsorted(recalls, RECALLS)]

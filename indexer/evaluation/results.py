@@ -1,11 +1,12 @@
 """What evaluating one method finds. The field names are those of the JSON that is saved."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from indexer.evaluation.ranking import Ranked
+from indexer.evaluation.metrics import Ranked
 from indexer.evaluation.significance import Difference, Interval, paired_test
 from indexer.tagging.kinds import Kind
 
@@ -129,7 +130,7 @@ class TagOutcomes:
     def recall(self) -> float | None:
         return self.hits / self.test_photos if self.test_photos else None
 
-    @property
+    @cached_property
     def average_precision(self) -> float | None:
         ranked = Ranked(np.array(self.ranks), self.test_photos)
         return ranked.average_precision() if self.test_photos else None

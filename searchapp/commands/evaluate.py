@@ -106,6 +106,10 @@ def evaluate(as_json: bool, no_search: bool, root: Path | None, **choices: Any) 
         )
         _print_table(title, list(map(_row, run.results)))
         note("Per cent, with 95% intervals. --json adds every word's figures.")
+    for kind, figures in run.search.kinds.items() if run.search else ():
+        found = figures.overview
+        precision = f"precision {found.precision:.0%} and " if found.found else ""
+        note(f"At the cut, {kind} tags have {precision}recall {found.recall:.0%}.")
 
 
 def _printed(run: dict[str, Any]) -> dict[str, Any]:

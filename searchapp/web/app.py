@@ -9,7 +9,7 @@ from tagfill_assets import ROOT
 from indexer.api import Library
 from searchapp.background import Indexing
 from searchapp.web.errors import handle_errors
-from searchapp.web.evaluation.register import add_dashboard
+from searchapp.web.evaluation import add_dashboard
 from searchapp.web.filters import add_filters
 from searchapp.web.parameters import LosslessRequest
 from searchapp.web.security import protect

@@ -61,6 +61,10 @@ def test_one_method_gives_one_object_in_a_new_library_that_gains_no_photos(label
 def test_the_default_method_is_the_completion(labels):
     found = figures("--dataset", labels, "--features", "hsv")
     assert (found["method"], found["n_plus"]) == ("tagfill", 7)
+    assert (
+        "At the cut, subject tags have precision"
+        in evaluate("--dataset", labels, "--features", "hsv").stderr
+    )
 
 
 def test_features_are_computed_once_and_again_when_a_photo_changes(labels, storage, monkeypatch):

@@ -4,7 +4,7 @@ import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.evaluation.ranking import RECALLS, Ranked
+from indexer.evaluation.metrics import RECALLS, Ranked
 
 MEASURES = {"map", "P.1,5,10,20", "ndcg_cut.10", "iprec_at_recall"}
 

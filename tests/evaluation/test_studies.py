@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from indexer.evaluation.dataset import StudyInputs
 from indexer.evaluation.studies import STUDIES
-from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.progress import Progress
 from tests.evaluation.datasets import dataset_of
 from tests.tagging.scenes import VOCABULARY, scenes

@@ -22,28 +22,16 @@ from indexer.search.searcher import Searcher
 from indexer.search.syntax import LONGEST_QUERY, tag_query
 from indexer.storage.files import PhotoFiles, Reading
 from indexer.storage.storage import Storage
-from indexer.tagging.base import Vocabulary
 from indexer.tagging.completion.completer import TagCompleter
 
 ScoredRows = tuple[np.ndarray, np.ndarray]
 """Rows of the data set and their scores, best first."""
 
 
-def lineages(vocabulary: Vocabulary) -> list[list[int]]:
-    """Return for each column the columns from its root down to itself."""
-    found = []
-    for column in range(len(vocabulary.names)):
-        lineage = [column]
-        while vocabulary.parents is not None and vocabulary.parents[lineage[0]] >= 0:
-            lineage.insert(0, int(vocabulary.parents[lineage[0]]))
-        found.append(lineage)
-    return found
-
-
 def keep_some(data: Dataset, share: float) -> csr_array:
     """Keep each of the test photos' deepest tags with that probability, and its ancestors."""
     tags = data.photos.tags[data.test_rows]
-    links = np.array([(each[-1], c) for each in lineages(data.vocabulary) for c in each]).T
+    links = np.array([(each[0], word) for each in data.lineages for word in each]).T
     ancestors = csr_array((np.ones(links.shape[1], np.float32), tuple(links)), (tags.shape[1],) * 2)
     deepest = csr_array((tags @ ancestors) == 1, dtype=np.float32)
     deepest.sort_indices()

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.metrics import Ranked
 from indexer.evaluation.protocols import trials
-from indexer.evaluation.ranking import Ranked
 from indexer.evaluation.results import Outcome, Outcomes, TagOutcomes
 from indexer.progress import Progress
 from indexer.tagging.base import Tagger

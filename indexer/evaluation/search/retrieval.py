@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import triu
 
 from indexer.evaluation.dataset import Dataset
-from indexer.evaluation.ranking import Ranked
+from indexer.evaluation.metrics import Ranked
 from indexer.evaluation.results import RetrievalFigures
-from indexer.evaluation.search.held_out import HeldOutLibrary, lineages
+from indexer.evaluation.search.held_out import HeldOutLibrary
 from indexer.evaluation.significance import mean_interval
 from indexer.features.groups import EMBEDDING
 from indexer.progress import Progress
@@ -34,7 +34,7 @@ class JudgedSearch(NamedTuple):
 def choose_queries(data: Dataset, words: Sequence[int]) -> list[TagQuery]:
     """Return those of the tags that a test photo has, and their commonest unrelated pairs."""
     tags = data.photos.tags[data.test_rows][:, words]
-    lineage, together = lineages(data.vocabulary), triu(tags.T @ tags, 1).tocoo()
+    lineage, together = data.lineages, triu(tags.T @ tags, 1).tocoo()
     order = np.lexsort((together.col, together.row, -together.data))
     pairs = [(words[together.row[at]], words[together.col[at]]) for at in order]
     unrelated = [(a, b) for a, b in pairs if a not in lineage[b] and b not in lineage[a]]

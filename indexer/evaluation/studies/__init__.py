@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from indexer.evaluation.dataset import StudyInputs
 from indexer.evaluation.methods import UnknownMethod
 from indexer.evaluation.runs import StudyTable
 from indexer.evaluation.studies import hpm, sparsity
-from indexer.evaluation.studies.inputs import StudyInputs
 
 
 class Experiment(NamedTuple):

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from indexer.evaluation.dataset import StudyInputs
 from indexer.evaluation.methods import fit
 from indexer.evaluation.metrics import WordScores, summarise
 from indexer.evaluation.protocols import GIVEN, NothingToMeasure, measurable, measure, trials
 from indexer.evaluation.runs import StudyTable
-from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.hpm import Hpm
 from indexer.tagging.nmf import Factors, factorise

@@ -5,11 +5,10 @@ from typing import get_args
 
 import numpy as np
 
-from indexer.evaluation.dataset import Dataset
+from indexer.evaluation.dataset import Dataset, StudyInputs
 from indexer.evaluation.metrics import summarise
 from indexer.evaluation.protocols import NothingToMeasure, measure
 from indexer.evaluation.runs import StudyTable
-from indexer.evaluation.studies.inputs import StudyInputs
 from indexer.features.groups import COLOUR, SALIENT_COLOUR, TEXTURE
 from indexer.tagging.base import Tagger
 from indexer.tagging.group_sparse import GroupSparse

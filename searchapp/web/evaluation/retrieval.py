@@ -2,7 +2,7 @@
 
 from flask import Blueprint
 
-from indexer.evaluation.ranking import RECALLS
+from indexer.evaluation.metrics import RECALLS
 from indexer.evaluation.search.report import STATES
 from indexer.evaluation.search.retrieval import DEPTHS
 from searchapp.web import parameters

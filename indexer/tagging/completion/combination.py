@@ -1,10 +1,10 @@
-"""From the terms of all evidence to the log-odds that a tag is true of a photo.
+"""From the terms of all evidence to the confidence that a subject is true of a photo.
 
-    log-odds = Σ term · (WEIGHTS[term] · traits of the tag)
+    log-odds = Σ WEIGHTS[term][trait] · term · trait
 
-`WEIGHTS` is one logistic regression, fitted to what is true of validation photos, not to what
-their owners happened to type (`python -m benchmarks.combination`). A tag's traits are measured
-on its left-out examples, so the weights follow how well, and how thoroughly, it was taught.
+`WEIGHTS` is one logistic regression, fitted to what is true of validation photos and not to what
+their owners happened to type (`python -m benchmarks.combination`). Traits are measured on a tag's
+left-out examples, so a term's weight follows how well, and how thoroughly, the tag was taught.
 """
 
 import numpy as np
@@ -12,20 +12,35 @@ from scipy.special import expit
 
 from indexer.tagging.completion.evidence.base import Measures, Terms
 
-MAX_CONFIDENCE = 0.999
-"""No machine tag is as sure as the owner's."""
-WEIGHTS = {
-    "bias": (-1.95, -1.83, 0.21, 0.03, -2.81),
-    "text": (0.93, -0.37, -0.09, 0.0, -0.46),
-    "linear": (0.1, -0.3, -0.03, 0.9, 0.21),
-    "density": (0.59, -0.07, 0.03, 0.11, 0.17),
-    "regression": (0.47, 0.07, -0.63, -0.12, 0.84),
-    "transfer": (0.3, 0.43, 0.05, -0.21, 0.3),
-    "given": (0.16, 0.1, -0.01, 0.04, -0.05),
+WEIGHTS: dict[str, dict[str, float]] = {
+    "bias": {
+        "one": -1.95,
+        "thorough": -4.27,
+        "frequency": 0.88,
+        "loose, frequency": 1.37,
+        "unread": -0.61,
+        "few": -0.74,
+        "thin": 0.7,
+        "loose, thin": -2.71,
+        "text lead": -0.63,
+        "lead": -0.38,
+        "loose, lead": -1.35,
+    },
+    "text": {"one": 0.75},
+    "word": {"one": 0.05, "loose, thin": 0.42, "unread": -0.38},
+    "linear": {"one": 0.89, "unread": 1.08, "loose, lead": 0.42},
+    "density": {"one": 0.34},
+    "regression": {"one": -0.04, "thorough": 4.46},
+    "transfer": {"thorough": 0.38},
+    "given": {"thorough": 0.64},
 }
+_MAX_CONFIDENCE = 0.999
+"""No machine tag is as sure as the owner's."""
 _REJECTION = 5.0
 _DISTRUST = 30.0
 """How fast the word alone loses its say, as the owner's tagging gets thorough."""
+_UNSEEN, _MAX_UNSEEN = 1.3, 0.19
+"""A common tag is true of some backgrounds where nothing shows it: a multiple of its frequency."""
 
 
 def thoroughness(measures: Measures, counts: np.ndarray, tagged: float) -> np.ndarray:
@@ -34,37 +49,54 @@ def thoroughness(measures: Measures, counts: np.ndarray, tagged: float) -> np.nd
     Both are rounded, since every confidence depends on them.
     """
     agreement = measures["agreement"] @ counts / (counts.sum() + 100)
-    return np.array([round(25 * agreement) / 25, round(8 * tagged) / 8])
+    return np.array([min(round(25 * agreement) / 25, 0.52), round(8 * tagged) / 8])
 
 
-def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.ndarray) -> np.ndarray:
-    """Return (c, traits) for tags with those counts among so many `tagged` photos.
+def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.ndarray) -> Measures:
+    """Return the (c,) traits of tags with those counts, among so many `tagged` photos."""
+    (agreement, share), trust, sure = thorough, measures["trust"], counts / (counts + 2)
+    frequency = np.clip(np.log((counts + 1) / (tagged + 100)), -7, -2) / 3 + 1.3
+    thin = 30 / (30 + counts)
+    lead = (np.arcsinh(np.maximum(measures["linear lead"], 0) / 2) - 1.3) * sure
+    return {
+        "one": np.ones(len(counts)),
+        "thorough": np.full(len(counts), 2 * agreement),
+        "frequency": frequency,
+        "loose, frequency": (1 - 2 * agreement) * frequency,
+        "unread": 1 - trust,
+        "few": 3 / (3 + counts),
+        "thin": thin,
+        "loose, thin": (1 - 2 * agreement) * thin,
+        "text lead": (np.minimum(measures["text lead"], 5) - 2.5) * trust * sure,
+        "lead": lead,
+        "loose, lead": (1 - 2 * agreement) * lead,
+        "word bar": _DISTRUST * max(agreement * share - 0.1, 0) * np.clip((counts - 1) / 7, 0, 1),
+        "unseen": np.minimum(_UNSEEN * counts / (tagged + 200), _MAX_UNSEEN),
+    }
 
-    The last column is no trait, but the log-odds from which the word alone gives a photo the tag.
-    """
-    ones, agreement, share = np.ones(len(counts)), *thorough
-    return np.column_stack(
-        [
-            ones,
-            3 / (3 + counts),
-            np.log((counts + 1) / (tagged + 100)),
-            np.round(1 - measures["trust"], 1),
-            ones * 3 * agreement,
-            _DISTRUST * max(agreement * share - 0.1, 0) * np.clip((counts - 1) / 7, 0, 1),
-        ]
-    ).astype(np.float32)
+
+def regressors(terms: Terms, traits: Measures) -> Terms:
+    """Return the terms as `WEIGHTS` multiplies them."""
+    word = np.clip(terms["word"], -12, 12) * (1 - traits["unread"])
+    return terms | {"bias": np.ones((1, 1), np.float32), "word": word}
 
 
-def weigh(terms: Terms, traits: np.ndarray) -> Terms:
-    """Return what each term adds to the (n, c) log-odds of tags with those traits."""
+def weigh(terms: Terms, traits: Measures) -> Terms:
+    """Return what each term adds to the (n, c) log-odds. Those of other kinds are added whole."""
     if "word" not in terms:
         return terms
-    parts = {"bias": np.ones((1, 1), np.float32), **terms}
-    word, rejections = parts.pop("word") - traits[:, -1], parts.pop("rejections")
-    for name in WEIGHTS.keys() & parts.keys():
-        parts[name] = parts[name] * (traits[:, :-1] @ np.array(WEIGHTS[name], np.float32))
-    learnt, taught = sum(parts.values()), traits[:, 1] < 1
+    word, parts = terms["word"], regressors(terms, traits)
+    rejections = parts.pop("rejections")
+    for name, weights in WEIGHTS.items():
+        parts[name] = parts[name] * sum(weight * traits[each] for each, weight in weights.items())
+    learnt = sum(parts.values())
     # What the word finds by itself stays above one half, so confirming a photo loses no other.
-    wanted = np.where(word > 0, np.maximum(learnt, expit(learnt)), learnt)
-    parts["text"] += np.where(taught, wanted, word) - learnt
+    wanted = np.where(word > traits["word bar"], np.maximum(learnt, expit(learnt)), learnt)
+    parts["text"] += parts.pop("word") + np.where(traits["few"] < 1, wanted, word) - learnt
     return parts | {"rejections": _REJECTION * rejections}
+
+
+def confidence(parts: Terms, traits: Measures) -> np.ndarray:
+    """Return the (n, c) confidences that follow from what `weigh` returns."""
+    seen = expit(np.maximum(sum(parts.values()), -60))
+    return _MAX_CONFIDENCE * (seen + (1 - seen) * traits["unseen"] * ("text" in parts))

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
 
 from indexer.tagging.base import PhotoSet
 from indexer.tagging.completion import combination, judging, selection
@@ -69,8 +68,9 @@ class TagCompleter:
         traits = combination.traits(
             measures, data.counts[columns], coarse(int(tagged)), self.thoroughness_
         )
-        self._traits = np.zeros((data.width, traits.shape[1]), np.float32)
-        self._traits[columns] = traits
+        self._traits = {name: np.zeros(data.width, np.float32) for name in traits}
+        for name, values in traits.items():
+            self._traits[name][columns] = values
         if whole:
             self._choose_offered(measures["trust"])
         return self
@@ -92,16 +92,16 @@ class TagCompleter:
         self, photos: Photos, columns: np.ndarray, given: csr_array | None = None
     ) -> np.ndarray:
         """Return (n, c) the confidences that the tags would have if the owner had them spread."""
-        logits = np.zeros((len(photos), len(columns)), np.float32)
+        confidences = np.zeros((len(photos), len(columns)), np.float32)
         kinds = self._scored_as[columns]
         for block in blocks(len(photos), 4 * len(columns) + 1_000):
-            batch = self._batch(photos, block)
+            batch = self.batch(photos, block)
             batch = batch if given is None else batch._replace(given=given[block])
             for kind in np.unique(kinds):
-                logits[block, kinds == kind] = sum(
-                    self._parts(batch, columns[kinds == kind]).values()
-                )
-        return combination.MAX_CONFIDENCE * expit(np.maximum(logits, -60))
+                terms, traits = self.terms(batch, columns[kinds == kind])
+                parts = combination.weigh(terms, traits)
+                confidences[block, kinds == kind] = combination.confidence(parts, traits)
+        return confidences
 
     def candidates(
         self, photos: Photos, columns: np.ndarray, given: csr_array | None = None
@@ -114,7 +114,7 @@ class TagCompleter:
         offered = self.offered_[columns]
         confidences[:, offered] = self.if_spread(photos, columns[offered], given)
         if (unasked := offered & (self.data.counts[columns] == 0)).any():
-            vectors = self._batch(photos, slice(None)).vectors
+            vectors = self.batch(photos).vectors
             limits = self._starter.limits(vectors, columns[unasked])
             confidences[:, unasked] = np.minimum(confidences[:, unasked], limits)
         if given is None:
@@ -133,8 +133,8 @@ class TagCompleter:
 
     def explain(self, row: int, column: int) -> Explanation:
         """Return the evidence for a tag on one of the library's photos."""
-        batch, why = self._batch(np.array([row]), slice(None)), Explanation()
-        parts = self._parts(batch, np.array([column]))
+        batch, why = self.batch(np.array([row])), Explanation()
+        parts = combination.weigh(*self.terms(batch, np.array([column])))
         support: dict[str, float] = {}
         for evidence in self.evidence:
             if self._scored_as[column] in evidence.kinds:
@@ -161,7 +161,7 @@ class TagCompleter:
         kinds = (self._scored_as[:, None] == judging.KINDS).argmax(axis=1)
         return Stamps(
             digest(*rows, *said, self.space.stamp_, self._starter.stamp),
-            digest(*columns, kinds, self._traits) * self.offered_,
+            digest(*columns, kinds, *self._traits.values()) * self.offered_,
         )
 
     def state(self) -> dict[str, np.ndarray]:
@@ -228,7 +228,8 @@ class TagCompleter:
         share = 1 / (1 + owners // 8 * 8 / self.settings.own_vocabulary)
         self._starter = StarterWords(data, self.space, share)
 
-    def _batch(self, photos: Photos, block: slice) -> Batch:
+    def batch(self, photos: Photos, block: slice = slice(None)) -> Batch:
+        """Return a block of the photos as the evidence takes them."""
         if isinstance(photos, PhotoSet):
             some = photos.take(block)
             vectors, reduced = self.space.describe(some.features)
@@ -237,11 +238,11 @@ class TagCompleter:
         context = {group: values[rows] for group, values in own.context.items()}
         return Batch(rows, space.vectors[rows], space.reduced_[rows], own.tags[rows], context)
 
-    def _parts(self, batch: Batch, columns: np.ndarray) -> Terms:
-        """Return what each term adds to the log-odds of some tags of one kind."""
+    def terms(self, batch: Batch, columns: np.ndarray) -> tuple[Terms, Measures]:
+        """Return all the evidence's terms for some tags of one kind, and the tags' traits."""
         terms: Terms = {}
         for evidence in self.evidence:
             if self._scored_as[columns[0]] in evidence.kinds:
                 terms |= evidence.terms(batch, columns)
         terms |= {name: 0 * terms[name] for name in self.settings.without & terms.keys()}
-        return combination.weigh(terms, self._traits[columns])
+        return terms, {name: values[columns] for name, values in self._traits.items()}

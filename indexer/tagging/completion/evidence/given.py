@@ -1,6 +1,6 @@
 """HPM's evidence from the tags that a photo already has (its equation 9).
 
-    given(w) = Σ log(1 + P(u | w) / floor)      over the photo's tags u
+    given(w) = mean of log(1 + P(u | w) / floor) − 1      over the photo's tags u
 
 P(u | w) is the share of w's examples that also have u. The paper smooths it by factorising all
 tags together, which would make every tag depend on every edit.
@@ -45,7 +45,9 @@ class GivenTags(Evidence):
         return {}
 
     def terms(self, batch: Batch, columns: np.ndarray) -> Terms:
-        return {"given": (batch.given @ self._related)[:, columns].toarray()}
+        counts = np.diff(batch.given.indptr)[:, None].astype(np.float32)
+        total = (batch.given @ self._related)[:, columns].toarray()
+        return {"given": (total - counts) / np.maximum(counts, 1)}
 
     def explain(self, batch: Batch, column: int, why: Explanation) -> None:
         strengths = self._related[batch.given.indices][:, [column]].toarray()[:, 0]

@@ -38,6 +38,13 @@ class Face(NamedTuple):
     """1 if you, or the photo's file, named this very face."""
 
 
+class NamedPerson(NamedTuple):
+    tag: Tag
+    face_id: int | None
+    """Their most typical face, or unless `sure` a face that may be theirs."""
+    sure: bool
+
+
 class FaceGroup(NamedTuple):
     """Faces with no name that are probably one person's, the most typical first."""
 
@@ -62,10 +69,10 @@ class People:
         found = int(self._live.read().faces.counts.sum())
         return FaceStatus(self._storage.wants_faces(), found, self._storage.faces.problem)
 
-    def named(self) -> list[tuple[Tag, int | None]]:
-        """Return each person's tag, with the id of a typical face once that is known."""
+    def named(self) -> list[NamedPerson]:
+        """Return everyone who has a tag."""
         index, tree = self._live.read(), self._storage.tags.tree()
-        return [(tree[tag_id], index.cover(tag_id)) for tag_id in index.examples]
+        return [NamedPerson(tree[tag_id], *index.cover(tag_id)) for tag_id in index.examples]
 
     def groups(self, limit: int = 60, skip: int = 0, *, hidden: bool = False) -> list[FaceGroup]:
         """Return the unnamed groups of recurring faces, or the hidden ones, largest first."""
@@ -110,8 +117,7 @@ class People:
         storage, index, path = self._storage, self._live.read(), self._path(name)
         faces = self._faces(index, list(face_ids))
         ids = sorted({face.photo_id for face in faces})
-        description = f"Named {counted(len(faces), 'face')} “{' › '.join(path)}”."
-        with storage.history.record(description) as edit_id:
+        with storage.history.record(description := _naming(len(faces), path)) as edit_id:
             tag_id = storage.tags.ensure([path], typed=True)[path]
             for wrong, photo_ids in self._corrected(index, faces, tag_id).items():
                 storage.edits.decide([wrong], rejected=photo_ids)
@@ -121,12 +127,24 @@ class People:
         return Edit(edit_id, description, [storage.tags.get(tag_id)], ids)
 
     def name_group(self, face_id: int, name: str | int, without: Iterable[int] = ()) -> Edit:
-        """Name a face's group, except in photos on which you have rejected that name."""
-        ids = sorted(set(self.group(face_id).face_ids) - set(without))
-        if tag := self._storage.tags.tree().find(self._path(name)):
-            claims = self._storage.photos.claims({each // PER_PHOTO for each in ids})
-            ids = [each for each in ids if tag.id not in claims[each // PER_PHOTO].rejected]
-        return self.name(ids, name)
+        """Name a face's group, except in photos on which you have rejected that name.
+
+        The faces in `without` are someone else, so it is rejected on their photos.
+        """
+        storage, members, others = self._storage, set(self.group(face_id).face_ids), set(without)
+        claims = storage.photos.claims({each // PER_PHOTO for each in members})
+        tag = storage.tags.tree().find(path := self._path(name))
+        ids = [
+            each
+            for each in sorted(members - others)
+            if not (tag and tag.id in claims[each // PER_PHOTO].rejected)
+        ]
+        with storage.history.record(_naming(len(ids), path)):
+            edit = self.name(ids, name)
+            tag_id, refused = edit.tags[0].id, {each // PER_PHOTO for each in members & others}
+            refused -= {*edit.photo_ids, *(p for p in refused if tag_id in claims[p].claimed)}
+            storage.edits.decide([tag_id], rejected=refused)
+        return edit
 
     def hide_group(self, face_id: int, hidden: bool = True) -> Edit:
         """Take a face's group off the People page, or bring it back. No tag changes."""
@@ -165,6 +183,10 @@ class People:
                 if face.confidence == 1 or not keyword or index.faces.counts[face.photo_id] == 1:
                     wrong[face.tag.id].append(face.photo_id)
         return wrong
+
+
+def _naming(faces: int, path: TagPath) -> str:
+    return f"Named {counted(faces, 'face')} “{' › '.join(path)}”."
 
 
 def _group(index: FaceIndex, members: np.ndarray) -> FaceGroup:

@@ -82,7 +82,7 @@ def test_a_named_group_is_searchable_at_once_and_can_be_undone(library):
     edit = library.people.name_group(library.people.groups()[0].face_ids[0], "Ann")
     assert found(library, "user:Ann") == ANN
     assert group_sizes(library) == [4, 2]
-    [(tag, cover)] = library.people.named()
+    [(tag, cover, _)] = library.people.named()
     assert tag.name == "Ann"
     assert library.people.crop(cover).startswith(b"\xff\xd8")
     redo = library.undo(edit)
@@ -95,7 +95,10 @@ def test_naming_a_group_keeps_rejections_and_leaves_out_the_faces_asked(library)
     library.add_tag(photo(library, 9), "Ann")
     library.reject_tag(photo(library, 1), "Ann")
     library.people.name_group(face(library, 4, 0).id, "Ann", [face(library, 2, 1).id])
-    assert found(library, "user:Ann") == [0, 3, 4, 9]
+    library.learn()
+    assert found(library, "tag:Ann") == [0, 3, 4, 9]
+    library.undo(library.edits()[0])
+    assert photo(library, 2).rejected_tags == []
 
 
 def test_a_hidden_group_changes_no_tag_and_comes_back(library):

@@ -62,12 +62,14 @@ class FaceIndex:
             )
         ]
 
-    def cover(self, tag_id: int) -> int | None:
-        """Return the id of the face that is most typical of a person, if they have been learnt."""
-        if not (looks := self.examples[tag_id].own):
-            return None
+    def cover(self, tag_id: int) -> tuple[int | None, bool]:
+        """Return the id of a person's most typical face, and whether it is surely theirs."""
+        examples = self.examples[tag_id]
+        if not (looks := examples.own or examples.guesses):
+            return None, False
         faces = looks[0].faces
-        return int(self.ids[faces[(self.faces.vectors[faces] @ looks[0].vector).argmax()]])
+        typical = faces[(self.faces.vectors[faces] @ looks[0].vector).argmax()]
+        return int(self.ids[typical]), bool(examples.own)
 
     def group_of(self, index: int) -> np.ndarray:
         """Return the unmarked faces in the same group as this one."""

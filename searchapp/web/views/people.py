@@ -31,8 +31,8 @@ def people() -> Data:
     named, counts = library.people.named(), library.tag_counts()
     everyone = [
         describe.tag_link(tag)
-        | {"photos": sum(counts.get(tag.id, ())), "face": face_id and _link(face_id)}
-        for tag, face_id in named
+        | {"photos": sum(counts.get(tag.id, ())), "face": face_id and _link(face_id), "sure": sure}
+        for tag, face_id, sure in named
     ]
     return {
         "status": library.people.status()._asdict(),

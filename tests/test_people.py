@@ -1,13 +1,19 @@
 """People in a library. Most faces are made up and put in the store, so no model is needed."""
 
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 from skimage import data
 
 from indexer.api import Library
+from indexer.completion.words import TextVectors, lexicon
 from indexer.errors import NotFoundError
+from indexer.photos.facts import FaceRegion
+from indexer.photos.sources import SourceRecord
+from indexer.pipeline.faces import FindFaces
 from testkit.builders import write_photo, xmp
 from testkit.faces import store_faces
 
@@ -183,6 +189,15 @@ def test_a_face_region_teaches_that_very_face(library, folder):
     assert names(library, 0) == ["Bob", None]
 
 
+def test_another_programs_catalogue_teaches_that_very_face(library, folder):
+    region = FaceRegion("Zork", 0.6, 0.2, 0.9, 0.6)
+    record = SourceRecord(str(folder / "0.jpg"), people=("Zork",), faces=(region,))
+    library.storage.imports.store("digikam:x", {photo(library, 0).id: [record]})
+    assert names(library, 0) == [None, "Zork"]
+    library.storage.imports.forget("digikam:x")
+    assert names(library, 0) == [None, None]
+
+
 @pytest.mark.parametrize("face_id", [-1, 0, 256 + 9, 2**40])
 def test_a_face_that_does_not_exist_is_refused(library, face_id):
     with pytest.raises(NotFoundError):
@@ -241,3 +256,26 @@ def test_a_mark_stays_on_its_face_when_the_photo_is_turned_upright(tmp_path, por
         library.index(workers=0)
         assert face(library, 0, 0).box[0] > 0.44
         assert face(library, 0, 0).confidence == 1
+
+
+def test_a_close_up_of_food_is_not_searched_but_a_wide_view_is(
+    tmp_path, face_model, model, monkeypatch
+):
+    """Each photo is given a word's vector in place of its own."""
+    vectors = TextVectors(model, tmp_path / "words.npz").encode(["pizza", "mountain", "portrait"])
+    for number in range(3):
+        write_photo(tmp_path / "few" / f"{number}.jpg", number)
+    searched, search = [], FindFaces.__call__
+
+    def noting(job, files):
+        searched.extend(Path(path).stem for path, _ in files)
+        return search(job, files)
+
+    monkeypatch.setattr(FindFaces, "__call__", noting)
+    with Library(tmp_path / "library") as library:
+        library.index(tmp_path / "few", starter="off", workers=0)
+        photos = [photo(library, number) for number in range(3)]
+        ids, versions = np.transpose([(each.id, each.version) for each in photos])
+        library.storage.features.write("embedding", ids, versions, vectors - lexicon(model).centre)
+        library.index(faces=True, workers=0)
+    assert sorted(searched) == ["1", "2"]

@@ -40,7 +40,7 @@ class FaceMarks:
         A name counts only while its photo has that user tag.
         """
         where, given = ("", ()) if ids is None else (f"WHERE id {IN_LIST}", (id_list(ids),))
-        tree, marks = self._tags.tree(), []
+        tree, marks = self._tags.tree(), list[Mark]()
         called = defaultdict(list)
         for path, tag_id in [*((tag.path, tag.id) for tag in tree.values()), *tree.former_paths]:
             called[name_key(path[-1])].append(tag_id)
@@ -49,7 +49,8 @@ class FaceMarks:
             said = {(mark.photo_id, mark.tag_id) for mark in marks}
             for photo_id, x, y, who, orientation, user_tags in self._catalogue.execute(
                 f"SELECT id, x, y, {column}, orientation, user_tags"
-                f" FROM {table} JOIN photos ON id = photo_id {where} ORDER BY photo_id, x, y",
+                f" FROM {table} JOIN photos ON id = photo_id {where}"
+                f" ORDER BY {column} IS NULL, photo_id, x, y",
                 *given,
             ):
                 own = {HIDDEN, *unpack(user_tags)}
@@ -65,16 +66,12 @@ class FaceMarks:
         The caller touches the photos.
         """
         ids = {photo_id for photo_id, _ in faces}
-        turns = dict(
-            self._catalogue.execute(
-                f"SELECT id, orientation FROM photos WHERE id {IN_LIST}", id_list(ids)
-            ).fetchall()
-        )
+        turns = self._orientations(ids)
         marks: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for photo_id, *point in self._catalogue.execute(
+        for photo_id, x, y in self._catalogue.execute(
             f"SELECT photo_id, x, y FROM face_marks WHERE photo_id {IN_LIST}", id_list(ids)
         ):
-            marks[photo_id].append(tuple(point))
+            marks[photo_id].append((x, y))
         self._catalogue.execute_many(
             "DELETE FROM face_marks WHERE photo_id = ? AND x = ? AND y = ?",
             [
@@ -91,13 +88,23 @@ class FaceMarks:
                 [(photo_id, *_stored(box, turns[photo_id]), who) for photo_id, box in faces],
             )
 
-    def set_regions(self, photo_id: int, regions: Iterable[FaceRegion], orientation: int) -> None:
-        """Replace what a photo's files say of its faces."""
-        self._catalogue.execute("DELETE FROM face_regions WHERE photo_id = ?", photo_id)
+    def set_regions(self, photo_id: int, regions: Sequence[FaceRegion], source: str = "") -> bool:
+        """Replace the faces that a photo's files, or a source, name. Returns if they differ."""
+        run, where = self._catalogue.execute, "FROM face_regions WHERE photo_id = ? AND source = ?"
+        turn = self._orientations([photo_id])[photo_id] if regions else 1
+        rows = {(*_stored(region[1:], turn), name_key(region.name)) for region in regions}
+        if rows == {*run(f"SELECT x, y, name {where}", photo_id, source)}:
+            return False
+        run(f"DELETE {where}", photo_id, source)
         self._catalogue.execute_many(
-            "INSERT OR IGNORE INTO face_regions VALUES (?, ?, ?, ?)",
-            [(photo_id, *_stored(box, orientation), name_key(name)) for name, *box in regions],
+            "INSERT INTO face_regions VALUES (?, ?, ?, ?, ?)",
+            [(photo_id, source, *row) for row in rows],
         )
+        return True
+
+    def _orientations(self, ids: Iterable[int]) -> dict[int, int]:
+        sql = f"SELECT id, orientation FROM photos WHERE id {IN_LIST}"
+        return dict(self._catalogue.execute(sql, id_list(ids)).fetchall())
 
 
 def _is_on(box: Box, x: float, y: float) -> bool:

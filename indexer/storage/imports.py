@@ -8,6 +8,7 @@ from indexer.photos.facts import Details
 from indexer.photos.sources import SourceRecord
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.storage.catalogue import Catalogue
+from indexer.storage.face_marks import FaceMarks
 from indexer.storage.keywords import Keywords
 from indexer.storage.photos import DETAILS, Photos
 from indexer.storage.tag_store import TagStore
@@ -18,12 +19,18 @@ _OWN = ""
 
 class Imports:
     def __init__(
-        self, catalogue: Catalogue, tags: TagStore, keywords: Keywords, photos: Photos
+        self,
+        catalogue: Catalogue,
+        tags: TagStore,
+        keywords: Keywords,
+        photos: Photos,
+        face_marks: FaceMarks,
     ) -> None:
         self._tags = tags
         self._catalogue = catalogue
         self._keywords = keywords
         self._photos = photos
+        self._face_marks = face_marks
 
     def store(
         self, source: str, photos: Mapping[int, Sequence[SourceRecord]], *, deletes: bool = False
@@ -37,7 +44,9 @@ class Imports:
             changed = self._keywords.store_imported(source, paths, deletes=deletes)
             for photo_id, records in photos.items():
                 details = {name: value for each in records for name, value in each.details.items()}
-                if self.store_details(photo_id, source, details):
+                regions = [region for each in records for region in each.faces]
+                moved = self._face_marks.set_regions(photo_id, regions, source)
+                if self.store_details(photo_id, source, details) or moved:
                     changed.append(photo_id)
             self._tags.mark_people(
                 (paths[photo_id], each.people) for photo_id in photos for each in photos[photo_id]

@@ -83,7 +83,7 @@ class PhotoRecorder:
         )
         self._imports.set_own_details(photo_id, _details(entry))
         regions = [region for reading in entry.readings for region in reading.facts.faces]
-        self._face_marks.set_regions(photo_id, regions, entry.main.facts.details.orientation)
+        self._face_marks.set_regions(photo_id, regions)
         for half in entry.readings[1:]:
             self._absorb(half.found.path, photo_id)
         self._catalogue.execute(

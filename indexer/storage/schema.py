@@ -207,10 +207,11 @@ CREATE TABLE face_marks (
 CREATE INDEX face_marks_tag ON face_marks (tag_id, photo_id);
 CREATE TABLE face_regions (
     photo_id INTEGER NOT NULL REFERENCES photos,
+    source TEXT NOT NULL,
     x INTEGER NOT NULL,
     y INTEGER NOT NULL,
     name TEXT NOT NULL,
-    PRIMARY KEY (photo_id, x, y)
+    PRIMARY KEY (photo_id, source, x, y, name)
 ) WITHOUT ROWID;
 
 ALTER TABLE photos ADD COLUMN duration REAL;

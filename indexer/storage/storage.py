@@ -58,14 +58,16 @@ class Storage:
         self.files = Files(self.catalogue, self.photos)
         self.history = History(self.catalogue, self.tags, self.photos)
         self.keywords = Keywords(self.catalogue, self.tags, self.photos, self.history)
-        self.imports = Imports(self.catalogue, self.tags, self.keywords, self.photos)
+        self.face_marks = FaceMarks(self.catalogue, self.tags)
+        self.imports = Imports(
+            self.catalogue, self.tags, self.keywords, self.photos, self.face_marks
+        )
         self.other_catalogues = OtherCatalogues(self.catalogue, self.settings, self.imports)
         self.census = Census(self.catalogue)
         self.suggestions = Suggestions(self.catalogue)
         self.edits = Edits(self.catalogue, self.tags, self.photos, self.history)
         self.curation = Curation(self.catalogue, self.tags, self.photos, self.history, self.edits)
         self.spot_checks = SpotChecks(self.catalogue)
-        self.face_marks = FaceMarks(self.catalogue, self.tags)
         self.faces = FaceStore(self.root / "faces")
         self.features = FeatureStore(self.root / "features")
         self.thumbnails = Thumbnails(self.root / "thumbnails")

@@ -53,7 +53,8 @@ def name_faces(
 ) -> Names:
     """Return who the faces in those photos may be, of everyone or of those with the `tags`."""
     wanted = [person for person in people if tags is None or person.tag in tags]
-    found = [Names(*np.zeros((3, 0), int), np.zeros(0, np.float32))]
+    none = np.zeros(0, int)
+    found = [Names(none, none, none, np.zeros(0, np.float32))]
     looks = np.vstack([faces.vectors[:0], *(each for p in wanted for each in (p.looks, p.guesses))])
     for block in blocks(len(rows) if len(looks) else 0, 8 * len(people) + 500):
         asked = np.arange(len(rows))[block]

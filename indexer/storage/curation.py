@@ -91,12 +91,13 @@ class Curation:
     def _editing(self, description: str, tags: Iterable[Tag]) -> Iterator[int]:
         """Record an edit of these tags' branches, after which each photo has the tags it had."""
         with self._history.record(description) as edit_id:
-            shown = self._edits.shown(self._photos.under(tag.id for tag in tags))
+            photo_ids = self._photos.under(tag.id for tag in tags)
+            had = self._edits.unrejected(photo_ids)
             yield edit_id
             self._tags.changed()
             tree = self._tags.tree()
-            self._edits.keep({each: set(filter(tree.__contains__, shown[each])) for each in shown})
-            self._photos.touch(shown)
+            self._edits.keep({each: {tag for tag in had[each] if tag in tree} for each in had})
+            self._photos.touch(photo_ids)
 
     def _rule(self, tag_ids: Iterable[int], column: str, value: object, wording: str) -> int:
         tags = list(map(self._tags.get, tag_ids))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from indexer.errors import NotFoundError
 from indexer.photos.tagnames import TagPath
-from indexer.storage.catalogue import Catalogue
+from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
 from indexer.storage.history import History
 from indexer.storage.photos import Photos
 from indexer.storage.tag_store import TagStore, check_path
@@ -45,8 +45,7 @@ class Edits:
             with self._history.record(_wording(paths, yes, no)) as edit_id:
                 if yes:
                     self._tags.ensure(paths)  # A confirmed starter word becomes the owner's.
-                    shown = self.shown(yes)
-                    self.keep({photo_id: shown[photo_id] | ids for photo_id in yes})
+                    self.keep({each: had | ids for each, had in self.unrejected(yes).items()})
                 self._write({(photo_id, tag_id): "user" for photo_id in yes for tag_id in ids})
                 self._write({(photo_id, tag_id): "rejected" for photo_id in no for tag_id in ids})
                 self._photos.touch(yes + no)
@@ -58,12 +57,17 @@ class Edits:
             "SELECT DISTINCT photo_id FROM edit_photos WHERE edit_id > ?", int(revision)
         )
 
-    def shown(self, photo_ids: Iterable[int]) -> dict[int, set[int]]:
-        """Return each photo's claimed tags that no rejection covers, without their ancestors."""
+    def unrejected(self, photo_ids: Iterable[int]) -> dict[int, set[int]]:
+        """Return the claimed tags that no rejection covers, for the photos that have one."""
         tree = self._tags.tree()
+        rejecting = self._catalogue.column(
+            f"SELECT DISTINCT photo_id FROM decisions WHERE photo_id {IN_LIST}"
+            " AND verdict = 'rejected'",
+            id_list(photo_ids),
+        )
         return {
             photo_id: claims.claimed & claims.user_tags(tree)
-            for photo_id, claims in self._photos.claims(list(photo_ids)).items()
+            for photo_id, claims in self._photos.claims(rejecting).items()
         }
 
     def keep(self, wanted: Mapping[int, set[int]]) -> None:

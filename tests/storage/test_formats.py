@@ -75,3 +75,13 @@ def test_reading_a_stored_librarys_files_again_loses_no_sidecars_keyword(tmp_pat
         old.execute("INSERT INTO keywords SELECT 2, 'sidecar', id, 0 FROM tags WHERE key = 'boat'")
     index(storage := Storage(tmp_path / "library"), photo.parent)
     assert "boat" in user_tags(storage)["a.jpg"]
+
+
+@pytest.mark.parametrize("stored", [FORMATS / "2.sql"], indirect=True)
+def test_format_2_keeps_kinds_deleted_tags_and_the_history_of_edits(stored):
+    tree = stored.tags.tree()
+    assert (tree.find(("Málaga",)).chosen_kind, tree.find(("draft",))) == ("place", None)
+    deletion = stored.history.recent()[0]
+    assert deletion.description == "Deleted “draft”."
+    stored.history.undo(deletion.id)
+    assert "draft" in user_tags(stored)["dog.jpg"]

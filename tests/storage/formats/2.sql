@@ -9,10 +9,10 @@ CREATE TABLE "_sqlite_migrations" (
    "applied_at" TEXT
 );
 INSERT INTO "_sqlite_migrations" VALUES(1,'tagfill','format_1','2027-01-02 05:26:47.724838+00:00');
-INSERT INTO "_sqlite_migrations" VALUES(2,'tagfill','format_2','2027-01-02 13:47:29.044679+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(2,'tagfill','format_2','2027-01-02 13:49:23.421886+00:00');
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO "counters" VALUES('revision',22);
-INSERT INTO "counters" VALUES('tags',3416174278566322143);
+INSERT INTO "counters" VALUES('tags',3745690403002193135);
 INSERT INTO "counters" VALUES('identity',832562374460227562);
 INSERT INTO "counters" VALUES('edit',0);
 CREATE TABLE decisions (
@@ -54,9 +54,9 @@ CREATE TABLE edits (
 );
 INSERT INTO "edits" VALUES(4,'An earlier edit.',NULL,0);
 INSERT INTO "edits" VALUES(6,'An earlier edit.',NULL,0);
-INSERT INTO "edits" VALUES(17,'Set the kind of “Málaga” to place.','2027-01-02T13:47:29.151087+00:00',0);
-INSERT INTO "edits" VALUES(19,'Added “draft” to 1 photo.','2027-01-02T13:47:29.237822+00:00',0);
-INSERT INTO "edits" VALUES(21,'Deleted “draft”.','2027-01-02T13:47:29.301412+00:00',0);
+INSERT INTO "edits" VALUES(17,'Set the kind of “Málaga” to place.','2027-01-02T13:49:23.478934+00:00',0);
+INSERT INTO "edits" VALUES(19,'Added “draft” to 1 photo.','2027-01-02T13:49:23.535814+00:00',0);
+INSERT INTO "edits" VALUES(21,'Deleted “draft”.','2027-01-02T13:49:23.581863+00:00',0);
 CREATE TABLE face_marks (
     photo_id INTEGER NOT NULL REFERENCES photos,
     x INTEGER NOT NULL,

@@ -14,16 +14,18 @@ class Match(NamedTuple):
     exact: np.ndarray
     scores: np.ndarray
     """Of exact matches and look-alikes. The same array as `exact` if there can be none."""
-    tags: frozenset[int] = frozenset()
+    tags: tuple[int, ...] = ()
     """Those whose confidences are in the scores."""
 
     @classmethod
     def exactly(cls, scores: np.ndarray, tags: Sequence[int] = ()) -> "Match":
-        return cls(scores, scores, frozenset(tags))
+        return cls(scores, scores, tuple(tags))
 
     def both(self, other: "Match") -> "Match":
         """Return the AND of two matches. A tag that is asked for twice counts once."""
-        return self._joined(other, np.minimum if self.tags & other.tags else np.multiply)
+        return self._joined(
+            other, np.multiply if set(self.tags).isdisjoint(other.tags) else np.minimum
+        )
 
     def either(self, other: "Match") -> "Match":
         return self._joined(other, np.fmax)
@@ -32,7 +34,7 @@ class Match(NamedTuple):
         exact = join(self.exact, other.exact)
         is_exact = self.scores is self.exact and other.scores is other.exact
         scores = exact if is_exact else join(self.scores, other.scores)
-        return Match(exact, scores, self.tags | other.tags)
+        return Match(exact, scores, self.tags + other.tags)
 
 
 @dataclass

@@ -51,7 +51,7 @@ class Matcher:
             is_words = not (node.fieldname or node.prefix)
             match = self._words.match(node, level) if is_words else self._filter(node, level)
             if wanted and match.tags:
-                self.notes.tags += sorted(match.tags)
+                self.notes.tags += match.tags
                 self.notes.has_tail |= node.fieldname != "user"
             return match
         if isinstance(node, Every):

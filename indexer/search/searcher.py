@@ -79,7 +79,7 @@ class Searcher:
         """Return the photos that match, or all if there is no text. Raises `QueryError`."""
         level = self._storage.settings.cut if min_confidence is None else min_confidence
         if not 0 <= level <= 1:
-            raise TagfillError("The least confidence must be from 0 to 1.")
+            raise TagfillError("The minimum confidence must be from 0 to 1.")
         snapshot = self._index.snapshot()
         matcher = Matcher(text, self._scorer(snapshot), self._likeness)
         (exact, scores, _), notes = matcher.run(level), matcher.notes
@@ -149,7 +149,9 @@ class Searcher:
     def _helpful_correction(self, text: str, notes: QueryNotes, results: Results) -> str | None:
         """A corrected query, if it mends a filter or has more exact matches."""
         unknown = notes.unknown
-        if results.exact_total < results.total:  # A real word that finds photos is no slip.
+        if (
+            unknown and results.exact_total < results.total
+        ):  # A real word that finds photos is no slip.
             unknown = [each for each in unknown if not is_english(stem(fold(each[-1].text)))]
         corrected = hints.correction(text, unknown, self._names(), results.snapshot)
         with suppress(QueryError):

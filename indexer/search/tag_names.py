@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.search.words import accented_letters, fold, is_english, stem, stems, tag_words
@@ -35,7 +35,7 @@ class TagNames:
     def __init__(self, tree: TagTree) -> None:
         self.tree = tree
         self.paths = {tag.id: tag.path for tag in tree.values()}
-        self.label = cache(self._label)
+        self.label, self._named = cache(self._label), lru_cache(1024)(self._look_up)
         # Variants share an initial, so one search need not work out the keys of all the tags.
         self._by_initial: dict[str, list[int]] = defaultdict(list)
         for tag_id, path in self.paths.items():
@@ -84,7 +84,7 @@ class TagNames:
         names += [name for name in near if len(key) > 2 and sorted(name) == sorted(key)]
         return [tag_id for name in names for tag_id in self._by_folded_name[name]]
 
-    def _named(self, name: str) -> list[int]:
+    def _look_up(self, name: str) -> list[int]:
         initial = _initial(name)
         if initial in self._by_initial and initial not in self._by_key:
             keyed = defaultdict(list)

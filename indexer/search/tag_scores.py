@@ -42,16 +42,19 @@ class TagScorer:
         exact = [tag for tag in variants if self.names.tree[tag].owners]
         if len(exact) > 1:
             exact = [tag for tag in self.names.spelt(word) if tag in exact] or exact
-        scores, allowed = self._tagged(exact, level), self.allowed(self.names.variants(word))
-        if others := [tag for tag in variants if tag not in exact]:
+        scores, others = self._tagged(exact, level), [tag for tag in variants if tag not in exact]
+        if parts and all(parts):
+            written = written | np.all([self.snapshot.confidences(p) >= self.cut for p in parts], 0)
+        if not (others or written.any()):
+            return scores
+        allowed = self.allowed(self.names.variants(word))
+        if others:
             theirs = self.snapshot.confidences(others)
             scores = np.fmax(scores, scored((theirs >= self.cut) & allowed, min(level, self.cut)))
             scores = np.fmax(scores, scored(theirs == 1, OWNERS_VARIANT))
             if level < self.cut:  # All the owner's photos go by how clearly they show it.
                 scores = np.fmax(scores, only(self._tagged(others, level), theirs == 1))
-        if parts and all(parts):
-            written = written | np.all([self.snapshot.confidences(p) >= self.cut for p in parts], 0)
-        return np.fmax(scores, scored(written & allowed, self.cut)) if written.any() else scores
+        return np.fmax(scores, scored(written & allowed, self.cut))
 
     def other_word(
         self, word: str, starters: Sequence[int], written: np.ndarray, level: float

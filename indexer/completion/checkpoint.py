@@ -9,7 +9,7 @@ import numpy as np
 from indexer.completion import archive
 from indexer.storage.storage import Storage
 
-_FORMAT = 2
+_FORMAT = 3
 """Rises when what is learnt, or how it is saved, changes."""
 
 

@@ -56,21 +56,24 @@ def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.nda
     """Return the (c,) traits of tags with those counts, among so many `tagged` photos."""
     (agreement, share), trust, sure = thorough, measures["trust"], counts / (counts + 2)
     frequency = np.clip(np.log((counts + 1) / (tagged + 100)), -7, -2) / 3 + 1.3
-    thin = 30 / (30 + counts)
+    few, thin = 3 / (3 + counts), 30 / (30 + counts)
+    known = measures["found"] ** 2 * np.clip(1.5 - counts / 20, 0, 1)
     lead = (np.arcsinh(np.maximum(measures["linear lead"], 0) / 2) - 1.3) * sure
+    bar = _DISTRUST * max(agreement * share - 0.1, 0) * np.clip((counts - 1) / 7, 0, 1)
     return {
         "one": np.ones(len(counts)),
         "thorough": np.full(len(counts), 2 * agreement),
         "frequency": frequency,
         "loose, frequency": (1 - 2 * agreement) * frequency,
         "unread": 1 - trust,
-        "few": 3 / (3 + counts),
+        "few": few,
         "thin": thin,
         "loose, thin": (1 - 2 * agreement) * thin,
         "text lead": (np.minimum(measures["text lead"], 5) - 2.5) * trust * sure,
         "lead": lead,
         "loose, lead": (1 - 2 * agreement) * lead,
-        "word bar": _DISTRUST * max(agreement * share - 0.1, 0) * np.clip((counts - 1) / 7, 0, 1),
+        "word bar": bar,
+        "word share": (0.85 + 0.15 * few) * known * (bar == 0),
         "unseen": np.minimum(_UNSEEN * counts / (tagged + 200), _MAX_UNSEEN),
     }
 
@@ -90,8 +93,10 @@ def weigh(terms: Terms, traits: Measures) -> Terms:
     for name, weights in WEIGHTS.items():
         parts[name] = parts[name] * sum(weight * traits[each] for each, weight in weights.items())
     learnt = sum(parts.values())
-    # What the word finds by itself stays above one half, so confirming a photo loses no other.
-    wanted = np.where(word > traits["word bar"], np.maximum(learnt, expit(learnt)), learnt)
+    # Confirming what the word finds must not worsen its search. A few such examples teach little
+    # that is new, so the word keeps most of its say, and what it finds stays above one half.
+    wanted = learnt + traits["word share"] * (word - learnt)
+    wanted = np.where(word > traits["word bar"], np.maximum(wanted, expit(wanted)), wanted)
     parts["text"] += parts.pop("word") + np.where(traits["few"] < 1, wanted, word) - learnt
     return parts | {"rejections": _REJECTION * rejections}
 

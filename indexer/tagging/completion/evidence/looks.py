@@ -24,7 +24,7 @@ from indexer.tagging.completion.training_set import TrainingSet, rows_of, spaced
 from indexer.tagging.kinds import Kind
 from indexer.tagging.neighbours import blocks
 
-_MEASURES = ("trust", "text lead", "linear lead", "trips", "shoots", "people")
+_MEASURES = ("trust", "text lead", "linear lead", "trips", "found", "people")
 _USUAL_DEVIATION = 0.018
 """Of a word's cosines over a varied library."""
 _ENOUGH = 20
@@ -128,16 +128,17 @@ class Looks(Evidence):
             lead -= scores.mean() if len(others) else lead
 
         centre, text = vectors.mean(axis=0), self.directions_[column, 0]
-        text_lead = trust = people = 0.0
+        text_lead = trust = found = people = 0.0
         if data.words is not None and text.any():
             # Where every photo shows the thing, only the cosine itself can stand out.
             familiar = data.lexicon and data.lexicon.likeness(data.words[column]) > AKIN
             cosine = centre @ data.words[column] / _USUAL_DEVIATION - 1 if familiar else -np.inf
             text_lead = max(centre @ text[:-1] + text[-1], cosine)
-            trust = _trust(text_lead, len(dates))
+            trust, (scale, offset) = _trust(text_lead, len(dates)), self.figures_[column, :2]
+            found = np.mean(scale * _along(vectors, text[None]) + offset > 0)
         if data.lexicon:
             people = data.lexicon.shows_people(vectors).mean()
-        self.figures_[column, 2:] = trust, text_lead, lead, trip.max() + 1, len(dates), people
+        self.figures_[column, 2:] = trust, text_lead, lead, trip.max() + 1, found, people
 
     def _learn_rejections(self, column: int) -> None:
         """Regress −1 on the rejected photos and 0 on the examples, which hold their ground."""
@@ -180,4 +181,4 @@ def _trust(lead: float, examples: int) -> float:
         variance += 1 / examples
         return -((min(lead, 2.5) - mean) ** 2 / variance + np.log(variance)) / 2
 
-    return float(expit(1 + log_density(2.5, 1.0) - log_density(0, 0.3)))
+    return float(expit(0.3 + log_density(2.5, 1.0) - log_density(0, 0.3)))

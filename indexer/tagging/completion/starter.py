@@ -1,11 +1,11 @@
 """How sure a starter word may be. Nobody asked for it, so it must be safe and right.
 
-    log-odds = 18 (c + top) − 17 (best − c) − 6.9
+    log-odds = 18 (c + top) − 17 (best − c) − 7.2
 
 c is the cosine of the photo and the word's centred vector, `top` the mean of the word's best few
 in the library, and `best` the photo's best over all starter words. So near words compete, and a
 beluga is not also a dolphin. The figures were fitted to 140 model-labelled tags, and then lowered
-so that a word counts only if it is right three times in four.
+so that a word counts only if it is right four times in five.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ from indexer.tagging.completion.space import Space, unit
 from indexer.tagging.completion.stamps import digest
 from indexer.tagging.completion.training_set import TrainingSet, spaced
 
-_MATCH, _RIVAL, _BIAS = 18, 17, -6.9
+_MATCH, _RIVAL, _BIAS = 18, 17, -7.2
 _SAMPLE = 6_000
 
 

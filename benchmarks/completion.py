@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 
 from benchmarks.appearance import CONCEPTS
 from benchmarks.data_sets import DATA, DataSet, corel5k, mirflickr
-from indexer.completion.reading import LibraryReader
+from indexer.completion.reading import LibraryReader, load_completer
 from indexer.completion.words import starter_words
 from indexer.evaluation.metrics import WordScores, average_precision, summarise
 from indexer.photos.tag_csv import Row
@@ -39,6 +39,7 @@ ABLATIONS = {
     "Local regression": ("regression",),
     "Group-sparse transfer": ("transfer",),
     "All three neighbour parts": ("density", "regression", "transfer"),
+    "Floor for common tags": ("unseen",),
 }
 
 
@@ -113,6 +114,9 @@ def flickr(photos: DataSet) -> None:
         relearn(storage, Progress())
         found, ranked = (photos.search(storage, CONCEPTS, least) for least in (None, 0))
         confidences, unseen = (photos.export(storage, each) for each in (CONCEPTS, UNSEEN))
+        columns = np.array(list(storage.tags.ensure((word,) for word in CONCEPTS).values()))
+        completer = load_completer(storage).partial_fit(LibraryReader(storage).read(), columns)
+        unpinned = completer.predict_proba(photos.ids, columns)
         cut, tree = storage.settings.cut, storage.tags.tree()
         added = [sum(c >= cut for c in photo.machine.values()) for photo in storage.photos]
         spreading = sum(tag.owners and tag.spreads for tag in tree.values())
@@ -122,6 +126,7 @@ def flickr(photos: DataSet) -> None:
         precision, recall = map(np.nanmean, means)
         report(f"{name}: precision, recall", f"{precision:.3f}, {recall:.3f}", "0.80, 0.56")
         report("  mAP", f"{mean_ap(ranked[part], truth[part]):.1f}", "77, or 76 with --fast")
+    report("Flickr mAP, without the owner's photos first", f"{mean_ap(unpinned, truth):.1f}")
     report("Flickr mAP, the text match alone", f"{mean_ap(photos.text_match(CONCEPTS), truth):.1f}")
     report("  machine tags a photo", f"{np.mean(added):.1f}", "at most 10")
     report("  tags that spread", f"{spreading} of {sum(tag.owners for tag in tree.values())}")
@@ -152,10 +157,10 @@ def confirming(photos: DataSet) -> None:
     with photos.storage([]) as storage:
         precision, right = searched(storage)
         results = [rng.permutation(photos.ids[each]).tolist() for each in right.T]
+        edits = []
         for count in 1, 3, 10:
-            for word, ids in zip(words, results, strict=True):
-                if ids:
-                    storage.edits.add(ids[:count], [(word,)])
+            pairs = zip(words, results, strict=True)
+            edits += [storage.edits.add(ids[:count], [(word,)]) for word, ids in pairs if ids]
             now, still = searched(storage)
             lost = 1 - (still & right).sum(axis=0) / np.maximum(right.sum(axis=0), 1)
             figure = f"{np.max(precision - now):.3f}, {lost[right.any(axis=0)].max():.1%}"
@@ -164,6 +169,11 @@ def confirming(photos: DataSet) -> None:
                 figure,
                 "0.02, 10%",
             )
+        for edit in reversed(edits):
+            storage.history.undo(edit)
+        now, still = searched(storage)
+        same = np.allclose(now, precision) and np.array_equal(still, right)
+        report("All undone: the same results as before", str(same), "True")
 
 
 def ablated(photos: DataSet, rows: list[Row], words: Sequence[str]) -> Iterator[dict[str, float]]:

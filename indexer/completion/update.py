@@ -51,7 +51,8 @@ def _verdict(completer: TagCompleter, tag_id: int) -> tuple[Kind, bool, str] | N
     if not completer.data.counts[tag_id]:
         return None
     spreads = completer.completes(completer.kinds_[tag_id])
-    return Kind(completer.judged_[tag_id]), spreads, completer.reasons[tag_id]
+    reason = "You chose its kind." if tag_id in completer.data.kinds else completer.reasons[tag_id]
+    return Kind(completer.judged_[tag_id]), spreads, reason
 
 
 def _name_photos(data: TrainingSet) -> np.ndarray:

@@ -14,25 +14,25 @@ from indexer.tagging.completion.evidence.base import Measures, Terms
 
 WEIGHTS: dict[str, dict[str, float]] = {
     "bias": {
-        "one": -1.95,
-        "thorough": -4.27,
-        "frequency": 0.88,
-        "loose, frequency": 1.37,
-        "unread": -0.61,
-        "few": -0.74,
-        "thin": 0.7,
-        "loose, thin": -2.71,
-        "text lead": -0.63,
-        "lead": -0.38,
-        "loose, lead": -1.35,
+        "one": -2.01,
+        "thorough": -4.24,
+        "frequency": 0.8,
+        "loose, frequency": 1.31,
+        "unread": -0.49,
+        "few": -0.66,
+        "thin": 0.52,
+        "loose, thin": -2.6,
+        "text lead": -0.68,
+        "lead": -0.33,
+        "loose, lead": -1.52,
     },
-    "text": {"one": 0.75},
-    "word": {"one": 0.05, "loose, thin": 0.42, "unread": -0.38},
-    "linear": {"one": 0.89, "unread": 1.08, "loose, lead": 0.42},
-    "density": {"one": 0.34},
-    "regression": {"one": -0.04, "thorough": 4.46},
-    "transfer": {"thorough": 0.38},
-    "given": {"thorough": 0.64},
+    "text": {"one": 0.81},
+    "word": {"one": 0.03, "loose, thin": 0.44, "unread": -0.3},
+    "linear": {"one": 0.85, "unread": 1.11, "loose, lead": 0.4},
+    "density": {"one": 0.33},
+    "regression": {"one": 0.04, "thorough": 4.43},
+    "transfer": {"thorough": 0.4},
+    "given": {"thorough": 0.61},
 }
 _MAX_CONFIDENCE = 0.999
 """No machine tag is as sure as the owner's."""
@@ -73,7 +73,7 @@ def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.nda
         "lead": lead,
         "loose, lead": (1 - 2 * agreement) * lead,
         "word bar": bar,
-        "word share": (0.85 + 0.15 * few) * known * (bar == 0),
+        "word share": (0.9 + 0.1 * few) * known * (bar == 0),
         "unseen": np.minimum(_UNSEEN * counts / (tagged + 200), _MAX_UNSEEN),
     }
 

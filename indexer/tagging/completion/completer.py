@@ -244,5 +244,7 @@ class TagCompleter:
         for evidence in self.evidence:
             if self._scored_as[columns[0]] in evidence.kinds:
                 terms |= evidence.terms(batch, columns)
-        terms |= {name: 0 * terms[name] for name in self.settings.without & terms.keys()}
-        return terms, {name: values[columns] for name, values in self._traits.items()}
+        traits = {name: values[columns] for name, values in self._traits.items()}
+        for each in terms, traits:
+            each |= {name: 0 * each[name] for name in self.settings.without & each.keys()}
+        return terms, traits

@@ -38,4 +38,4 @@ class CompletionSettings:
     """So many subjects of the owner's halve the odds of every starter word."""
 
     without: frozenset[str] = frozenset()
-    """Terms of the combination to leave out, for measuring what they add."""
+    """Terms and traits of the combination to leave out, for measuring what they add."""

@@ -131,10 +131,13 @@ class Looks(Evidence):
         text_lead = trust = found = people = 0.0
         if data.words is not None and text.any():
             # Where every photo shows the thing, only the cosine itself can stand out.
-            familiar = data.lexicon and data.lexicon.likeness(data.words[column]) > AKIN
+            familiar = data.lexicon is not None and data.lexicon.likeness(data.words[column]) > AKIN
             cosine = centre @ data.words[column] / _USUAL_DEVIATION - 1 if familiar else -np.inf
             text_lead = max(centre @ text[:-1] + text[-1], cosine)
-            trust, (scale, offset) = _trust(text_lead, len(dates)), self.figures_[column, :2]
+            trust, (scale, offset) = (
+                _trust(text_lead, len(dates), familiar),
+                self.figures_[column, :2],
+            )
             found = np.mean(scale * _along(vectors, text[None]) + offset > 0)
         if data.lexicon:
             people = data.lexicon.shows_people(vectors).mean()
@@ -171,7 +174,7 @@ def _along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
     return scores
 
 
-def _trust(lead: float, examples: int) -> float:
+def _trust(lead: float, examples: int, familiar: bool) -> float:
     """Return the probability that the text model means by a word what the owner does.
 
     This is Bayes' rule on how far above other photos the text match puts the examples.
@@ -179,6 +182,6 @@ def _trust(lead: float, examples: int) -> float:
 
     def log_density(mean: float, variance: float) -> float:
         variance += 1 / examples
-        return -((min(lead, 2.5) - mean) ** 2 / variance + np.log(variance)) / 2
+        return -((min(lead, 3.5) - mean) ** 2 / variance + np.log(variance)) / 2
 
-    return float(expit(0.3 + log_density(2.5, 1.0) - log_density(0, 0.3)))
+    return float(expit((0.3 if familiar else -1) + log_density(2.5, 1.0) - log_density(0, 0.3)))

@@ -9,7 +9,7 @@ from PIL import Image
 from skimage import data
 
 from indexer.api import Library
-from indexer.completion.words import TextVectors, lexicon
+from indexer.completion.words import TextVectors, close_ups, lexicon
 from indexer.errors import NotFoundError
 from indexer.photos.facts import FaceRegion
 from indexer.photos.sources import SourceRecord
@@ -279,3 +279,9 @@ def test_a_close_up_of_food_is_not_searched_but_a_wide_view_is(
         library.storage.features.write("embedding", ids, versions, vectors - lexicon(model).centre)
         library.index(faces=True, workers=0)
     assert sorted(searched) == ["1", "2"]
+
+
+def test_any_subject_can_be_judged_for_showing_nobody(model):
+    words = lexicon(model)
+    skipped = words.shows_nobody(words.everyday - words.centre, close_ups())
+    assert 0 < skipped.mean() < 0.4

@@ -21,9 +21,9 @@ from PIL import Image
 
 from benchmarks.indexing import CAMERA, TAGFILL, make_copies
 from benchmarks.synthetic import World, tag_names
+from indexer.api import Library
 from indexer.photos.scan import scan
 from indexer.storage.storage import Storage
-from searchapp.background import Indexing
 from searchapp.web.app import create_app
 
 SIZES = (1_000, 27_000, 100_000, 270_000)
@@ -108,7 +108,7 @@ def time_commands(storage: Storage, tag: str, folder: Path) -> None:
 
 
 def time_pages(storage: Storage, tag: str) -> None:
-    client = create_app(storage, Indexing(storage)).test_client()
+    client = create_app(Library(storage.root, serving=True)).test_client()
     tag_id = storage.tags.tree().find((tag,)).id
     photo = next(photo for photo in storage.photos if photo.machine)
 

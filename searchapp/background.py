@@ -30,7 +30,7 @@ class Indexing:
         self.notes: list[str] = []
         """What the last rescan had to tell the owner."""
         self._runs = 0
-        self._library = library if isinstance(library, Library) else Library(library.root)
+        self._library = library
         self._workers = workers
         self._wake = threading.Event()
         self._rescan = threading.Event()

@@ -14,8 +14,8 @@ from indexer.api import Library
 from indexer.photos.facts import FaceRegion
 from indexer.photos.sources import read_source
 from testkit.catalogues import apple_photos, digikam, execute, lightroom
+from testkit.samples import packet
 from tests.builders import by_name, index, tagfill, user_tags, write_photo
-from tests.photos.samples import packet
 
 DOG = {"Animals", "Animals|dog"}
 

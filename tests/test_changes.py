@@ -9,8 +9,8 @@ import pytest
 from indexer.api import Library
 from indexer.search.searcher import Searcher
 from searchapp.background import Indexing
+from testkit import samples
 from tests.builders import by_name, index, reject, tagfill, user_tags, write_photo, xmp
-from tests.photos import samples
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from PIL import Image
 
 from indexer.api import Library
 from searchapp.web.app import create_app
+from testkit.samples import difference, encoded, packet, picture, save, with_iptc
 from tests.builders import by_name, index, tagfill, user_tags
-from tests.photos.samples import difference, encoded, packet, picture, save, with_iptc
 
 
 def test_a_year_or_month_alone_is_found_and_shown_as_such(storage, tmp_path):

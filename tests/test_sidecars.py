@@ -2,8 +2,8 @@
 
 import pytest
 
+from testkit.samples import exiftool, exiftool_reads, needs_exiftool, packet, save
 from tests.builders import by_name, index, tagfill, user_tags, write_photo, xmp
-from tests.photos.samples import exiftool, exiftool_reads, needs_exiftool, packet, save
 
 FACE = "{RegionList=[{Name=Mira,Type=Face,Area={X=0.5,Y=0.4,W=0.1,H=0.1,Unit=normalized}}]}"
 

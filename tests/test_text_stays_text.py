@@ -4,8 +4,8 @@ import csv
 import io
 
 from indexer.search.syntax import quote
+from testkit import samples
 from tests.builders import index, json_lines, tagfill, write_photo
-from tests.photos import samples
 
 AWKWARD = {"=1+1", "<script>", '"a|b"', "AC/DC", "a;b", "Paris, France", "-x OR y", "007"}
 

@@ -30,33 +30,33 @@ def _transformed(rgb: np.ndarray) -> np.ndarray:
     return cv2.transform(rgb.astype(np.float32), standardise)
 
 
-class Space(NamedTuple):
+class ColourSpace(NamedTuple):
     convert: Callable[[np.ndarray], np.ndarray]
     bins: tuple[int, ...]
     ranges: tuple[tuple[float, float], ...]
 
 
 SPACES = {
-    "rgb": Space(lambda rgb: rgb, (6, 6, 6), ((0, 256),) * 3),
-    "hsv": Space(
+    "rgb": ColourSpace(lambda rgb: rgb, (6, 6, 6), ((0, 256),) * 3),
+    "hsv": ColourSpace(
         lambda rgb: cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL), (16, 4, 4), ((0, 256),) * 3
     ),
-    "lab": Space(
+    "lab": ColourSpace(
         lambda rgb: cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab),
         (4, 9, 9),
         ((0, 256), (100, 163), (88, 178)),
     ),
-    "opponent": Space(
+    "opponent": ColourSpace(
         lambda rgb: cv2.transform(rgb.astype(np.float32), _OPPONENT),
         (4, 9, 9),
         ((0, 256), (-42, 66), (-63, 99)),
     ),
-    "rg": Space(_rg, (16, 16), ((0.12, 0.58), (0.22, 0.46))),
-    "transformed": Space(_transformed, (6, 6, 6), ((-1.8, 1.8),) * 3),
+    "rg": ColourSpace(_rg, (16, 16), ((0.12, 0.58), (0.22, 0.46))),
+    "transformed": ColourSpace(_transformed, (6, 6, 6), ((-1.8, 1.8),) * 3),
 }
 
 
-def colour_histogram(picture: Picture, space: Space, *, salient: bool) -> np.ndarray:
+def colour_histogram(picture: Picture, space: ColourSpace, *, salient: bool) -> np.ndarray:
     """The share of the photo's pixels, or of its salient ones, in each bin."""
     values = space.convert(picture.rgb)
     cells = np.zeros(values.shape[:2], np.int16)

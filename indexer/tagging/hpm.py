@@ -48,7 +48,7 @@ _LEAST_CORRELATION = 1e-3
 _LEAST_DENSITY = 1e-7
 
 
-class Settings(NamedTuple):
+class HpmSettings(NamedTuple):
     bandwidth: float
     alpha: float = 1
     beta: float = 1
@@ -81,7 +81,7 @@ class Hpm(Tagger):
         near = self.search_.nearest(validation.features, NEIGHBOURS, (held, np.arange(len(photos))))
         bandwidths = (typical_gap(near) * np.array(_BANDWIDTHS)).tolist()
 
-        def validate(count: int, correlation: np.ndarray, grid: list[Settings]) -> np.ndarray:
+        def validate(count: int, correlation: np.ndarray, grid: list[HpmSettings]) -> np.ndarray:
             f1 = np.zeros(len(grid))
             if len(held) < _FEWEST_TO_VALIDATE:
                 return f1
@@ -95,14 +95,14 @@ class Hpm(Tagger):
 
         estimators = self._estimators()
         correlations = [estimate(photos.tags[kept]) for estimate in estimators]
-        plain = [Settings(bandwidths[0], alpha) for alpha in _ALPHAS]
+        plain = [HpmSettings(bandwidths[0], alpha) for alpha in _ALPHAS]
         best = int(np.argmax([validate(1, each, plain).max() for each in correlations]))
 
         self.settings_ = []
         for count in range(3):
             betas, kappas = (_BETAS, _KAPPAS) if count and not self.independent else ([1], [1])
             choices = product(bandwidths, kappas, _ALPHAS, betas)
-            grid = [Settings(h, alpha, beta, kappa) for h, kappa, alpha, beta in choices]
+            grid = [HpmSettings(h, alpha, beta, kappa) for h, kappa, alpha, beta in choices]
             self.settings_.append(grid[validate(count, correlations[best], grid).argmax()])
         self.correlation_ = estimators[best](photos.tags)
         return self
@@ -128,7 +128,7 @@ def _posteriors(
     tags: csr_array,
     given: csr_array,
     correlation: np.ndarray,
-    grid: Iterable[Settings],
+    grid: Iterable[HpmSettings],
 ) -> Iterable[np.ndarray]:
     """(n, m) scores under each of the settings. Those in a row that can share a density do."""
     evidence = given_evidence(given, correlation, _LEAST_CORRELATION)

@@ -42,7 +42,6 @@ def create_app(
     library: Library, indexing: Indexing | None = None, *, token: str | None = None
 ) -> Flask:
     """Without a token, the application answers only on loopback."""
-    library = library if isinstance(library, Library) else Library(library.root)  # To be removed.
     indexing = indexing or Indexing(library)
     # Windows' registry may give these other types, and a browser then refuses them.
     for extension, kind in _STATIC_TYPES.items():

@@ -10,7 +10,7 @@ from indexer.photos import thumbnails
 from indexer.photos.decode import decode, decode_bytes
 from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.read import read_facts
-from tests.photos.samples import FORMATS, difference, dng, encoded, exif, picture, save
+from testkit.samples import FORMATS, difference, dng, encoded, exif, picture, save
 
 AS_STORED = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

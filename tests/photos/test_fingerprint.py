@@ -8,7 +8,7 @@ from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.formats.reader import reading
 from indexer.photos.formats.source import fingerprint
 from indexer.photos.read import read_facts
-from tests.photos.samples import FORMATS, encoded, exiftool, needs_exiftool, picture, save
+from testkit.samples import FORMATS, encoded, exiftool, needs_exiftool, picture, save
 
 NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (1000, 1500, 3), dtype=np.uint8))
 

@@ -7,9 +7,9 @@ from PIL import Image
 from indexer.photos.decode import decode
 from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.read import read_facts
+from testkit import samples
+from testkit.samples import UNUSUAL, difference, encoded, exif, facts_of, packet, picture
 from tests.builders import index, tagfill
-from tests.photos import samples
-from tests.photos.samples import UNUSUAL, difference, encoded, exif, facts_of, packet, picture
 
 
 @pytest.mark.parametrize("name", UNUSUAL)

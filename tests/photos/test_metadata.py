@@ -9,7 +9,7 @@ from indexer.photos.decode import decode
 from indexer.photos.errors import MAX_KEYWORDS, MAX_METADATA_BYTES
 from indexer.photos.formats import raw
 from indexer.photos.formats.source import Source
-from tests.photos.samples import encoded, exif, facts_of, packet, save, tags_of, with_iptc
+from testkit.samples import encoded, exif, facts_of, packet, save, tags_of, with_iptc
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from benchmarks.mutations import FINE, run
+from testkit.mutations import FINE, run
 
 
 def test_damaged_files_are_read_or_refused_and_nothing_else():

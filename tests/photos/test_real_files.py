@@ -12,7 +12,7 @@ from indexer.photos.scan import scan
 from indexer.photos.write_back.copies import write_copy
 from indexer.photos.write_back.retag import Retagging
 from indexer.photos.write_back.sidecars import write_sidecars
-from tests.photos.samples import (
+from testkit.samples import (
     difference,
     exiftool_reads,
     facts_of,

@@ -10,7 +10,7 @@ from indexer.photos.decode import decode
 from indexer.photos.ignored import can_matter
 from indexer.photos.read import read_facts
 from indexer.photos.scan import scan
-from tests.photos.samples import encoded, found, packet
+from testkit.samples import encoded, found, packet
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and POSIX file names")
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from indexer.photos.sources import SOURCES, SourceRecord
+from testkit.samples import packet, save
 from tests.builders import by_name, index, user_tags
-from tests.photos.samples import packet, save
 
 ADVICE = "Use whole paths."
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from indexer.photos.facts import start_of
 from indexer.photos.metadata.times import Time
-from tests.photos.samples import facts_of, packet, save
+from testkit.samples import facts_of, packet, save
 
 SHOT, SCANNED = "2019:07:21 23:06:38", "2021:12:08 10:00:00"
 LOCAL = "2019-07-21T23:06:38"

@@ -12,7 +12,7 @@ from indexer.photos.write_back.copies import write_copy
 from indexer.photos.write_back.outcomes import Outcome
 from indexer.photos.write_back.retag import Retagging
 from indexer.photos.write_back.sidecars import write_sidecars
-from tests.photos.samples import (
+from testkit.samples import (
     exif,
     exiftool,
     exiftool_reads,

@@ -8,8 +8,8 @@ import pytest
 from indexer.storage.catalogue import FORMAT_VERSION
 from indexer.storage.spot_checks import SpotChecks
 from indexer.storage.storage import Storage
+from testkit.samples import packet
 from tests.builders import by_name, index, json_lines, tagfill, user_tags, write_photo
-from tests.photos.samples import packet
 
 FORMATS = Path(__file__).with_name("formats")
 

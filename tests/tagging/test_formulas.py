@@ -11,7 +11,7 @@ from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.coit import Coit
 from indexer.tagging.density import kernel_weights
 from indexer.tagging.distances import EqualContribution, group_distance
-from indexer.tagging.hpm import Hpm, Settings
+from indexer.tagging.hpm import Hpm, HpmSettings
 from indexer.tagging.metric import project
 from indexer.tagging.neighbours import Neighbours
 from indexer.tagging.nmf import Factors, factorise
@@ -103,7 +103,7 @@ def test_nmf_reports_its_error_and_finds_the_scenes():
 def test_hpm_adds_the_density_the_given_tags_and_the_prior(alpha, beta, kappa):
     counts = np.array([[0], [1], [3], [9]], np.float32)
     tagger = Hpm(smoothing="laplace").fit(PhotoSet({"cpam": counts}, TAGS), WORDS)
-    tagger.settings_[1] = Settings(1 / tagger.search_.means["cpam"], alpha, beta, kappa)
+    tagger.settings_[1] = HpmSettings(1 / tagger.search_.means["cpam"], alpha, beta, kappa)
     scores = tagger.score(PhotoSet({"cpam": counts[1:2]}, sparse([[0, 1, 0]])))[0]
 
     kernel = [kappa * exp(-1 / 2), kappa, exp(-2 / 5), exp(-8 / 11)]

@@ -7,6 +7,7 @@ Features are computed once and kept in --library.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -37,7 +38,7 @@ ABLATIONS = {
     "HPM density": ("density",),
     "HPM given tags": ("given",),
     "Local regression": ("regression",),
-    "Group-sparse transfer": ("transfer",),
+    "The five most alike": ("transfer",),
     "All three neighbour parts": ("density", "regression", "transfer"),
     "Floor for common tags": ("unseen",),
 }
@@ -180,7 +181,7 @@ def ablated(photos: DataSet, rows: list[Row], words: Sequence[str]) -> Iterator[
     """Figures with each of `ABLATIONS` left out."""
     with photos.storage(rows) as storage:
         columns = np.array(list(storage.tags.ensure((word,) for word in words).values()))
-        data = LibraryReader(storage).read()
+        data = replace(LibraryReader(storage).read(), starter=frozenset(columns.tolist()))
         state = TagCompleter().fit(data).state()
         for terms in ABLATIONS.values():
             completer = TagCompleter(CompletionSettings(without=frozenset(terms))).restore(state)

@@ -32,7 +32,7 @@ _LONGEST = 200
 
 
 def starter_words(setting: str) -> list[str]:
-    """The words that the `starter` setting stands for: `default`, `off` or a word list's path."""
+    """Return the words of a `starter` setting: `default`, `off` or a word list's path."""
     if setting == "off":
         return []
     if setting == "default":
@@ -69,12 +69,12 @@ def listed_kinds() -> dict[str, Kind]:
 
 
 def saved_lexicon(model: "Model") -> Lexicon | None:
-    """The lexicon, if it has been worked out. That takes too long for a search to wait."""
+    """Return the lexicon if it has been worked out, which takes too long for a search."""
     return archive.load(_lexicon_path(model), Lexicon)
 
 
 def lexicon(model: "Model", progress: Progress | None = None) -> Lexicon:
-    """What the model knows of words in general. Worked out once, and kept beside the model."""
+    """Return what the model knows of words. It is worked out once, and kept beside the model."""
     if (known := saved_lexicon(model)) is None:
         vectors, lists = TextVectors(model, model.cache / "words.npz"), _lists()
         everyday = starter_words("default")
@@ -112,7 +112,7 @@ class TextVectors:
         return self._shared.get(key, self._own.get(key))
 
     def encode(self, words: Sequence[str], progress: Progress | None = None) -> np.ndarray:
-        """(n, d). Words that were finished before an interruption are kept."""
+        """Return (n, d) vectors. Words that were finished before an interruption are kept."""
         missing = list(dict.fromkeys(_key(word) for word in words if self.get(word) is None))
         if missing:
             progress = progress or Progress()

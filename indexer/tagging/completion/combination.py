@@ -57,7 +57,9 @@ def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.nda
     (agreement, share), trust, sure = thorough, measures["trust"], counts / (counts + 2)
     frequency = np.clip(np.log((counts + 1) / (tagged + 100)), -7, -2) / 3 + 1.3
     few, thin = 3 / (3 + counts), 30 / (30 + counts)
-    known = measures["found"] ** 2 * np.clip(1.5 - counts / 20, 0, 1)
+    # How far a tag's examples seem to be a few confirmed results: found by the word, and bare.
+    confirmed = measures["found"] ** 2 * np.clip(1.5 - counts / 20, 0, 1)
+    confirmed *= np.clip(2.5 - measures["other tags"], 0.3, 1)
     lead = (np.arcsinh(np.maximum(measures["linear lead"], 0) / 2) - 1.3) * sure
     bar = _DISTRUST * max(agreement * share - 0.1, 0) * np.clip((counts - 1) / 7, 0, 1)
     return {
@@ -73,7 +75,7 @@ def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.nda
         "lead": lead,
         "loose, lead": (1 - 2 * agreement) * lead,
         "word bar": bar,
-        "word share": (0.9 + 0.1 * few) * known * (bar == 0),
+        "word share": (0.9 + 0.1 * few) * confirmed * (bar == 0),
         "unseen": np.minimum(_UNSEEN * counts / (tagged + 200), _MAX_UNSEEN),
     }
 

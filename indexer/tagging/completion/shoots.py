@@ -25,7 +25,7 @@ _ROUNDING = 1e-5
 def shoots(
     vectors: np.ndarray, days: np.ndarray | None = None, library: np.ndarray | None = None
 ) -> np.ndarray:
-    """(n,) labels from 0 up, for (n, d) vectors and (n,) capture days that are -1 where unknown.
+    """Return (n,) labels from 0 up, for (n, d) vectors and (n,) days that are -1 where unknown.
 
     Where the photos are a few of many, `library` holds the vectors of a sample of the many.
     """

@@ -29,7 +29,8 @@ class StarterWords:
         if data.words is not None and len(self.columns):
             self._words = unit(data.words[self.columns])
             cosines = np.sort(self._words @ space.vectors[spaced(space.sample, _SAMPLE)].T)
-            self._bias = _MATCH * cosines[:, -5:].mean(axis=1) + np.float32(_BIAS + np.log(share))
+            top = cosines[:, -min(5, cosines.shape[1] // 40 + 1) :].mean(axis=1)
+            self._bias = _MATCH * top + np.float32(_BIAS + np.log(share))
 
     def limits(self, vectors: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return (n, c) the highest confidences of some starter words on photos."""

@@ -42,7 +42,8 @@ class GivenTags(Evidence):
         either = np.maximum(counts[given], data.counts[other]) + 3
         values = np.log1p(together.data / either / _FLOOR).astype(np.float32)
         self._related = csr_array((values[kept], (given[kept], other[kept])), (data.width,) * 2)
-        return {}
+        company = np.bincount(together.col[kept], together.data[kept], len(columns))
+        return {"other tags": np.round(company / np.maximum(data.counts[columns], 1), 1)}
 
     def terms(self, batch: Batch, columns: np.ndarray) -> Terms:
         counts = np.diff(batch.given.indptr)[:, None].astype(np.float32)

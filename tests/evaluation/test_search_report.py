@@ -146,8 +146,9 @@ def test_a_split_that_parts_the_copies_would_have_shown(storage, tmp_path):
         writer.writerow(["path", "split", "tags"])
         for n, (path, tags) in enumerate(write_shuffled(tmp_path / "photos", copies=True)):
             writer.writerow([path, "test" if n % 4 == 1 else "train", ";".join(tags)])
-    found = scores(measured(storage, dataset=file, features="hsv,lab"), "untagged")
-    assert found["tagfill"].map > found["chance"].map + 0.3
+    # The default completion sees that nothing predicts these tags, and spreads none of them.
+    result = measured(storage, dataset=file, features="hsv,lab", methods=["jec"])
+    assert result.map > 0.5  # By chance, 3 tags in 20 are right.
 
 
 def test_a_kept_tag_keeps_its_ancestors_and_a_hidden_one_leaves_no_trace():

@@ -9,7 +9,7 @@ import numpy as np
 from indexer.completion import archive
 from indexer.storage.storage import Storage
 
-_FORMAT = 3
+_FORMAT = 4
 """Rises when what is learnt, or how it is saved, changes."""
 
 

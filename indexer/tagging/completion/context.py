@@ -43,14 +43,14 @@ def _shared(values: np.ndarray) -> np.ndarray:
 def _after_reset(hours: np.ndarray) -> np.ndarray:
     """Return (n,) whether each time seems to count from where a camera's clock starts afresh.
 
-    That is midnight or noon on 1 January. A real New Year has photos of the evening before.
+    That is midnight on 1 January. A real New Year has photos of the evening before.
     """
     known = np.sort(hours[~np.isnan(hours)])
     years = np.unique(known.astype("datetime64[h]").astype("datetime64[Y]"))
     reset = np.zeros(len(hours), bool)
     for start in years.astype("datetime64[h]").astype(float):
         first = known[np.searchsorted(known, start - 24)] - start
-        if first >= 0 and first < 24 and first % 12 < 0.5:
+        if 0 <= first < 0.5:
             reset |= (start <= hours) & (hours < start + _RESET_LASTS)
     return reset
 

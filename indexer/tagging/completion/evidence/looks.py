@@ -110,6 +110,9 @@ class Looks(Evidence):
         burst = shoots(vectors, library=self._background)
         dates, shoot = np.unique(np.where(days < 0, -99 * (burst + 1), days), return_inverse=True)
         trip = np.cumsum(np.diff(dates, prepend=dates[0]) > _TRIP_GAP)[shoot]
+        those_days = rows if trip.any() else data.settled[np.isin(data.days[data.settled], dates)]
+        if not trip.any() and max(len(those_days), len(every)) < 2 * len(dates):
+            trip = shoot  # A photo a day is no trip.
         fold = trip if trip.any() else burst
         sums = np.eye(fold.max() + 1, dtype=np.float32)[fold].T @ whitened
         directions = np.vstack([sums.sum(axis=0) - sums, sums.sum(axis=0)])
@@ -123,7 +126,7 @@ class Looks(Evidence):
         self.directions_[column, 1] = linear = linear / deviation
         lead = (np.vecdot(whitened, directions[fold]).mean() - median) / deviation
         if not trip.any():  # A trip's photos are alike, so a subject must stand out among them.
-            others = np.setdiff1d(data.settled[np.isin(data.days[data.settled], dates)], every)
+            others = np.setdiff1d(those_days, every)
             scores = _along(space.vectors[spaced(others, 200)], linear[None])
             lead -= scores.mean() if len(others) else lead
 

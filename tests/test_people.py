@@ -63,7 +63,7 @@ def group_sizes(library, **options):
     return [group.photos for group in library.people.groups(**options)]
 
 
-@pytest.mark.parametrize("name", ["Anna", "People|Zork", "Wibke"])
+@pytest.mark.parametrize("name", ["Anna", "People|Zork", "Wibke", "Florence"])
 def test_three_keywords_find_a_person_everywhere(library, name):
     library.add_tag([photo(library, number) for number in (0, 2, 3)], name)
     library.learn()
@@ -75,6 +75,21 @@ def test_three_keywords_find_a_person_everywhere(library, name):
     why = library.explain(photo(library, 4), tag)
     assert set(why.neighbours) == {photo(library, number).id for number in (0, 2, 3)}
     assert list(why.shares) == ["A face in it"]
+
+
+def test_an_unknown_name_is_a_persons_even_if_one_of_its_photos_is_wrong(library):
+    library.add_tag([photo(library, number) for number in (1, 2, 7)], "Wibke")
+    library.learn()
+    assert found(library, "tag:Wibke") == [*ANN, 7]
+
+
+def test_a_place_stays_one_when_the_same_face_is_in_all_its_photos(library, folder):
+    for number in range(len(FACES)):
+        year = 2020 if number in (1, 2, 4) else 2000 + number
+        write_photo(folder / f"{number}.jpg", number, taken=f"{year}:05:01 1{number}:00:00")
+    library.add_tag([photo(library, number) for number in (1, 2, 4)], "Florence")
+    library.index(workers=0)
+    assert library.tag("Florence").kind == "place"
 
 
 def test_a_pet_or_a_thing_stays_a_subject_whoever_stands_beside_it(library):

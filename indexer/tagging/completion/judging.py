@@ -100,7 +100,8 @@ def _likelihoods(measures: Measures, counts: np.ndarray) -> np.ndarray:
     subject *= np.where((measures["trips"] > 1) & (subject > 6), np.sqrt(np.maximum(when, 1)), 1)
     place = np.where(measures["position known"] >= 0.5, where, when)
     place *= np.where(measures["trips"] > 1, 1.25, 0.8)
-    person = ratio(measures["people"], 0.65, 1, counts)
+    # One face in two photos of three is as telling as people in all of them.
+    person = ratio(np.maximum(measures["people"], 1.5 * measures["face recurs"]), 0.65, 1, counts)
     return np.column_stack([subject, place, when, person, np.ones(len(lead))])
 
 
@@ -131,7 +132,9 @@ def _prior(
     listed = data.listed.get(name.lower())
     if listed in (None, Kind.PERSON):
         prior += _DOUBT
-        prior[_PERSON] += _UNKNOWN_NAME * recurs * (not name.islower())
+    # Without the text model, any word may be a name, even a town's such as Florence.
+    if not name.islower() and (listed is None or not data.lexicon):
+        prior[_PERSON] += recurs * _UNKNOWN_NAME * (1 if data.lexicon else 2)
     if data.lexicon:
         # Rose and Hazel are words too, but then the text model does not find them in the photos.
         misread = prior[_SUBJECT] * (1 - trust) * name.istitle()

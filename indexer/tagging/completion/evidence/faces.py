@@ -81,7 +81,8 @@ class Faces(Evidence):
 
     def _recurrence(self, column: int) -> float:
         data = self.data
-        if data.listed.get(data.vocabulary.names[column].lower(), Kind.PERSON) is not Kind.PERSON:
+        listed = data.listed.get(data.vocabulary.names[column].lower())
+        if listed not in (None, Kind.PERSON, Kind.PLACE):
             return 0
         rows = judged_rows(data, column)
         if len(rows) < 2 or 2 * len(self._faces.showing(rows)) <= len(rows):

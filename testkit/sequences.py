@@ -204,13 +204,14 @@ class Sequence:
 
     def undo(self):
         if self.undoable:
-            edit, vocabulary, pictures = self.undoable.pop()
-            self.edit("/edits/undo", edit=edit)
+            edit, is_redo, vocabulary, pictures = self.undoable.pop()
+            self.edit("/edits/undo", edit=edit, undoing=not is_redo)
             vocabulary.made = self.vocabulary.made
             self.vocabulary = vocabulary
             for picture, earlier in zip(self.pictures, pictures, strict=True):
                 picture.go_back_to(earlier)
-            if self.random.random() < 0.7:
+            # A redone edit stands again, so it must be undone before any earlier one.
+            if self.random.random() < 0.7 and not is_redo:
                 self.undoable.pop()  # Otherwise the next undo is a redo.
 
     # The library itself
@@ -275,11 +276,11 @@ class Sequence:
         photos = self.owner.get("/search", q=query, stack=0, **options)["photos"]
         return {Path(photo["path"]).relative_to(self.root).as_posix(): photo for photo in photos}
 
-    def edit(self, route, **fields):
+    def edit(self, route, undoing=False, **fields):
         answer = self.owner.post(route, **fields)
         self.note(answer["message"], fields)
         edit = answer["edit"] or answer["redo"]
-        self.undoable.append((edit, deepcopy(self.vocabulary), deepcopy(self.pictures)))
+        self.undoable.append((edit, undoing, deepcopy(self.vocabulary), deepcopy(self.pictures)))
 
     def note(self, *words):
         self.log.append(" ".join(map(str, words)))

@@ -12,10 +12,8 @@ from PIL import Image, ImageEnhance
 from skimage import data
 from sklearn.cluster import KMeans
 
-from indexer.features.codebook import FOLDER
-from indexer.features.cpam import patterns
 from indexer.features.picture import Picture
-from indexer.features.sift import descriptors
+from indexer.features.visual_words import CODEBOOKS, descriptors, patterns
 
 COLOUR_PHOTOS = ("astronaut", "chelsea", "coffee", "rocket")
 GREY_PHOTOS = ("brick", "camera", "grass", "gravel")
@@ -36,7 +34,7 @@ def variations(names: tuple[str, ...], each: int, rng: np.random.Generator) -> I
 def learn(name: str, vectors: list[np.ndarray], words: int, rng: np.random.Generator) -> None:
     sample = rng.permutation(np.concatenate(vectors))[:60_000]
     prototypes = KMeans(words, n_init=1, max_iter=50, random_state=0).fit(sample).cluster_centers_
-    np.save(FOLDER / f"{name}.npy", prototypes.astype(np.float16))
+    np.save(CODEBOOKS / f"{name}.npy", prototypes.astype(np.float16))
     print(f"{name}: {words} prototypes from {len(sample):,} vectors")
 
 

@@ -1,74 +1,57 @@
-"""How close the towers that tagfill runs are to float32, and float32 to `transformers`.
+"""What the small image tower and rounding to int8 cost, on photos that tuned neither.
 
-    pip install torch transformers
-    python -m benchmarks.embedding [--photos 200] [--fast]
+    python -m benchmarks.embedding [--every N] [--transformers]
 
-None of the pictures or texts here is among the calibration samples.
+The last option compares float32 with `transformers`: `pip install torch transformers`.
 """
 
 import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 import numpy as np
-import skimage.data
 from PIL import Image
+from safetensors.numpy import load_file
+from sklearn.metrics import average_precision_score
 
 from indexer.features.embedding import source
+from indexer.features.embedding.build import Layout
 from indexer.features.embedding.graph import Graph
 from indexer.features.embedding.image import ImageEncoder
 from indexer.features.embedding.inputs import BATCH, Tokens, patches
-from indexer.features.embedding.model import prepare
+from indexer.features.embedding.model import Model, prepare
+from indexer.features.embedding.siglip import Weights, image_tower, text_tower
 from indexer.features.embedding.text import TextEncoder
 from indexer.features.embedding.tower import load_graph
-from indexer.features.embedding.towers import image_tower, text_tower
-from indexer.features.embedding.weights import Weights
 from indexer.photos.decode import decode
 from indexer.photos.tag_csv import read_tag_csv
 from indexer.progress import Progress
 
-ROOT = Path(__file__).parent.parent
-DATA = ROOT.parent / "shared" / "data"
-NOT_PHOTOS = ("logo", "horse", "color", "page", "text", "phantom", "chessboard_RGB", "ihc")
-SENTENCES = ["Ein Hund im Schnee", "海辺の夕日", "Crème Brûlée 🍮", "very " * 80 + "long"]
+HIKER = Path(__file__).parents[2] / "shared" / "data" / "owners" / "hiker" / "truth.csv"
+SUBJECTS = (
+    "animal", "beach", "building", "city", "clouds", "coast", "field", "forest", "lake",
+    "landscape", "meadow", "mountain", "mountains", "mountainside", "ocean", "road", "rock", "sea",
+    "shore", "sky", "street", "sunlight", "urban", "vehicle", "water", "winter",
+)  # fmt: skip
+"""The owner's words for things that can be seen, on eleven photos or more."""
+SENTENCES = ("Ein Hund im Schnee", "海辺の夕日", "Crème Brûlée 🍮", "very " * 80 + "long")
 
 
-def spread(items: Sequence, count: int) -> list:
-    return [items[number * len(items) // count] for number in range(count)]
-
-
-def real_photos(count: int) -> list[Image.Image]:
-    """The full-size photos, then Corel5k's and Flickr's small ones in equal numbers."""
-    files = sorted(DATA.glob("camera/*"))
-    for name in "corel5k", "flickr":
-        files += spread(sorted(DATA.glob(f"{name}/images/*")), (count - 5) // 2)
-    return [decode(str(file)) for file in files[:count]]
-
-
-def drawings() -> list[Image.Image]:
-    """scikit-image's drawings and scans, and the screenshots in the docs."""
-    files = [Path(skimage.data.data_dir, f"{name}.png") for name in NOT_PHOTOS]
-    return [decode(str(file)) for file in [*files, *sorted(ROOT.glob("docs/**/*.png"))]]
-
-
-def texts(count: int) -> list[str]:
-    """Tags that Flickr's owners typed, bare and in a prompt, and a few sentences."""
-    rows = read_tag_csv(DATA / "flickr" / "user_tags.csv")
-    tags = spread(sorted({tag[-1] for row in rows for tag in row.tags}), count)
-    return [*SENTENCES, *tags[::2], *(f"a photo of {tag}." for tag in tags[1::2])]
-
-
-def unrounded(layout: Callable[[Graph], str], inputs: np.ndarray, dtype=np.float32) -> np.ndarray:
-    """The vectors of a tower laid out exactly, in floating point."""
-    graph = Graph(dtype)
+def unrounded(layout: Layout, inputs: np.ndarray) -> np.ndarray:
+    """Return the vectors of a tower in float32."""
+    graph = Graph()
     run = load_graph(graph.serialise(layout(graph)))
     batches = np.resize(inputs, (-(-len(inputs) // BATCH), BATCH, *inputs.shape[1:]))
     return np.concatenate([run(batch) for batch in batches])[: len(inputs)]
 
 
+def unrounded_images(model: Model, folder: Path, images: list[Image.Image]) -> np.ndarray:
+    weights = Weights(folder, "vision", load_file(source.TUNING) if model.fast else None)
+    return unrounded(lambda g: image_tower(g, weights, model.size), patches(images, model.size))
+
+
 def reference(folder: Path, images: list[Image.Image], words: list[str]) -> list[np.ndarray]:
-    """The unit vectors of `transformers`, with its own preprocessing and tokenizer."""
+    """Return the unit vectors of `transformers`, with its own preprocessing and tokenizer."""
     import torch
     from transformers import AutoTokenizer, SiglipImageProcessorPil, SiglipModel
 
@@ -84,50 +67,37 @@ def reference(folder: Path, images: list[Image.Image], words: list[str]) -> list
     return [output.image_embeds.numpy(), output.text_embeds.numpy()]
 
 
-def report(name: str, ours: np.ndarray, theirs: np.ndarray, target: float | None) -> None:
-    cosines = np.vecdot(ours[: len(theirs)], theirs[: len(ours)])
-    line = f"{name:44}{len(cosines):5}{cosines.mean():9.5f}{cosines.min():9.5f}"
-    if target:
-        line += f"   target {target}: {np.sum(cosines >= target)} of {len(cosines)} reach it"
-    print(line, flush=True)
-
-
-def timed(name: str, encode: Callable[[list], np.ndarray], items: list) -> np.ndarray:
-    start = time.process_time()
-    vectors = encode(items)
-    print(f"{1000 * (time.process_time() - start) / len(items):.0f} CPU ms a {name}")
-    return vectors
+def report(name: str, ours: np.ndarray, theirs: np.ndarray) -> None:
+    cosines = np.vecdot(ours, theirs)
+    print(f"{name}: mean cosine {cosines.mean():.4f}, least {cosines.min():.4f}, of {len(cosines)}")
 
 
 @click.command(help=__doc__)
-@click.option("--photos", default=200, show_default=True, type=click.IntRange(8))
-@click.option("--fast", is_flag=True, help="Check the 144 px tower, which has no target.")
-def main(photos: int, fast: bool) -> None:
-    model, folder = prepare(fast=fast), source.download(Progress())
-    vision, text = Weights(folder, "vision"), Weights(folder, "text")
-    pictures, words = real_photos(photos) + drawings(), texts(photos // 4)
-    print(f"{model.size} px on {model.device}")
-    seen = timed("picture", ImageEncoder(model).encode, pictures)
-    read = timed("text", TextEncoder(model).encode, words)
+@click.option("--every", default=6, show_default=True, help="Run float32 on every Nth photo.")
+@click.option("--transformers", is_flag=True)
+def main(every: int, transformers: bool) -> None:
+    folder, rows = source.download(Progress()), read_tag_csv(HIKER)
+    images, words = [decode(row.path) for row in rows], [*SUBJECTS, *SENTENCES]
+    shows = np.array([[(word,) in row.tags for word in SUBJECTS] for row in rows])
+    small, full = prepare(fast=True), prepare(fast=False)
+    read, tokens = TextEncoder(full).encode(words), Tokens(full.text.folder).embed(words)
+    exact_read = unrounded(lambda graph: text_tower(graph, Weights(folder, "text")), tokens)
+    report("Texts, int8 to float32", read, exact_read)
 
-    def layout(graph: Graph) -> str:
-        return image_tower(graph, vision, model.size)
-
-    pixels, tokens = patches(pictures, model.size), Tokens(model.text.folder).embed(words)
-    exact_seen = unrounded(layout, pixels)
-    exact_read = unrounded(lambda graph: text_tower(graph, text), tokens)
-    target = None if fast else 0.99
-    print(f"{'cosine':44}{'count':>5}{'mean':>9}{'least':>9}")
-    report("photos, to float32", seen[:photos], exact_seen, target)
-    report("  the full-size ones", seen[:6], exact_seen, target)
-    report("drawings and screenshots, to float32", seen[photos:], exact_seen[photos:], None)
-    report("texts, to float32", read, exact_read, 0.99)
-    half = unrounded(layout, pixels[:8], np.float16)
-    report("the GPU's float16 graph on CPU, to float32", half, exact_seen, 0.99)
-    if not fast:  # `transformers` would interpolate the positions, which --fast thins.
-        their_seen, their_read = reference(folder, pictures[:8], words[:8])
-        report("float32 photos, to transformers", exact_seen, their_seen, 0.9999)
-        report("float32 texts, to transformers", exact_read, their_read, 0.9999)
+    seen, scores = {}, {}
+    for model in small, full:
+        encoder, start = ImageEncoder(model), time.process_time()
+        seen[model] = encoder.encode(images)
+        print(f"{model.size} px: {1000 * (time.process_time() - start) / len(rows):.0f} ms a photo")
+        scores[model] = 100 * average_precision_score(shows, seen[model] @ read[: len(SUBJECTS)].T)
+        exact_seen = unrounded_images(model, folder, images[::every])
+        report(f"{model.size} px, int8 to float32", seen[model][::every], exact_seen)
+    report(f"{small.size} px to {full.size} px", seen[small], seen[full])
+    print(f"Text match mAP: {scores[small]:.1f} against {scores[full]:.1f} (target: within 2.5)")
+    if transformers:
+        their_seen, their_read = reference(folder, images[::every], words)
+        report("Photos, float32 to transformers", exact_seen, their_seen)
+        report("Texts, float32 to transformers", exact_read, their_read)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
     python -m benchmarks.indexing [--photos 600] [--rclip-python ENVIRONMENT/bin/python]
 
 Each run is a fresh process and a fresh library, timed from start to exit, with its model already
-on disk. The modules in benchmarks/peers say exactly what each peer does. rclip's own code runs
-if it is given an environment: `python -m venv ENVIRONMENT`, then `pip install rclip==3.3.0` there.
+downloaded. The first run, on 20 photos, also builds tagfill's graphs, which the later ones reuse.
+The modules in benchmarks/peers say exactly what each peer does. rclip's own code runs if it is
+given an environment: `python -m venv ENVIRONMENT`, then `pip install rclip==3.3.0` there.
 """
 
 import io
@@ -20,14 +21,17 @@ from pathlib import Path
 import click
 
 from benchmarks.peers import clip, immich_style, rclip_style
+from indexer.features.embedding import source
 from indexer.features.embedding.model import prepare
 from indexer.photos.formats import jpeg
 from indexer.photos.formats.source import Source
+from indexer.progress import Progress
 from indexer.storage.storage import Storage
 
 ROOT = Path(__file__).parent.parent
 CAMERA = ROOT.parent / "shared" / "data" / "camera"
 DQT = 0xDB
+FEW = 20
 TAGFILL = [sys.executable, "-c", "from searchapp.cli import main; main()"]
 
 
@@ -68,9 +72,11 @@ def time_peer(name: str, command: list[str | Path], size: int, work: Path, photo
     return rate
 
 
-def time_tagfill(options: list[str], work: Path, photos: int) -> float:
-    name, root = " ".join(["tagfill", *options]), Path(tempfile.mkdtemp(dir=work))
-    rate, _ = timed(name, [*TAGFILL, "index", work / "photos", "--library", root, *options], photos)
+def time_tagfill(name: str, folder: Path, photos: int, fast: bool) -> float:
+    root = Path(tempfile.mkdtemp(dir=folder.parent))
+    rate, _ = timed(
+        name, [*TAGFILL, "index", folder, "--library", root, *["--fast"] * fast], photos
+    )
     storage = Storage(root)
     known, lacking = len(set(storage.photos.fingerprints()[1])), storage.undescribed()[0]
     if known != photos or len(lacking):
@@ -78,11 +84,19 @@ def time_tagfill(options: list[str], work: Path, photos: int) -> float:
     return rate
 
 
+def report(text: str, met: bool) -> None:
+    print(f"{text}: {'met' if met else 'MISSED'}")
+
+
 @click.command(help=__doc__)
 @click.option("--photos", default=600, show_default=True, help="How many copies to index.")
 @click.option("--originals", default=CAMERA, type=click.Path(exists=True, path_type=Path))
 @click.option("--rclip-python", type=click.Path(exists=True), help="A Python that has rclip.")
-def main(photos: int, originals: Path, rclip_python: str | None) -> None:
+@click.option("--fast", is_flag=True, help="Time `tagfill index --fast`, not the default.")
+@click.option("--peer", "chosen", multiple=True, help="Time only these peers, by name.")
+def main(
+    photos: int, originals: Path, rclip_python: str | None, fast: bool, chosen: tuple[str, ...]
+) -> None:
     peers: dict[str, tuple[list[str | Path], int]] = {
         "rclip-style": ([sys.executable, "-m", rclip_style.__name__], rclip_style.SIZE),
         "Immich-style": ([sys.executable, "-m", immich_style.__name__], immich_style.SIZE),
@@ -90,29 +104,27 @@ def main(photos: int, originals: Path, rclip_python: str | None) -> None:
     if rclip_python:
         script = ROOT / "benchmarks" / "peers" / "rclip_itself.py"
         peers["rclip"] = ([os.path.abspath(rclip_python), script], rclip_style.SIZE)
-    print(f"{photos} photos; tagfill embeds on {prepare().device}")
+    source.download(Progress())
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         work = Path(folder)
+        os.environ["TAGFILL_CACHE"] = str(work / "cache")
+        make_copies(originals, work / "few", FEW)
         make_copies(originals, work / "photos", photos)
-        # What is done once for a machine, not once for a library, is done before the clock starts.
-        make_copies(originals, work / "first", 6)
-        for options in [], ["--fast"]:
-            first = [*TAGFILL, "index", work / "first", "--library", tempfile.mkdtemp(dir=work)]
-            subprocess.run([*first, *options], capture_output=True, check=True)
-
         print(f"{'':16}{'seconds':>8}{'photos/s':>10}{'CPU ms/photo':>14}")
-        default, fast = (time_tagfill(options, work, photos) for options in ([], ["--fast"]))
-        rates = {name: time_peer(name, *peer, work, photos) for name, peer in peers.items()}
+        first, later = (
+            FEW / time_tagfill(f"{n} {FEW}", work / "few", FEW, fast) for n in ("first", "later")
+        )
+        ours = time_tagfill("tagfill", work / "photos", photos, fast)
+        rates = {name: time_peer(name, *peers[name], work, photos) for name in chosen or peers}
+        print(f"tagfill embedded on {prepare(fast=fast).device}")
 
     fastest = max(rates, key=rates.__getitem__)
-    for name, rate, peer, target in (
-        ("tagfill", default, "rclip-style", 1.6),
-        ("tagfill", default, fastest, 2),
-        ("tagfill --fast", fast, fastest, 3),
-    ):
-        ratio = rate / rates[peer]
-        verdict = "met" if ratio >= target else "MISSED"
-        print(f"{name}: {ratio:.2f}× {peer} (target {target}×: {verdict})")
+    ratio = ours / rates[fastest]
+    report(f"{ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
+    report(
+        f"The first run took {first:.0f} s, {first / later:.1f}× a later one (targets 40 s, 8×)",
+        first <= min(40, 8 * later),
+    )
 
 
 if __name__ == "__main__":

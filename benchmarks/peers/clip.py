@@ -17,8 +17,7 @@ WIDTH, PATCH = 768, 32
 def write_model(file: Path, size: int) -> None:
     """An ONNX graph from (batch, 3, size, size) to (batch, 512)."""
     from indexer.features.embedding.graph import Graph, Layer
-    from indexer.features.embedding.towers import transformer
-    from indexer.features.embedding.weights import Weights
+    from indexer.features.embedding.siglip import Weights, transformer
 
     rng = np.random.default_rng(0)
 
@@ -27,7 +26,7 @@ def write_model(file: Path, size: int) -> None:
 
     class RandomWeights(Weights):
         def __init__(self) -> None:
-            self.heads = 12
+            self.depth = self.heads = 12
 
         def layer(self, name: str) -> Layer:
             if "norm" in name:
@@ -42,7 +41,7 @@ def write_model(file: Path, size: int) -> None:
     x = graph.op("Transpose", graph.op("Reshape", x, [0, WIDTH, -1]), perm=[0, 2, 1])
     class_token_first = graph.op("Pad", x, [0, 1, 0, 0, 0, 0])
     x = graph.op("Add", class_token_first, random((size // PATCH) ** 2 + 1, WIDTH))
-    x = transformer(graph, weights, graph.normalise(x, weights.layer("pre_norm")), range(12))
+    x = transformer(graph, weights, graph.normalise(x, weights.layer("pre_norm")))
     x = graph.normalise(graph.op("Gather", x, 0, axis=1), weights.layer("post_norm"))
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(graph.serialise(graph.op("MatMul", x, random(WIDTH, 512))))

@@ -57,7 +57,7 @@ SPACES = {
 
 
 def colour_histogram(picture: Picture, space: ColourSpace, *, salient: bool) -> np.ndarray:
-    """The share of the photo's pixels, or of its salient ones, in each bin."""
+    """Return the share of the photo's pixels, or of its salient ones, in each bin."""
     values = space.convert(picture.rgb)
     cells = np.zeros(values.shape[:2], np.int16)
     for channel, (bins, (low, high)) in enumerate(zip(space.bins, space.ranges, strict=True)):

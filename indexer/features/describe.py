@@ -7,11 +7,10 @@ import numpy as np
 from PIL import Image
 
 from indexer.features.colour import SPACES, colour_histogram
-from indexer.features.cpam import cpam
 from indexer.features.groups import EMBEDDING
 from indexer.features.picture import Picture
-from indexer.features.sift import sift
 from indexer.features.texture import gabor_magnitude, gabor_phase, haar, hog
+from indexer.features.visual_words import cpam, sift
 
 _EXTRACTORS: dict[str, Callable[[Picture], np.ndarray]] = {
     "cpam": cpam,
@@ -29,10 +28,7 @@ _EXTRACTORS: dict[str, Callable[[Picture], np.ndarray]] = {
 
 
 def describe(image: Image.Image, groups: Iterable[str]) -> dict[str, np.ndarray]:
-    """A non-negative float32 vector for each of the groups but the embedding, from an RGB image.
-
-    Only the groups asked for are computed.
-    """
+    """Return a non-negative float32 vector for each named classic group, from an RGB image."""
     picture = Picture(image)
     return {
         name: _EXTRACTORS[name](picture).astype(np.float32) for name in groups if name != EMBEDDING

@@ -6,12 +6,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from indexer.features.saliency import salient_region
-
 AREA = 192 * 128
 """Pixels in the working image, so that textures and counts compare across cameras."""
 
 _LONGEST_RATIO = 4
+_SALIENCY_SIDE = 64
 
 
 class Picture:
@@ -30,6 +29,26 @@ class Picture:
     def salient(self) -> np.ndarray:
         """(height, width) uint8, 1 inside the salient region."""
         return salient_region(self.grey)
+
+
+def salient_region(grey: np.ndarray) -> np.ndarray:
+    """Return a uint8 mask that is 1 inside the salient region, which is never empty.
+
+    This is the spectral residual model (Hou and Zhang, 2007):
+
+        R = log|F| − mean₃ₓ₃(log|F|),    S = gaussian(|ifft(exp(R + i·phase(F)))|²)
+
+    where F is the spectrum of a 64×64 copy of the photo. Its authors keep S above three times its
+    mean, which is often too few pixels for a histogram; we keep S above its mean.
+    """
+    spectrum = np.fft.fft2(
+        cv2.resize(grey, (_SALIENCY_SIDE, _SALIENCY_SIDE), interpolation=cv2.INTER_AREA)
+    )
+    amplitude = np.log1p(np.abs(spectrum))
+    residual = amplitude - cv2.blur(amplitude, (3, 3))
+    energy = np.abs(np.fft.ifft2(np.exp(residual + 1j * np.angle(spectrum)))) ** 2
+    saliency = cv2.resize(cv2.GaussianBlur(energy, (0, 0), 2.5), grey.shape[::-1])
+    return (saliency >= min(saliency.mean(), saliency.max())).astype(np.uint8)
 
 
 def _resize(pixels: np.ndarray, width: int, height: int) -> np.ndarray:

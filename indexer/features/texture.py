@@ -26,7 +26,7 @@ _GABOR_FILTERS = [
 
 
 def _pyramid(picture: Picture) -> list[np.ndarray]:
-    """The grey photo at each scale, an octave apart, from 0 to 1."""
+    """Return the grey photo at each scale, an octave apart, from 0 to 1."""
     levels: list[np.ndarray] = [picture.grey.astype(np.float32) / 255]
     while len(levels) < SCALES:
         levels.append(cv2.pyrDown(levels[-1]))
@@ -39,7 +39,7 @@ def _pool(response: np.ndarray, columns: int, rows: int) -> np.ndarray:
 
 @lru_cache(maxsize=1)
 def _gabor(picture: Picture) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The magnitude and phase of each filter's response."""
+    """Return the magnitude and phase of each filter's response."""
     return [
         cv2.cartToPolar(cv2.filter2D(level, -1, even - even.mean()), cv2.filter2D(level, -1, odd))
         for level in _pyramid(picture)
@@ -52,7 +52,7 @@ def gabor_magnitude(picture: Picture) -> np.ndarray:
 
 
 def gabor_phase(picture: Picture) -> np.ndarray:
-    """For each filter, the share of its response at each of eight phases."""
+    """Return, for each filter, the share of its response at each of eight phases."""
     histograms = []
     for magnitude, phase in _gabor(picture):
         bins = (phase.ravel() * (_PHASE_BINS / (2 * np.pi)) + 0.5).astype(np.intp) % _PHASE_BINS
@@ -72,7 +72,7 @@ def haar(picture: Picture) -> np.ndarray:
 
 
 def hog(picture: Picture) -> np.ndarray:
-    """Nine orientations in 4×4 cells, normalised in overlapping blocks of 2×2 cells."""
+    """Return nine orientations in 4×4 cells, normalised in overlapping blocks of 2×2 cells."""
     square = cv2.resize(picture.grey, (128, 128), interpolation=cv2.INTER_AREA)
     padded = np.pad(square.astype(np.float64), 1, mode="reflect")
     down, across = padded[2:, 1:-1] - padded[:-2, 1:-1], padded[1:-1, 2:] - padded[1:-1, :-2]

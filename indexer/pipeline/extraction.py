@@ -24,8 +24,8 @@ Interlude = Callable[[int, int], None]
 """Called whenever photos have been stored, with how many are done and how many are left."""
 
 
-class _Picture(NamedTuple):
-    """A picture, and the ids of all the photos that are copies of it."""
+class _Copies(NamedTuple):
+    """The photos that show one and the same picture."""
 
     fingerprint: int
     photo_ids: tuple[int, ...]
@@ -68,7 +68,7 @@ def prepare_store(storage: Storage, model: "Model | None") -> None:
             storage.features.prepare(group, str(CLASSIC[group].version), CLASSIC[group].dimensions)
 
 
-def _work(storage: Storage, tried: set[str]) -> dict[tuple[str, ...], dict[str, _Picture]]:
+def _work(storage: Storage, tried: set[str]) -> dict[tuple[str, ...], dict[str, _Copies]]:
     """Return the pictures by path, under the feature groups that they lack."""
     ids, fingerprints = storage.undescribed()
     groups = storage.groups()
@@ -81,13 +81,13 @@ def _work(storage: Storage, tried: set[str]) -> dict[tuple[str, ...], dict[str, 
         fingerprint, has = rows[photo_id]
         if not all(has) and path not in tried:
             copies[fingerprint][photo_id] = path
-    work: dict[tuple[str, ...], dict[str, _Picture]] = defaultdict(dict)
+    work: dict[tuple[str, ...], dict[str, _Copies]] = defaultdict(dict)
     for fingerprint, paths in copies.items():
         first = next(iter(paths))
         lacking = tuple(
             group for group, there in zip(groups, rows[first][1], strict=True) if not there
         )
-        work[lacking][paths[first]] = _Picture(fingerprint, tuple(paths))
+        work[lacking][paths[first]] = _Copies(fingerprint, tuple(paths))
     return work
 
 
@@ -112,7 +112,7 @@ def _describe(
     progress: Progress,
     model: "Model | None",
     groups: tuple[str, ...],
-    pictures: dict[str, _Picture],
+    pictures: dict[str, _Copies],
 ) -> Iterator[int]:
     """Compute and store the groups. Yields the size of each full batch once it is stored."""
     job = Describe(groups, storage.settings.model_directory, bool(model and model.fast))
@@ -121,8 +121,8 @@ def _describe(
         # One copy of the model keeps up with every core, and a GPU's memory holds few.
         from indexer.features.embedding.image import ImageEncoder
 
-        job, encoder = job.leaving_the_embedding(model.size), ImageEncoder(model)
-    finished: dict[_Picture, Description] = {}
+        job, encoder = job.without_embedding(model.size), ImageEncoder(model)
+    finished: dict[_Copies, Description] = {}
     turns = storage.files.orientations()
     photos = [(path, turns.get(picture.photo_ids[0], 1)) for path, picture in pictures.items()]
     try:
@@ -140,7 +140,7 @@ def _describe(
 
 
 def _store(
-    storage: Storage, finished: dict[_Picture, Description], encoder: "ImageEncoder | None"
+    storage: Storage, finished: dict[_Copies, Description], encoder: "ImageEncoder | None"
 ) -> None:
     if not finished:
         return

@@ -34,7 +34,7 @@ class Description(NamedTuple):
     thumbnail: bytes
     vectors: "dict[str, np.ndarray]"
     frames: "list[Image.Image]"
-    """As the model takes them, if the embedding was left to whoever asked."""
+    """The frames at the model's size, if the caller is to embed them."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Describe:
     fast: bool
     picture_size: int | None = None
 
-    def leaving_the_embedding(self, size: int) -> Self:
-        """The same job, but it returns the frames at this size in place of their embedding."""
+    def without_embedding(self, size: int) -> Self:
+        """Return a job that gives the frames at this size, in place of their embedding."""
         groups = tuple(group for group in self.groups if group != EMBEDDING)
         return replace(self, groups=groups, picture_size=size)
 

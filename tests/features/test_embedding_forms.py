@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 import pytest
 
+from indexer.features import runtime
 from indexer.features.embedding import build, samples
 from indexer.features.embedding.graph import Graph, Layer
 from indexer.features.embedding.inputs import BATCH, patches
 from indexer.features.embedding.merge import merge
 from indexer.features.embedding.quantise import QuantisedGraph
+from indexer.features.embedding.siglip import Weights, image_tower
 from indexer.features.embedding.tower import load_graph
-from indexer.features.embedding.towers import image_tower
-from indexer.features.embedding.weights import Weights
 from indexer.progress import Progress
 from tests.features.tiny_siglip import WIDTH, write_model
 
@@ -51,19 +51,34 @@ def test_one_huge_channel_does_not_drown_the_others():
     assert np.vecdot(run(graph, layout(graph), x), exact).min() > 0.999
 
 
-def test_merging_keeps_one_token_for_each_group_of_look_alikes_and_counts_them():
-    groups = np.float32([[9, 0, 0], [0, 9, 0], [0, 0, 9]])
-    x = groups[[0, 0, 1, 0, 2, 1, 0, 0]] + np.linspace(-0.1, 0.1, 8, dtype=np.float32)[:, None]
-    graph = Graph()
-    tokens = graph.input(np.float32, 1, 8, 3)
-    merged, log_sizes = merge(graph, tokens, tokens, tokens=8, keep=3)
-    total = graph.op("Flatten", graph.op("MatMul", graph.op("Exp", log_sizes), merged))
-    assert np.allclose(run(graph, total, x[None]), x.sum(0) / np.linalg.norm(x.sum(0)), atol=1e-5)
+def merged(x, importance, *keeps):
+    """The tokens and their sizes after merging to each number in turn, in order of size."""
+    graph, sizes = Graph(), None
+    tokens = graph.input(np.float32, BATCH, *x.shape)
+    for keep in keeps:
+        weights = sizes or graph.op("Identity", np.tile(importance, (BATCH, 1, 1)))
+        tokens, sizes = merge(graph, tokens, sizes, tokens, weights, keep)
+    session = runtime.session(graph.serialise(tokens, sizes))
+    tokens, sizes = session.run(None, {"input": np.tile(np.float32(x), (BATCH, 1, 1))})
+    order = np.argsort(sizes[0, 0])
+    return tokens[0, order], sizes[0, 0, order].tolist()
 
-    graph = Graph()
-    tokens = graph.input(np.float32, 1, 8, 3)
-    sizes = graph.op("Flatten", graph.op("Exp", merge(graph, tokens, tokens, tokens=8, keep=3)[1]))
-    assert np.allclose(np.sort(run(graph, sizes, x[None])), np.array([1, 2, 5]) / np.sqrt(30))
+
+def test_merging_keeps_one_token_for_each_group_of_look_alikes_and_counts_them():
+    members = np.array([0, 0, 1, 0, 2, 1, 0, 0])
+    x = 9 * np.eye(3)[members] + np.linspace(-0.1, 0.1, 8)[:, None]
+    tokens, sizes = merged(x, np.linspace(1, 2, 8), 3)
+    assert sizes == [1, 2, 5]
+    assert np.allclose(tokens, [x[members == each].mean(0) for each in (2, 1, 0)], atol=1e-5)
+    tokens, sizes = merged(x, np.linspace(1, 2, 8), 3, 1)
+    assert sizes == [8]
+    assert np.allclose(tokens, x.mean(0), atol=1e-5)
+
+
+def test_merging_identical_tokens_leaves_no_group_empty():
+    tokens, sizes = merged(np.ones((8, 3)), np.ones(8), 3)
+    assert sizes == [1, 1, 6]
+    assert np.allclose(tokens, 1)
 
 
 @pytest.mark.filterwarnings("ignore:Specified provider")

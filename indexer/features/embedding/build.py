@@ -10,26 +10,35 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from indexer.features import runtime
 from indexer.features.embedding import samples
 from indexer.features.embedding.graph import Graph, Layer
 from indexer.features.embedding.inputs import BATCH, Tokens, patches
 from indexer.features.embedding.quantise import QuantisedGraph, Ranges
+from indexer.features.embedding.siglip import Weights, image_tower, text_tower
 from indexer.features.embedding.tower import Tower, check, load_graph
-from indexer.features.embedding.towers import image_tower, text_tower
-from indexer.features.embedding.weights import Weights
 from indexer.progress import Progress
 
 Layout = Callable[[Graph], str]
 """Lays a tower out in a graph, and returns the name of its output."""
 
 
-def build_image(source: Path, folder: Path, size: int, progress: Progress) -> None:
-    pictures = patches(samples.pictures(), size)
+def build_image(
+    source: Path, folder: Path, size: int, tuning: Path | None, progress: Progress
+) -> None:
+    """Build the image tower. A file of `tuning` also holds ranges measured on real photos."""
+    tuned = load_file(tuning) if tuning else {}
+    ranges = {
+        name.removesuffix(".ranges"): Ranges(*values.astype(np.float32))
+        for name, values in tuned.items()
+        if name.endswith(".ranges")
+    }
+    pictures = patches(samples.pictures()[: BATCH if ranges else None], size)
     progress.start("Preparing the image model", len(pictures), "samples")
-    layout = partial(image_tower, weights=Weights(source, "vision"), size=size)
-    build_tower(_emptied(folder), layout, pictures, progress, gpu=runtime.has_cuda())
+    layout = partial(image_tower, weights=Weights(source, "vision", tuned), size=size)
+    build_tower(_emptied(folder), layout, pictures, progress, gpu=runtime.has_cuda(), ranges=ranges)
 
 
 def build_text(source: Path, folder: Path, progress: Progress) -> None:
@@ -44,13 +53,22 @@ def build_text(source: Path, folder: Path, progress: Progress) -> None:
 
 
 def build_tower(
-    folder: Path, layout: Layout, inputs: np.ndarray, progress: Progress, *, gpu: bool
+    folder: Path,
+    layout: Layout,
+    inputs: np.ndarray,
+    progress: Progress,
+    *,
+    gpu: bool,
+    ranges: Mapping[str, Ranges] | None = None,
 ) -> Tower:
-    """Time each form that agrees with float32 on the first batch, and write the fastest."""
-    ranges, vectors, fastest = calibrate(layout, inputs, progress)
+    """Time each form that agrees with float32 on the first batch, and write the fastest.
+
+    Unless `ranges` are given, they are measured on the inputs.
+    """
+    measured, vectors, fastest = calibrate(layout, inputs, progress)
     known = inputs[:BATCH], vectors[:BATCH]
     tower, content = Tower(folder, False, "float32"), b""
-    for on_gpu, precision, graph in _forms(ranges, gpu):
+    for on_gpu, precision, graph in _forms(ranges or measured, gpu):
         serialised = graph.serialise(layout(graph))
         progress.advance(0)
         if (seconds := seconds_if_right(serialised, on_gpu, *known)) < fastest:

@@ -19,9 +19,6 @@ class Layer(NamedTuple):
 class Graph:
     """Computes in `dtype`. A value is known by its name; the one input is called "input"."""
 
-    # Whether a tower must be laid out as it was trained, or may trade a little of that for speed.
-    exact = True
-
     def __init__(self, dtype: type[np.floating] = np.float32) -> None:
         self.dtype = np.dtype(dtype)
         self.layer_inputs: dict[str, str] = {}
@@ -44,7 +41,7 @@ class Graph:
         return result
 
     def largest(self, x: str, count: int, axis: int) -> str:
-        """Where along `axis` the `count` largest values are."""
+        """Return the indices of the `count` largest values along `axis`."""
         indices = self.op("TopK", x, [count], axis=axis) + "_indices"
         self._model.graph.node[-1].output.append(indices)
         return indices
@@ -67,7 +64,7 @@ class Graph:
         return [self.linear(x, layer) for layer in layers]
 
     def serialise(self, *outputs: str) -> bytes:
-        """The finished graph, giving these values as float32."""
+        """Return the finished graph, whose outputs are these values in float32."""
         for x in outputs:
             self._model.graph.output.append(
                 helper.make_tensor_value_info(

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from indexer.features.embedding.source import FULL_SIZE
+
 # The image graph takes exactly this many pictures: fixed shapes let a runtime fuse more.
 BATCH = 4
 PATCH = 16
@@ -13,7 +15,9 @@ TOKENS = 64
 
 
 def squeezed(image: Image.Image, size: int) -> Image.Image:
-    return image.resize((size, size), Image.Resampling.BILINEAR)
+    # The model was trained on bilinear resizing. A smaller picture gains from a sharper filter.
+    resampling = Image.Resampling.BICUBIC if size < FULL_SIZE else Image.Resampling.BILINEAR
+    return image.resize((size, size), resampling)
 
 
 def patches(images: Sequence[Image.Image], size: int) -> np.ndarray:

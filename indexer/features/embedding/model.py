@@ -2,20 +2,22 @@
 
 import json
 import os
+import zlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import platformdirs
 
 from indexer.features import runtime
 from indexer.features.embedding import source
+from indexer.features.embedding.source import FAST_SIZE, FULL_SIZE
 from indexer.features.embedding.tower import ModelUnavailable, Tower
 from indexer.locking import sole_holder
 from indexer.progress import Progress
 
 __all__ = ["Model", "ModelUnavailable", "cached", "prepare"]
 
-SIZE, FAST_SIZE = 224, 144
 # Raise this when the graphs change, so that they are built again.
 FORMAT = 1
 ADVICE = (
@@ -32,16 +34,16 @@ class Model:
     image: Tower
     text: Tower
     identity: str
-    size: int
+    fast: bool
     dimensions: int
 
     @property
-    def signature(self) -> str:
-        return f"siglip2-{self.identity}-{self.size}"
+    def size(self) -> int:
+        return FAST_SIZE if self.fast else FULL_SIZE
 
     @property
-    def fast(self) -> bool:
-        return self.size == FAST_SIZE
+    def signature(self) -> str:
+        return f"siglip2-{self.identity}-{_variant(self.fast)}"
 
     @property
     def device(self) -> str:
@@ -54,9 +56,8 @@ class Model:
 
 def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None:
     """Return the model if it is ready to use. Nothing is downloaded or built."""
-    identity, size = _identity(directory), FAST_SIZE if fast else SIZE
-    cache = _cache(identity)
-    image, text = map(Tower.find, _folders(cache, size))
+    identity = _identity(directory)
+    image, text = Tower.find(_image_folder(identity, fast)), Tower.find(_text_folder(identity))
     if image is None or text is None:
         return None
     try:
@@ -64,7 +65,7 @@ def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None
     except ValueError as error:
         text.invalidate(error)
         return None
-    return Model(cache, image, text, identity, size, dimensions)
+    return Model(_cache(identity), image, text, identity, fast, dimensions)
 
 
 def prepare(
@@ -73,7 +74,7 @@ def prepare(
     """Return the model in `directory`, or else the pinned one, downloaded and built if need be."""
     while (model := cached(directory, fast=fast)) is None:
         try:
-            _build(directory, FAST_SIZE if fast else SIZE, progress or Progress())
+            _build(directory, fast, progress or Progress())
         except ModelUnavailable:
             raise
         except Exception as error:  # Bad weights, a full disk and onnxruntime raise all kinds.
@@ -84,18 +85,18 @@ def prepare(
     return model
 
 
-def _build(directory: Path | None, size: int, progress: Progress) -> None:
-    cache = _cache(_identity(directory))
-    cache.mkdir(parents=True, exist_ok=True)
-    with sole_holder(cache / "lock", progress, "preparing the model"):
+def _build(directory: Path | None, fast: bool, progress: Progress) -> None:
+    identity = _identity(directory)
+    _cache(identity).mkdir(parents=True, exist_ok=True)
+    with sole_holder(_cache(identity) / "lock", progress, "preparing the model"):
         weights = directory or _download(progress)
         from indexer.features.embedding import build
 
-        image, text = _folders(cache, size)
-        if Tower.find(text) is None:
-            build.build_text(weights, text, progress)
-        if Tower.find(image) is None:
-            build.build_image(weights, image, size, progress)
+        if Tower.find(folder := _text_folder(identity)) is None:
+            build.build_text(weights, folder, progress)
+        if Tower.find(folder := _image_folder(identity, fast)) is None:
+            tuning = source.TUNING if fast and identity == source.IDENTITY else None
+            build.build_image(weights, folder, FAST_SIZE if fast else FULL_SIZE, tuning, progress)
 
 
 def _download(progress: Progress) -> Path:
@@ -116,11 +117,21 @@ def _identity(directory: Path | None) -> str:
         ) from error
 
 
+@cache
+def _variant(fast: bool) -> str:
+    """Return a name for the image tower, which changes if the small one is tuned again."""
+    return f"{FAST_SIZE}-{zlib.crc32(source.TUNING.read_bytes()):08x}" if fast else str(FULL_SIZE)
+
+
 def _cache(identity: str) -> Path:
     root = os.environ.get("TAGFILL_CACHE") or platformdirs.user_cache_dir("tagfill", False)
     return Path(root, "models", f"{identity}-{FORMAT}")
 
 
-def _folders(cache: Path, size: int) -> tuple[Path, Path]:
-    """Return the image and text towers' folders. Unlike machines may share one cache."""
-    return cache / runtime.processor() / f"image-{size}", cache / runtime.processor() / "text"
+def _text_folder(identity: str) -> Path:
+    # Each kind of processor has its own towers, because unlike machines may share a cache.
+    return _cache(identity) / runtime.processor() / "text"
+
+
+def _image_folder(identity: str, fast: bool) -> Path:
+    return _text_folder(identity).with_name(f"image-{_variant(fast)}")

@@ -37,9 +37,7 @@ class Ranges(NamedTuple):
 
 
 class QuantisedGraph(Graph):
-    """`ranges` is keyed as `Graph.layer_inputs` is. Weights are rounded to `bits` bits."""
-
-    exact = False
+    """A graph whose weights have `bits` bits. `ranges` is keyed like `Graph.layer_inputs`."""
 
     def __init__(self, ranges: Mapping[str, Ranges], bits: int) -> None:
         super().__init__()
@@ -89,6 +87,6 @@ class QuantisedGraph(Graph):
         return self.op("DequantizeLinear", self.op("QuantizeLinear", x, step, zero), step, zero)
 
     def _round_weights(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Integers (inputs, outputs), and the step of each output."""
+        """Return the integers (inputs, outputs), and the step of each output."""
         steps = np.abs(weight).max(axis=1) / self._largest_weight + 1e-12
         return np.rint(weight.T / steps).astype(np.int8), steps

@@ -24,7 +24,7 @@ PHRASES = (
 
 
 def pictures() -> list[Image.Image]:
-    """Photos sharp, soft, dark and grey, from the two that scikit-learn ships, and drawn things."""
+    """Return drawings, and sharp, soft, dark and grey versions of scikit-learn's two photos."""
     from sklearn.datasets import load_sample_images
 
     temple, flower = (Image.fromarray(pixels) for pixels in load_sample_images().images)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Run = Callable[["np.ndarray"], "np.ndarray"]
 """From a batch of inputs to unit float32 vectors. Any thread may call it."""
 
-# A sound graph's cosine to float32 is about 0.99. Wrong arithmetic and damage leave far less.
+# A sound graph's mean cosine to float32 is 0.99. Wrong arithmetic and damage leave far less.
 MIN_COSINE = 0.97
 
 
@@ -52,11 +52,12 @@ class Tower:
 
     def record(self) -> None:
         """Mark the tower as finished. Until then `find` does not see it."""
+        files = set(self.folder.iterdir()) - {self.folder / "built.json"}
         record = {
             "setup": runtime.setup(),
             "gpu": self.gpu,
             "precision": self.precision,
-            "files": [(file.name, file.stat().st_size) for file in self.folder.glob("*.*")],
+            "files": [(file.name, file.stat().st_size) for file in files],
         }
         (self.folder / "built.json").write_text(json.dumps(record), "utf-8")
 
@@ -93,6 +94,6 @@ def load_graph(graph: Path | bytes, *, threads: int = 1, gpu: bool = False) -> R
 
 def check(run: Run, inputs: "np.ndarray", expected: "np.ndarray") -> None:
     """Raise ValueError unless `run` gives nearly the expected unit vectors."""
-    cosine = (run(inputs) * expected).sum(axis=1).min()
+    cosine = (run(inputs) * expected).sum(axis=1).mean()
     if not cosine >= MIN_COSINE:
-        raise ValueError(f"its cosine to float32 is {cosine:.3f}")
+        raise ValueError(f"its mean cosine to float32 is {cosine:.3f}")

@@ -151,7 +151,7 @@ def test_two_tags_are_merged(visit, site):
     page.get_by_role("link", name="green", exact=True).click()
     page.wait_for_url("**/tags/*")
     page.get_by_label("Merge into").press_sequentially("bl")
-    page.get_by_role("option").click()
+    page.get_by_role("option", name="blue").click()
     button(page, "Merge").click()
     expect_message(page, "Merged “green” into “blue”")
     expect(page.get_by_role("link", name="20 by you")).to_be_visible()

@@ -57,6 +57,8 @@ class Picture:
     """Since it was indexed. Moving it as well would leave nothing to know it by."""
     last_read: dict[str, dict] = field(default_factory=lambda: {"file": {}, "xmp": {}})
     """Each source's keywords, and the tag that each meant."""
+    imported: dict[str, int] = field(default_factory=dict)
+    """The names that CSVs gave it, and the tag that each meant."""
     holds: dict[int, Hold] = field(default_factory=dict)
     parent_rejected: bool = False
     open: set[int] = field(default_factory=set)
@@ -67,7 +69,7 @@ class Picture:
         return {tag for tag, hold in self.holds.items() if hold}
 
     def read(self, vocabulary):
-        known = self.last_read["file"] | self.last_read["xmp"]
+        known = self.imported | self.last_read["file"] | self.last_read["xmp"]
         lost, gained = {}, set()
         for source, names in self.written.items():
             before = self.last_read[source]
@@ -94,12 +96,13 @@ class Picture:
         holds = {self.holds.pop(each) for each in (tag, into) if each in self.holds}
         if holds:
             self.holds[into] = Hold.EITHER if holds == {Hold.REJECTED, Hold.KEYWORD} else max(holds)
-        for meant in self.last_read.values():
+        for meant in (*self.last_read.values(), self.imported):
             meant.update({name: into for name in meant if meant[name] == tag})
 
     def go_back_to(self, earlier):
         """Undo an edit. If sidecars have been written since, they stay as they are."""
         self.holds, self.parent_rejected = dict(earlier.holds), earlier.parent_rejected
+        self.imported = dict(earlier.imported)
         if self.written["xmp"] != earlier.written["xmp"]:
             self.holds |= dict.fromkeys(self.tags, Hold.EITHER)
         for source, meant in self.last_read.items():

@@ -126,8 +126,10 @@ class Sequence:
             table = self.root / f"{len(self.log)}.csv"
             table.write_text(f"path,tags\n{picture.place},{name}\n")
             self.owner.index("--tags", table)
-            meant = picture.last_read["file"] | picture.last_read["xmp"]
-            tag = meant[name] if name in meant else self.vocabulary.read(name)
+            meant = picture.imported | picture.last_read["file"] | picture.last_read["xmp"]
+            tag = picture.imported[name] = (
+                meant[name] if name in meant else self.vocabulary.read(name)
+            )
             if tag in self.vocabulary.name:
                 picture.gain(tag, Hold.DECIDED)
             self.undoable.clear()

@@ -44,6 +44,18 @@ def test_tags_from_a_csv_survive_copying_and_then_deleting_the_original(storage,
     assert user_tags(storage)["c.jpg"] == {"cat"}
 
 
+@pytest.mark.parametrize("name", ["a.jpg", "elsewhere/a.jpg"])
+def test_a_moved_copy_keeps_its_own_decisions_and_not_its_deleted_originals(storage, folder, name):
+    shutil.copy(folder / "a.jpg", folder / "copy.jpg")
+    index(storage)
+    (folder / "a.jpg").unlink()
+    index(storage)
+    storage.edits.add([by_name(storage)["copy.jpg"].id], [("later",)])
+    os.renames(folder / "copy.jpg", folder / name)
+    index(storage)
+    assert user_tags(storage)["a.jpg"] == {"mine", "later"}
+
+
 def test_a_copy_inherits_from_whichever_identical_photo_has_decisions(storage, folder):
     shutil.copy(folder / "b.jpg", folder / "c.jpg")
     index(storage)

@@ -26,13 +26,14 @@ def read_changes(
     progress: Progress,
     *,
     followed_only: bool = False,
+    since: int | None = None,
 ) -> None:
     files = [found for group in groups for found in group]
     if not files:
         return
     progress.start("Reading keywords", len(files), "files")
     results = workers.map(read_files, files, 32, progress)
-    recorder = storage.recorder(followed_only=followed_only)
+    recorder = storage.recorder(followed_only=followed_only, since=since)
     entries: list[PhotoFiles] = []
     for group in groups:
         readings = []

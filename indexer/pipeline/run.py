@@ -65,7 +65,7 @@ def update(
             changes = find_changes(storage, progress, importer.withheld)
             importer.expect(found.path for group in changes for found in group)
             pool.check([folder.path for folder in storage.folders.all() if not folder.offline])
-            read_changes(storage, changes, pool, progress, followed_only=True)
+            read_changes(storage, changes, pool, progress, followed_only=True, since=before)
             report.read = sum(map(len, changes))
             read_changes(
                 storage, storage.files.parted_live_photos(), pool, progress, followed_only=True

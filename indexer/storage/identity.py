@@ -3,6 +3,9 @@
 A file is a known photo if it has that photo's path and picture. Failing that, it is a photo
 with the same picture that has lost its file: a move. Failing that, it is the photo that last
 stood at its path, edited, unless the capture time says that it is another photo altogether.
+
+Among copies, one that has only just lost its file comes first, since it has the latest decisions.
+While one is present, a further file is a new copy of it, and not a deleted copy that has returned.
 """
 
 import os
@@ -16,11 +19,19 @@ from indexer.storage.files import Files, PhotoFiles
 Match = tuple[PhotoFiles, int | None]
 """Files, and the id of the photo that they are, or None for a new photo."""
 
+_Loss = tuple[str, bool]
+"""A photo's state, and whether it got it in this run."""
+_JUST_GONE = "gone", True
+_LOSSES = _JUST_GONE, ("offline", True), ("gone", False), ("offline", False)
+"""The likeliest to have moved comes first. An offline photo may still have its file."""
+
 
 class PhotoIdentifier:
     """Serves one run. Give it the files at known paths before those at new ones."""
 
-    def __init__(self, catalogue: Catalogue, files: Files) -> None:
+    def __init__(self, catalogue: Catalogue, files: Files, since: int) -> None:
+        """`since` is the library's revision before this run's scan."""
+        self._since = since
         self._catalogue = catalogue
         self._files = files
         # Where a path holds another picture now, its photo may yet turn up elsewhere.
@@ -67,6 +78,9 @@ class PhotoIdentifier:
             own = self._column("path", photo_id) in map(os.fsencode, paths)
             if photo_id not in self._matched and (own or self._column("state", photo_id) == "gone"):
                 return photo_id
+        copies = self._move_candidates(entry)
+        if copies.one_is_present or copies.best(os.fsencode(paths[0]), self._matched, _JUST_GONE):
+            return None
         # Some editors save by deleting the file and writing it again, and a scan may fall between.
         deleted = self._catalogue.column(
             "SELECT id FROM photos WHERE state = 'gone' AND path = ?"
@@ -77,16 +91,22 @@ class PhotoIdentifier:
 
     def _moved(self, entry: PhotoFiles) -> int | None:
         """Return a photo with this picture and no file; among copies, one whose path ends alike."""
+        path = os.fsencode(entry.main.found.path)
+        copies = self._move_candidates(entry)
+        return copies.best(path, self._matched, *_LOSSES[: 2 if copies.one_is_present else None])
+
+    def _move_candidates(self, entry: PhotoFiles) -> "_MoveCandidates":
         if (picture := entry.fingerprint) not in self._candidates:
             rows = self._catalogue.execute(
-                "SELECT id, path, state FROM photos WHERE fingerprint = ? ORDER BY taught", picture
+                "SELECT id, path, state, taught > ? FROM photos WHERE fingerprint = ?"
+                " ORDER BY taught",
+                *(self._since, picture),
             )
             self._candidates[picture] = _MoveCandidates(
-                (photo_id, path, state == "offline")
-                for photo_id, path, state in rows
-                if state != "present" or photo_id in self._displaced
+                (photo_id, path, _JUST_GONE if photo_id in self._displaced else (state, bool(new)))
+                for photo_id, path, state, new in rows
             )
-        return self._candidates[picture].best(os.fsencode(entry.main.found.path), self._matched)
+        return self._candidates[picture]
 
     def _edited(self, entry: PhotoFiles, earlier: int) -> int | None:
         times = {entry.main.facts.details.taken, self._column("taken", earlier)} - {None}
@@ -94,19 +114,21 @@ class PhotoIdentifier:
 
 
 class _MoveCandidates:
-    """The photos with one picture that have lost their files, found by how their paths end."""
+    """The photos with one picture by how they lost their files and how their paths end."""
 
-    def __init__(self, rows: Iterable[tuple[int, bytes, bool]]) -> None:
+    def __init__(self, rows: Iterable[tuple[int, bytes, _Loss]]) -> None:
         self._by_clue: dict[tuple, list[int]] = defaultdict(list)
-        for photo_id, path, offline in rows:
-            for clue in _clues(path):
-                self._by_clue[bool(offline), clue].append(photo_id)
+        self.one_is_present = False
+        for photo_id, path, loss in rows:
+            self.one_is_present |= loss[0] == "present"
+            for clue in _clues(path) if loss in _LOSSES else ():
+                self._by_clue[loss, clue].append(photo_id)
 
-    def best(self, path: bytes, taken: set[int]) -> int | None:
-        """Return the likeliest that is not taken. An offline photo may still have its file."""
-        for offline in (False, True):
+    def best(self, path: bytes, taken: set[int], *losses: _Loss) -> int | None:
+        """Return the likeliest that is not taken, trying the losses in order."""
+        for loss in losses:
             for clue in _clues(path):
-                ids = self._by_clue.get((offline, clue), [])
+                ids = self._by_clue.get((loss, clue), [])
                 while ids and ids[-1] in taken:
                     ids.pop()
                 if ids:

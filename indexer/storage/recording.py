@@ -35,6 +35,7 @@ class PhotoRecorder:
         files: Files,
         face_marks: FaceMarks,
         followed_only: bool,
+        since: int,
     ) -> None:
         """With `followed_only`, files are left out whose folder is removed in the meantime."""
         self._followed_only = followed_only
@@ -44,7 +45,7 @@ class PhotoRecorder:
         self._photos = photos
         self._files = files
         self._face_marks = face_marks
-        self._identifier = PhotoIdentifier(catalogue, files)
+        self._identifier = PhotoIdentifier(catalogue, files, since)
         # By fingerprint, so that thousands of identical copies cost no more each than one does.
         self._first_copies: dict[int, int] = {}
 

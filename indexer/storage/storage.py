@@ -117,7 +117,8 @@ class Storage:
             return cached(source, fast=fast)
         return prepare(source, fast=fast, progress=progress)
 
-    def recorder(self, *, followed_only: bool = False) -> PhotoRecorder:
+    def recorder(self, *, followed_only: bool = False, since: int | None = None) -> PhotoRecorder:
+        """`since` is the revision before the scan, if one has just marked photos as gone."""
         return PhotoRecorder(
             self.catalogue,
             self.keywords,
@@ -126,6 +127,7 @@ class Storage:
             self.files,
             self.face_marks,
             followed_only,
+            self.revision() if since is None else since,
         )
 
     def remove_folder(self, folder_id: int) -> int:

@@ -125,7 +125,9 @@ class TagTree(Mapping[int, Tag]):
         """Return the tag that has, or once had, this path."""
         tag_id = ROOT
         for name in path:
-            tag_id = self._by_key.get((tag_id, name_key(name)), -1)
+            if (place := (tag_id, name_key(name))) not in self._by_key:
+                return None
+            tag_id = self._by_key[place]
         return (self._all if deleted else self._tags).get(tag_id)
 
     def named(self, path: TagPath) -> Tag | None:

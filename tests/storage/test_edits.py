@@ -99,3 +99,10 @@ def test_a_tag_cannot_become_its_own_descendant(storage, photos):
     with pytest.raises(TagfillError, match="into itself"):
         storage.curation.merge({animals: tag(storage, "Animals|dog")})
     assert user_tags(storage) == before
+
+
+def test_a_name_that_was_given_up_is_not_found_under_an_unknown_parent(storage):
+    first, second, third = storage.tags.ensure([("cat",), ("tom",), ("dog",)]).values()
+    storage.curation.merge({first: second})
+    storage.curation.rename(third, ("cat",))
+    assert storage.tags.tree().find(("Pets", "cat")) is None

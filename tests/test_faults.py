@@ -26,7 +26,7 @@ DAMAGES = {
 
 class CrashingOnBad(Describe):
     def __call__(self, paths):
-        if any(path.endswith("bad.jpg") for path in paths):
+        if any(path.endswith("bad.jpg") for path, *_ in paths):
             os._exit(139)
         return super().__call__(paths)
 

@@ -109,7 +109,7 @@ class Looks(Evidence):
         # Examples are left out a trip at a time, or else with their near-duplicates.
         burst = shoots(vectors, library=self._background)
         dates, shoot = np.unique(np.where(days < 0, -99 * (burst + 1), days), return_inverse=True)
-        trip = np.cumsum(np.diff(dates, prepend=dates[0]) > _TRIP_GAP)[shoot]
+        trip: np.ndarray = np.cumsum(np.diff(dates, prepend=dates[0]) > _TRIP_GAP)[shoot]
         those_days = rows if trip.any() else data.settled[np.isin(data.days[data.settled], dates)]
         if not trip.any() and max(len(those_days), len(every)) < 2 * len(dates):
             trip = shoot  # A photo a day is no trip.

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -18,6 +19,13 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _spare_the_real_library(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGFILL_LIBRARY", str(tmp_path / "library"))
+
+
+@pytest.fixture(autouse=True)
+def _keep_the_environment():
+    """A dask cluster limits the threads of all later processes, which changes their rounding."""
+    with mock.patch.dict(os.environ):
+        yield
 
 
 @pytest.fixture

@@ -120,15 +120,17 @@ class Processes(Workers):
         return ProcessPoolExecutor(self.count, context, _begin_work, (lifeline,))
 
     def _submit(self, job: Callable, batch: Sequence) -> Future:
-        """Hold Ctrl-C back meanwhile, so that a worker is deaf to it from its first instant."""
+        """Submit on a thread that blocks Ctrl-C, so that a worker is deaf to it from the start."""
         if sys.platform == "win32":
             return super()._submit(job, batch)
+        from concurrent.futures import ThreadPoolExecutor
+        from multiprocessing import resource_tracker
+
         self._executor = self._executor or self._start()
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            return super()._submit(job, batch)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+        block = signal.SIG_BLOCK, [signal.SIGINT]
+        with ThreadPoolExecutor(1, initializer=signal.pthread_sigmask, initargs=block) as thread:
+            return thread.submit(self._executor.submit, job, batch).result()
 
     def _stop(self) -> None:
         if self._executor:

@@ -97,7 +97,9 @@ def test_a_signal_while_workers_start_ends_the_run_cleanly(tmp_path, number):
         time.sleep(0.05)
         (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
         errors = process.stderr.read()
-    assert (process.returncode, "Traceback" in errors, "leaked" in errors) == (130, False, False)
+    assert process.returncode == 130
+    assert "Traceback" not in errors
+    assert "leaked" not in errors
 
 
 def test_an_export_that_fails_for_a_photo_exits_with_an_error(folder):

@@ -95,14 +95,15 @@ def test_a_disk_that_fills_up_gives_a_message_and_the_next_run_finishes(
     assert_whole(storage, 18)
 
 
-def test_a_crashing_decoder_costs_only_its_own_photo(storage, folder, monkeypatch):
+def test_a_crashing_decoder_costs_only_its_own_photo_for_one_run(storage, folder, monkeypatch):
     add_photos(folder, range(12, 15))
     write_photo(folder / "13 bad.jpg", 99)
     monkeypatch.setattr(extraction, "Describe", CrashingOnBad)
     result = tagfill("index", "--workers", 1)
     assert "13 bad.jpg: it crashed the decoder" in result.stderr
     assert (len(storage.photos), len(storage.undescribed()[0])) == (15, 0)
-    assert index(storage).read == 0
+    monkeypatch.setattr(extraction, "Describe", Describe)
+    assert (index(storage).read, len(storage.photos)) == (1, 16)
 
 
 @pytest.mark.parametrize("damage", DAMAGES)

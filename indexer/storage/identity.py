@@ -22,7 +22,8 @@ Match = tuple[PhotoFiles, int | None]
 _Loss = tuple[str, bool]
 """A photo's state, and whether it got it in this run."""
 _JUST_GONE = "gone", True
-_LOSSES = _JUST_GONE, ("offline", True), ("gone", False), ("offline", False)
+_JUST_LOST = _JUST_GONE, ("offline", True)
+_LOSSES = *_JUST_LOST, ("gone", False), ("offline", False)
 """The likeliest to have moved comes first. An offline photo may still have its file."""
 
 
@@ -79,7 +80,7 @@ class PhotoIdentifier:
             if photo_id not in self._matched and (own or self._column("state", photo_id) == "gone"):
                 return photo_id
         copies = self._move_candidates(entry)
-        if copies.one_is_present or copies.best(os.fsencode(paths[0]), self._matched, _JUST_GONE):
+        if copies.one_is_present or copies.best(os.fsencode(paths[0]), self._matched, *_JUST_LOST):
             return None
         # Some editors save by deleting the file and writing it again, and a scan may fall between.
         deleted = self._catalogue.column(
@@ -93,7 +94,7 @@ class PhotoIdentifier:
         """Return a photo with this picture and no file; among copies, one whose path ends alike."""
         path = os.fsencode(entry.main.found.path)
         copies = self._move_candidates(entry)
-        return copies.best(path, self._matched, *_LOSSES[: 2 if copies.one_is_present else None])
+        return copies.best(path, self._matched, *_JUST_LOST if copies.one_is_present else _LOSSES)
 
     def _move_candidates(self, entry: PhotoFiles) -> "_MoveCandidates":
         if (picture := entry.fingerprint) not in self._candidates:

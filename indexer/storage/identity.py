@@ -85,8 +85,8 @@ class PhotoIdentifier:
         # Some editors save by deleting the file and writing it again, and a scan may fall between.
         deleted = self._catalogue.column(
             "SELECT id FROM photos WHERE state = 'gone' AND path = ?"
-            " ORDER BY fingerprint = ? DESC, revision DESC",
-            *(os.fsencode(paths[0]), entry.fingerprint),
+            " ORDER BY fingerprint = ? DESC, taken IS ? DESC, revision DESC",
+            *(os.fsencode(paths[0]), entry.fingerprint, entry.main.facts.details.taken),
         )
         return next((each for each in deleted if each not in self._matched), None)
 

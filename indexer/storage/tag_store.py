@@ -14,12 +14,10 @@ from indexer.photos.keywords import within_limits
 from indexer.photos.tagnames import TagPath, name_key, tidy
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.tags import ROOT, Tag, TagTree
-from indexer.tagging.kinds import Kind
+from indexer.tagging.kinds import PEOPLE_BRANCHES, Kind
 
 AUTOMATIC = "auto"
 """Stored for a ruling that the owner has handed back to learning, so that a restore keeps it."""
-
-_PEOPLE_BRANCHES = {"people", "persons", "who", "faces", "personen", "personnes", "personas"}
 
 
 class TagStore:
@@ -99,7 +97,9 @@ class TagStore:
         for keywords, names in photos:
             for name in names:
                 namesakes = [path for path in keywords if name_key(path[-1]) == name_key(name)]
-                filed = [p for p in namesakes if _PEOPLE_BRANCHES & set(map(name_key, p[:-1]))]
+                filed = [
+                    p for p in namesakes if any(name_key(n) in PEOPLE_BRANCHES for n in p[:-1])
+                ]
                 flat = [path for path in namesakes if len(path) == 1]
                 paths.update(filed or flat or namesakes or [(name,)])
         found = map(self.tree().find, paths) if paths else ()

@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+PEOPLE_BRANCHES = ("people", "persons", "who", "faces", "personen", "personnes", "personas")
+"""The names, in lower case, of the parent tags under which owners file people."""
+
 
 class Kind(StrEnum):
     SUBJECT = "subject"

@@ -12,7 +12,7 @@ import numpy as np
 
 from indexer.tagging.completion.evidence.base import Measures
 from indexer.tagging.completion.training_set import TrainingSet
-from indexer.tagging.kinds import Kind
+from indexer.tagging.kinds import PEOPLE_BRANCHES, Kind
 
 KINDS = np.array(list(Kind))
 REASONS = {
@@ -29,7 +29,7 @@ _BRANCHES = {
     Kind.SUBJECT: "pets animals dogs cats horses haustiere animaux mascotas",
     Kind.PLACE: "places locations where orte lieux lugares",
     Kind.OCCASION: "events occasions trips holidays ereignisse événements eventos",
-    Kind.PERSON: "people persons who faces personen personnes personas",
+    Kind.PERSON: " ".join(PEOPLE_BRANCHES),
     Kind.OTHER: "workflow status cameras lenses gear equipment",
 }
 _BRANCH_KINDS = {name: kind for kind, names in _BRANCHES.items() for name in names.split()}

@@ -256,7 +256,11 @@ class Library:
         """Return the tags that some photo has, or that were stopped, commonest first."""
         tree, key = self.storage.tags.tree(), name_key(containing.replace("|", " › "))
         counts = {id_: sum(count) for id_, count in self.tag_counts().items() if id_ in tree}
-        used = [tree[id_] for id_, count in counts.items() if count or tree[id_].override is False]
+        used = [
+            tree[id_]
+            for id_, count in counts.items()
+            if count or tree[id_].chosen_spreading is False
+        ]
         matching = [tag for tag in used if not key or key in name_key(tag.label)]
         return sorted(matching, key=lambda tag: -counts[tag.id])
 
@@ -317,7 +321,7 @@ class Library:
     def rename_tag(self, tag: TagLike, name: str) -> Edit:
         """Rename a tag, or move it under a parent. Its old name keeps leading to it."""
         tag = self.tag(tag)
-        return self._edit(self.storage.curation.rename(tag.id, typed_path(name)), [tag])
+        return self._edit(self.storage.vocabulary.rename(tag.id, typed_path(name)), [tag])
 
     def merge_tag(self, tags: Tags, into: TagLike) -> Edit:
         """Make one tag or several into other names for `into`."""
@@ -326,23 +330,23 @@ class Library:
     def merge_tags(self, targets: Mapping[Any, TagLike]) -> Edit:
         """Merge each tag into its own target, as one edit."""
         ids = {self.tag(tag).id: self.tag(into).id for tag, into in targets.items()}
-        return self._edit(self.storage.curation.merge(ids), set(ids.values()))
+        return self._edit(self.storage.vocabulary.merge(ids), set(ids.values()))
 
     def delete_tag(self, tags: Tags) -> Edit:
         """Take tags, and those under them, off every photo and out of the vocabulary."""
-        return self._edit(self.storage.curation.delete(self._tag_ids(tags)))
+        return self._edit(self.storage.vocabulary.delete(self._tag_ids(tags)))
 
     def set_spreading(self, tags: Tags, spreads: bool | None) -> Edit:
         """Rule on whether the machine may give tags to other photos. None leaves it to judge."""
         ids = self._tag_ids(tags)
-        return self._edit(self.storage.curation.set_spreading(ids, spreads), ids)
+        return self._edit(self.storage.vocabulary.set_spreading(ids, spreads), ids)
 
     def set_kind(self, tags: Tags, kind: str | None) -> Edit:
         """Rule that tags are a subject, place, occasion, person or other. None leaves it open."""
         if kind is not None and kind not in list(Kind):
             raise TagfillError(f"The kind must be one of: {', '.join(Kind)}.")
         ids = self._tag_ids(tags)
-        return self._edit(self.storage.curation.set_kind(ids, Kind(kind) if kind else None), ids)
+        return self._edit(self.storage.vocabulary.set_kind(ids, Kind(kind) if kind else None), ids)
 
     def undo(self, edit: Edit | PastEdit | int) -> int:
         """Take an edit back. Undoing the id that this returns does the edit again."""

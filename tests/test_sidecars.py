@@ -31,7 +31,7 @@ def test_a_keyword_moved_under_a_parent_survives_any_number_of_exports(storage, 
     export()
     if merging:
         storage.tags.ensure([("Weather", "snow")])
-    storage.curation.rename(storage.tags.tree().find(("snow",)).id, ("Weather", "snow"))
+    storage.vocabulary.rename(storage.tags.tree().find(("snow",)).id, ("Weather", "snow"))
     for _ in range(3):
         export()
         index(storage)

@@ -63,7 +63,7 @@ class SpotChecker:
             raise TagfillError(f"A spot check has from 1 to {LARGEST_SIZE:,} questions.")
         storage, rng = self._storage, np.random.default_rng(seed)
         every = list(storage.tags.tree().values())
-        tags = list(map(storage.tags.get, tag_ids)) or [t for t in every if t.owners] or every
+        tags = list(map(storage.tags.get, tag_ids)) or [t for t in every if t.user_defined] or every
         by_tag = self._searcher.tag_counts()
         counts = np.array([by_tag[tag.id].machine for tag in tags], np.int64)
         if not (results := int(counts.sum())):

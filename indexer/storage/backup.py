@@ -31,10 +31,14 @@ def back_up(storage: Storage, stream: IO[str]) -> int:
             "library": str(storage.identity()),
             "settings": storage.settings.chosen(),
             "folders": [[folder.path, folder.exclude] for folder in storage.folders.all()],
-            "tags": [tag.path for tag in tree.values() if tag.owners],
+            "tags": [tag.path for tag in tree.values() if tag.user_defined],
             "aliases": [[path, tree[tag_id].path] for path, tag_id in tree.former_paths],
             "deleted": [tree[tag_id].path for tag_id in deleted if tree[tag_id].deleted],
-            "spreading": [[t.path, t.override] for t in tree.values() if t.override is not None],
+            "spreading": [
+                [t.path, t.chosen_spreading]
+                for t in tree.values()
+                if t.chosen_spreading is not None
+            ],
             "kinds": [[tag.path, tag.chosen_kind] for tag in tree.values() if tag.chosen_kind],
             "spot_checks": [[c.key, c.created, c.cut, c.results, c.about] for c in checks],
             "photos": photos,

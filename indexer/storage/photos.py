@@ -131,9 +131,11 @@ class Photos:
         """Return the ids of the photos that changed in any way, or left, after the revision."""
         return self._ids("revision", revision)
 
-    def taught_since(self, revision: int) -> np.ndarray:
+    def inputs_changed_since(self, revision: int) -> np.ndarray:
         """Return those of `changed_since` in which more than the machine tags changed."""
         return self._ids("taught", revision)
+
+    taught_since = inputs_changed_since
 
     def labels(self, ids: Iterable[int] | None = None) -> Labels:
         """Return the labels of the given photos that exist, or of all."""
@@ -217,7 +219,7 @@ def _photo(row: tuple, tree: TagTree) -> StoredPhoto:
     machine: dict[int, float] = {}
     for tag_id, confidence in zip(unpack(tag_ids), unpack(confidences, CONFIDENCE), strict=True):
         tag = tree[tag_id]
-        stopped = tag.deleted or tag.override is False
+        stopped = tag.deleted or tag.chosen_spreading is False
         if not stopped and tag.id not in user and refused.isdisjoint(tag.lineage):
             machine.setdefault(tag.id, confidence)
     paths = os.fsdecode(path), raw and os.fsdecode(raw), clip and os.fsdecode(clip)

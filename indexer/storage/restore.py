@@ -65,7 +65,7 @@ def restore(storage: Storage, data: bytes, name: str) -> Restored:
                 for each in deleted
                 if each in tree and not storage.photos.any_tagged(tree.branch(each))
             ]:
-                storage.curation.delete(unused)
+                storage.vocabulary.delete(unused)
     except (*_MALFORMED, msgspec.ValidationError, sqlite3.IntegrityError) as error:
         raise TagfillError(f"{name} is not a tagfill backup, or is damaged.") from error
     indexed = {id(matches[each]) for each in storage.photos.labels(matches).ids.tolist()}
@@ -104,7 +104,7 @@ def _restore_vocabulary(storage: Storage, document: _Json) -> dict[TagPath, int]
     owners = [tuple(path) for path in document["tags"]]
     tree = tags.tree()
     tags.ensure(path for path in owners if not tree.find(path, deleted=True))
-    ids = tags.ensure([*owners, *map(tuple, _mentioned_tags(document))], owners=False)
+    ids = tags.ensure([*owners, *map(tuple, _mentioned_tags(document))], user_defined=False)
 
     tree, merges = tags.tree(), {}
     # The owner has since given these old names to new tags.
@@ -117,15 +117,15 @@ def _restore_vocabulary(storage: Storage, document: _Json) -> dict[TagPath, int]
         if apart and not renamed_since and (name_key(old[-1]), into.id) not in reused:
             merges[tag.id] = into.id
     if merges:
-        storage.curation.merge(merges)
+        storage.vocabulary.merge(merges)
 
     tree = tags.tree()
     ids = {path: tree[tag_id].id for path, tag_id in ids.items()}
     if any(not row[1] for photo in document["photos"] for row in photo.get("keywords", ())):
         ids[()] = tags.make_deleted()  # For the keywords of tags that have been deleted.
     for column, rulings, parse, rule in (
-        ("override", document["spreading"], bool, storage.curation.set_spreading),
-        ("chosen_kind", document.get("kinds", ()), Kind, storage.curation.set_kind),
+        ("override", document["spreading"], bool, storage.vocabulary.set_spreading),
+        ("chosen_kind", document.get("kinds", ()), Kind, storage.vocabulary.set_kind),
     ):
         by_ruling: dict[Any, list[int]] = defaultdict(list)
         for path, ruling in rulings:

@@ -71,7 +71,7 @@ def status(storage: Storage) -> Status:
         left_out=dict(
             sum((Counter(f.left_out) for f in storage.folders.all()), Counter()).most_common()
         ),
-        tags=sum(tag.owners for tag in storage.tags.tree().values()),
+        tags=sum(tag.user_defined for tag in storage.tags.tree().values()),
         pending=int((~done & ~photos["offline"]).sum()),
         problems=storage.files.problems(),
         notes=[LIGHTROOM_NOTE] if lightroom_kept_its_keywords(storage) else [],

@@ -12,7 +12,6 @@ from indexer.progress import Progress
 from indexer.storage import recovery
 from indexer.storage.catalogue import FILE_NAME, Catalogue
 from indexer.storage.census import Census
-from indexer.storage.curation import Curation
 from indexer.storage.edits import Edits
 from indexer.storage.face_marks import FaceMarks
 from indexer.storage.faces import FaceStore
@@ -30,6 +29,7 @@ from indexer.storage.spot_checks import SpotChecks
 from indexer.storage.suggestions import Suggestions
 from indexer.storage.tag_store import TagStore
 from indexer.storage.thumbnails import Thumbnails
+from indexer.storage.vocabulary import VocabularyEditor
 
 if TYPE_CHECKING:
     from indexer.features.embedding.model import Model
@@ -66,7 +66,10 @@ class Storage:
         self.census = Census(self.catalogue)
         self.suggestions = Suggestions(self.catalogue)
         self.edits = Edits(self.catalogue, self.tags, self.photos, self.history)
-        self.curation = Curation(self.catalogue, self.tags, self.photos, self.history, self.edits)
+        self.vocabulary = VocabularyEditor(
+            self.catalogue, self.tags, self.photos, self.history, self.edits
+        )
+        self.curation = self.vocabulary
         self.spot_checks = SpotChecks(self.catalogue)
         self.faces = FaceStore(self.root / "faces")
         self.features = FeatureStore(self.root / "features")

@@ -21,7 +21,7 @@ AUTOMATIC = "auto"
 
 
 class TagStore:
-    """Reads the tree and makes new tags. `Curation` changes those that exist."""
+    """Reads the tree and makes new tags. `VocabularyEditor` changes those that exist."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
@@ -40,20 +40,26 @@ class TagStore:
         return tag
 
     def ensure(
-        self, paths: Iterable[TagPath], *, owners: bool = True, typed: bool = False
+        self,
+        paths: Iterable[TagPath],
+        *,
+        user_defined: bool = True,
+        typed: bool = False,
+        owners: bool = True,
     ) -> dict[TagPath, int]:
         """Return each path's tag id, making the tags that are new.
 
         An old name leads to its tag, unless the owner has just `typed` it: then it starts a new
-        one. Starter words pass `owners=False`, and do not bring a deleted tag back.
+        one. Starter words pass `user_defined=False`, and do not bring a deleted tag back.
         """
+        user_defined &= owners
         with self._catalogue.transaction():
             tree = self.tree()
             ids = {}
             for path in dict.fromkeys(paths):
-                tag = tree.named(path) if typed else tree.find(path, deleted=not owners)
-                known = tag is not None and (tag.owners or not owners)
-                ids[path] = tag.id if tag and known else self._create(path, owners, typed)
+                tag = tree.named(path) if typed else tree.find(path, deleted=not user_defined)
+                known = tag is not None and (tag.user_defined or not user_defined)
+                ids[path] = tag.id if tag and known else self._create(path, user_defined, typed)
             return ids
 
     def make_deleted(self) -> int:
@@ -131,7 +137,7 @@ class TagStore:
             if self._catalogue.execute_many(sql, rows).rowcount > 0:
                 self.changed()
 
-    def _create(self, path: TagPath, owners: bool, typed: bool) -> int:
+    def _create(self, path: TagPath, user_defined: bool, typed: bool) -> int:
         value = self._catalogue.value
         tag_id = ROOT
         for name in check_path(path):
@@ -144,9 +150,9 @@ class TagStore:
                 tag_id = value(
                     "INSERT INTO tags (parent_id, key, name, owners) VALUES (?, ?, ?, ?)"
                     " RETURNING id",
-                    *(*place, name, owners),
+                    *(*place, name, user_defined),
                 )
-            elif owners:  # The owner's spelling replaces a starter word's.
+            elif user_defined:  # The owner's spelling replaces a starter word's.
                 self._catalogue.execute(
                     "UPDATE tags SET owners = 1, name = iif(key = ?, ?, name)"
                     " WHERE id = ? AND NOT owners",

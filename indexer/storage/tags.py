@@ -26,18 +26,21 @@ class Tag:
     lineage: tuple[int, ...]
     """The ids along `path`: root first, ending with this tag's."""
     deleted: bool
-    owners: bool
+    user_defined: bool
     """False for a starter word that the owner has never used."""
     person: bool
     """A face region or a person field carried this name."""
-    override: bool | None
+    chosen_spreading: bool | None
     """The owner's ruling on whether the tag spreads."""
-    verdict: bool | None
+    judged_spreading: bool | None
     """Whether learning judged that it should, for the `reason` given."""
     reason: str | None
     chosen_kind: Kind | None
     """The owner's ruling on what kind of tag it is."""
     judged_kind: Kind | None
+
+    owners = property(lambda self: self.user_defined)
+    override = property(lambda self: self.chosen_spreading)
 
     @property
     def name(self) -> str:
@@ -54,7 +57,11 @@ class Tag:
 
     @property
     def spreads(self) -> bool:
-        return self.verdict is not False if self.override is None else self.override
+        return (
+            self.judged_spreading is not False
+            if self.chosen_spreading is None
+            else self.chosen_spreading
+        )
 
     @property
     def kind(self) -> Kind | None:
@@ -169,14 +176,14 @@ def _descend(rows: list[tuple]) -> dict[int, Tag]:
     tags = {}
     pending: list[tuple[int, TagPath, tuple[int, ...], bool]] = [(ROOT, (), (), False)]
     for parent, path, lineage, gone in pending:
-        for id_, _, _, _, name, deleted, owners, person, *rest in below[parent]:
+        for id_, _, _, _, name, deleted, user_defined, person, *rest in below[parent]:
             override, verdict, reason, chosen, judged = rest
             place = id_, (*path, name), (*lineage, id_), bool(deleted)
             if gone and not deleted:
                 continue
             spreading = _BOOLEANS.get(override), _BOOLEANS.get(verdict), reason
             kinds = _KINDS.get(chosen), _KINDS.get(judged)
-            tags[id_] = Tag(*place, bool(owners), bool(person), *spreading, *kinds)
+            tags[id_] = Tag(*place, bool(user_defined), bool(person), *spreading, *kinds)
             pending.append(place)
     return tags
 
@@ -198,10 +205,10 @@ def typed_path(text: str) -> TagPath:
 
 def full_path(tree: TagTree, path: TagPath) -> TagPath:
     """Return `Pets|Rex` for `Rex`, if that is the owner's only tag of that name."""
-    if (exact := tree.named(path)) and exact.owners:
+    if (exact := tree.named(path)) and exact.user_defined:
         return path
     key = name_key("|".join(path))
-    named = [tag.path for tag in tree.values() if tag.owners and name_key(tag.name) == key]
+    named = [tag.path for tag in tree.values() if tag.user_defined and name_key(tag.name) == key]
     if len(named) > 1:
         choices = " or ".join(map("|".join, named[:4]))
         raise TagfillError(f"Several tags have that name. Which one: {choices}?")

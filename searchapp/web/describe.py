@@ -116,7 +116,7 @@ def tag_summaries(tags: Sequence[Tag]) -> list[Plain]:
             "user_query": tag_query(tag.path, "user"),
             "machine_query": tag_query(tag.path, "machine"),
             "spreads": tag.spreads,
-            "override": tag.override,
+            "override": tag.chosen_spreading,
             "reason": _reason(tag),
         }
         for tag in tags
@@ -128,8 +128,8 @@ def tag_summary(tag_id: int) -> Plain:
 
 
 def _reason(tag: Tag) -> str:
-    if tag.override is not None:
-        return "You chose to spread it." if tag.override else "You stopped it spreading."
+    if tag.chosen_spreading is not None:
+        return "You chose to spread it." if tag.chosen_spreading else "You stopped it spreading."
     if tag.reason:
         return tag.reason[0].upper() + tag.reason[1:].removesuffix(".") + "."
-    return "It has not been judged yet." if tag.owners else "It is a starter word."
+    return "It has not been judged yet." if tag.user_defined else "It is a starter word."

@@ -159,8 +159,8 @@ def test_the_owner_can_overrule_the_verdict_both_ways(learnt):
     assert not any("Anna" in tags for tags in machine_tags(learnt, 0.01).values())
     assert LiveScores(learnt).questions(anna.id, 3)
 
-    learnt.curation.set_spreading([anna.id], True)
-    learnt.curation.set_spreading([tag_id(learnt, "red")], False)
+    learnt.vocabulary.set_spreading([anna.id], True)
+    learnt.vocabulary.set_spreading([tag_id(learnt, "red")], False)
     refresh(learnt, Progress())
     tags = machine_tags(learnt, 0)
     assert "Anna" in tags["green19"]

@@ -131,7 +131,7 @@ def write_shuffled(folder, *, copies):
 def test_with_shuffled_tags_results_fall_to_chance(tmp_path, copies):
     write_shuffled(tmp_path / "photos", copies=copies)
     storage = indexed(tmp_path)
-    storage.curation.set_spreading(list(storage.tags.tree()), True)
+    storage.vocabulary.set_spreading(list(storage.tags.tree()), True)
     result = measured(storage)
     found = scores(result, "untagged")
     assert found["tagfill"].map == pytest.approx(found["chance"].map, abs=0.07)

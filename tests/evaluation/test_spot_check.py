@@ -126,7 +126,7 @@ def test_answers_change_no_tag_until_taught_and_never_overrule_a_later_decision(
 
 def test_answers_about_a_deleted_tag_are_kept_but_teach_nothing(shelf):
     check = answered(shelf, sample(shelf, 2, tags=["dog"]), ["yes", "no"])
-    shelf.storage.curation.delete([shelf.tag("dog")])
+    shelf.storage.vocabulary.delete([shelf.tag("dog")])
     assert checker(shelf).tag(check.questions[0]).label == "dog"
     assert checker(shelf).teach(check.id).answers == 0
 

@@ -114,8 +114,8 @@ def test_a_backup_brings_every_decision_into_a_new_library(
     tree, photos = storage.tags.tree(), by_name(storage)
     storage.edits.add([photos["b.jpg"].id], [("boat",)])
     storage.edits.decide([tree.find(("=1+1",)).id], rejected=[photos["a.jpg"].id])
-    storage.curation.rename(tree.find(("Animals",)).id, ("Pets",))
-    storage.curation.set_spreading([tree.find(("Animals", "dog")).id], False)
+    storage.vocabulary.rename(tree.find(("Animals",)).id, ("Pets",))
+    storage.vocabulary.set_spreading([tree.find(("Animals", "dog")).id], False)
     storage.settings.cut = 0.7
     tagfill("backup", tmp_path / "backup.json")
     moved = folder.rename(tmp_path / "moved")
@@ -127,7 +127,10 @@ def test_a_backup_brings_every_decision_into_a_new_library(
         tagfill(*step, "--library", tmp_path / "new")
     new = Storage(tmp_path / "new")
     assert user_tags(new) == {"a.jpg": {"Pets", "Pets|dog"}, "b.jpg": {"boat"}}
-    assert (new.tags.tree().find(("Pets", "dog")).override, new.settings.cut) == (False, 0.7)
+    assert (new.tags.tree().find(("Pets", "dog")).chosen_spreading, new.settings.cut) == (
+        False,
+        0.7,
+    )
 
 
 def test_backup_never_replaces_another_kind_of_file_and_restore_refuses_one(folder):

@@ -23,10 +23,10 @@ def test_renames_and_merges_keep_the_tree_whole_and_are_undone_exactly(keywords,
             tree = storage.tags.tree()
             with suppress(TagfillError):
                 if action == "rename" and tree.find(one):
-                    edits.append((storage.curation.rename(tree.find(one).id, other), tree))
+                    edits.append((storage.vocabulary.rename(tree.find(one).id, other), tree))
                 elif tree.find(one) and tree.find(other):
                     pair = {tree.find(one).id: tree.find(other).id}
-                    edits.append((storage.curation.merge(pair), tree))
+                    edits.append((storage.vocabulary.merge(pair), tree))
             tree = storage.tags.tree()
             assert tree.is_whole
             assert all(tree.find(tag.path) == tag for tag in tree.values())

@@ -63,7 +63,7 @@ def test_an_edit_that_names_an_unknown_photo_changes_nothing(storage, photos):
 
 
 def test_a_rename_outlasts_rescans_and_carries_the_children(storage, photos, tmp_path):
-    storage.curation.rename(tag(storage, "Animals"), ("Nature", "Fauna"))
+    storage.vocabulary.rename(tag(storage, "Animals"), ("Nature", "Fauna"))
     reread(storage, tmp_path)
     assert user_tags(storage)["a.jpg"] == {"Beach", "Nature", "Nature|Fauna", "Nature|Fauna|dog"}
 
@@ -71,7 +71,7 @@ def test_a_rename_outlasts_rescans_and_carries_the_children(storage, photos, tmp
 def test_a_tag_can_be_renamed_back_and_forth(storage, photos, tmp_path):
     puppy = tag(storage, "puppy")
     for name in ("pup", "puppy", "pup", "PUP"):
-        storage.curation.rename(puppy, (name,))
+        storage.vocabulary.rename(puppy, (name,))
         reread(storage, tmp_path)
         assert user_tags(storage)["b.jpg"] == {"Beach", name}
 
@@ -79,7 +79,7 @@ def test_a_tag_can_be_renamed_back_and_forth(storage, photos, tmp_path):
 def test_a_merge_outlasts_rescans_and_keeps_what_either_tag_claimed(storage, photos, tmp_path):
     dog = tag(storage, "Animals|dog")
     storage.edits.decide([dog], rejected=[photos["b"], photos["c"]])
-    storage.curation.merge({tag(storage, "puppy"): dog})
+    storage.vocabulary.merge({tag(storage, "puppy"): dog})
     reread(storage, tmp_path)
     assert user_tags(storage)["b.jpg"] == {"Beach", "Animals", "Animals|dog"}
     assert storage.photos.get(photos["c"]).rejected == (dog,)
@@ -87,7 +87,7 @@ def test_a_merge_outlasts_rescans_and_keeps_what_either_tag_claimed(storage, pho
 
 def test_merging_parents_merges_their_namesake_children(storage, photos):
     storage.edits.add([photos["c"]], [("Pets", "Dog"), ("Pets", "cat")])
-    storage.curation.merge({tag(storage, "Pets"): tag(storage, "Animals")})
+    storage.vocabulary.merge({tag(storage, "Pets"): tag(storage, "Animals")})
     assert user_tags(storage)["c.jpg"] == {"Animals", "Animals|dog", "Animals|cat"}
     assert tag(storage, "Pets|dog") == tag(storage, "Animals|dog")
 
@@ -95,14 +95,14 @@ def test_merging_parents_merges_their_namesake_children(storage, photos):
 def test_a_tag_cannot_become_its_own_descendant(storage, photos):
     animals, before = tag(storage, "Animals"), user_tags(storage)
     with pytest.raises(TagfillError, match="inside itself"):
-        storage.curation.rename(animals, ("Animals", "dog", "all"))
+        storage.vocabulary.rename(animals, ("Animals", "dog", "all"))
     with pytest.raises(TagfillError, match="into itself"):
-        storage.curation.merge({animals: tag(storage, "Animals|dog")})
+        storage.vocabulary.merge({animals: tag(storage, "Animals|dog")})
     assert user_tags(storage) == before
 
 
 def test_a_name_that_was_given_up_is_not_found_under_an_unknown_parent(storage):
     first, second, third = storage.tags.ensure([("cat",), ("tom",), ("dog",)]).values()
-    storage.curation.merge({first: second})
-    storage.curation.rename(third, ("cat",))
+    storage.vocabulary.merge({first: second})
+    storage.vocabulary.rename(third, ("cat",))
     assert storage.tags.tree().find(("Pets", "cat")) is None

@@ -44,7 +44,7 @@ def test_a_stored_library_opens_with_every_tag_and_decision(stored):
     assert photos["puppy.jpg"].rejected == (tree.find(("blurry",)).id,)
     assert photos["dog.jpg"].details.taken == "2020-01-31T12:00:00"
     assert tree.find(("beach",)).name == "Seaside"
-    assert (tree.find(("boat",)).override, stored.settings.cut) == (False, 0.7)
+    assert (tree.find(("boat",)).chosen_spreading, stored.settings.cut) == (False, 0.7)
     assert [check.answers for check in SpotChecks(stored.catalogue).all()] == [["no"]]
     assert [problem.path for problem in stored.files.problems()] == ["/photos/empty.jpg"]
     assert len(json_lines(tagfill("search", "user:dog", "--json"))) == 2

@@ -25,8 +25,8 @@ _MOST_SKIPPED = 240
 def choose() -> Data:
     """Tags that tagfill has added most come first: a wrong guess there does the most harm."""
     query, counts = parameters.text("q"), library.tag_counts()
-    tags = [tag for tag in library.tags(query) if query or tag.override is not False]
-    tags.sort(key=lambda tag: (not tag.owners, -counts.get(tag.id, (0, 0))[1]))
+    tags = [tag for tag in library.tags(query) if query or tag.chosen_spreading is not False]
+    tags.sort(key=lambda tag: (not tag.user_defined, -counts.get(tag.id, (0, 0))[1]))
     part, paging = requested_page(len(tags), _TAGS_A_PAGE)
     covers = library.examples([tag.id for tag in tags[part]], describe.COVER_POOL)
     return {

@@ -33,8 +33,8 @@ def tags() -> Data:
         found.sort(key=lambda tag: name_key(tag.name))
     found = found if query else _as_outline(found)
     groups = {
-        "yours": [t for t in found if t.owners],
-        "starter": [t for t in found if not t.owners],
+        "yours": [t for t in found if t.user_defined],
+        "starter": [t for t in found if not t.user_defined],
     }
     groups = {"all": groups["yours"] + groups["starter"]} | groups
     part, paging = requested_page(len(groups[words]), _TAGS_A_PAGE)
@@ -158,7 +158,7 @@ def _done(edit: Edit, *, stay: bool = False) -> Done:
 
 def _summaries(tags: Sequence[Tag]) -> list[describe.Plain]:
     return [
-        summary | {"yours": tag.owners, "kind": tag.kind, "chosen_kind": tag.chosen_kind}
+        summary | {"yours": tag.user_defined, "kind": tag.kind, "chosen_kind": tag.chosen_kind}
         for tag, summary in zip(tags, describe.tag_summaries(tags), strict=True)
     ]
 

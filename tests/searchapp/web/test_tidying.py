@@ -97,7 +97,7 @@ def test_a_backup_tells_a_deleted_tag_from_a_later_namesake(
 def test_starter_words_are_listed_apart_from_the_owners(bare):
     write_photo(bare.folder / "a.jpg", tags=["sky"])
     bare.index()
-    (castle,) = bare.storage.tags.ensure([("castle",)], owners=False).values()
+    (castle,) = bare.storage.tags.ensure([("castle",)], user_defined=False).values()
     bare.library.set_spreading(castle, False)
     listed = {
         words: bare.get("/tags", words=words)["tags"] for words in ("all", "yours", "starter")

@@ -25,7 +25,7 @@ _SPREADING = {
 }
 
 
-class Curation:
+class VocabularyEditor:
     """Each method is on disk when it returns, and returns the id that `History.undo` takes."""
 
     def __init__(
@@ -62,7 +62,9 @@ class Curation:
         holder = self._tags.tree().named(path) or tag
         with self._editing(f"Renamed “{tag.name}” to “{' › '.join(path)}”.", [tag, holder]) as edit:
             if holder.id != tag.id:
-                if holder.owners and self._photos.any_tagged(self._tags.tree().branch(holder.id)):
+                if holder.user_defined and self._photos.any_tagged(
+                    self._tags.tree().branch(holder.id)
+                ):
                     raise TagfillError(
                         f"“{holder.label}” already exists. Use Merge to join the two."
                     )

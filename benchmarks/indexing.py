@@ -72,11 +72,9 @@ def time_peer(name: str, command: list[str | Path], size: int, work: Path, photo
     return rate
 
 
-def time_tagfill(name: str, folder: Path, photos: int, fast: bool) -> float:
+def time_tagfill(name: str, folder: Path, photos: int, options: list[str]) -> float:
     root = Path(tempfile.mkdtemp(dir=folder.parent))
-    rate, _ = timed(
-        name, [*TAGFILL, "index", folder, "--library", root, *["--fast"] * fast], photos
-    )
+    rate, _ = timed(name, [*TAGFILL, "index", folder, "--library", root, *options], photos)
     storage = Storage(root)
     known, lacking = len(set(storage.photos.fingerprints()[1])), storage.undescribed()[0]
     if known != photos or len(lacking):
@@ -92,11 +90,18 @@ def report(text: str, met: bool) -> None:
 @click.option("--photos", default=600, show_default=True, help="How many copies to index.")
 @click.option("--originals", default=CAMERA, type=click.Path(exists=True, path_type=Path))
 @click.option("--rclip-python", type=click.Path(exists=True), help="A Python that has rclip.")
-@click.option("--fast", is_flag=True, help="Time `tagfill index --fast`, not the default.")
+@click.option("--fast/--no-fast", default=None, help="As for `tagfill index`.")
+@click.option("--runs", default=1, show_default=True, help="How often to time each pipeline.")
 @click.option("--peer", "chosen", multiple=True, help="Time only these peers, by name.")
 def main(
-    photos: int, originals: Path, rclip_python: str | None, fast: bool, chosen: tuple[str, ...]
+    photos: int,
+    originals: Path,
+    rclip_python: str | None,
+    fast: bool | None,
+    runs: int,
+    chosen: tuple[str, ...],
 ) -> None:
+    options = [] if fast is None else ["--fast" if fast else "--no-fast"]
     peers: dict[str, tuple[list[str | Path], int]] = {
         "rclip-style": ([sys.executable, "-m", rclip_style.__name__], rclip_style.SIZE),
         "Immich-style": ([sys.executable, "-m", immich_style.__name__], immich_style.SIZE),
@@ -112,15 +117,16 @@ def main(
         make_copies(originals, work / "photos", photos)
         print(f"{'':16}{'seconds':>8}{'photos/s':>10}{'CPU ms/photo':>14}")
         first, later = (
-            FEW / time_tagfill(f"{n} {FEW}", work / "few", FEW, fast) for n in ("first", "later")
+            FEW / time_tagfill(f"{n} {FEW}", work / "few", FEW, options) for n in ("first", "later")
         )
-        ours = time_tagfill("tagfill", work / "photos", photos, fast)
-        rates = {name: time_peer(name, *peers[name], work, photos) for name in chosen or peers}
+        for _ in range(runs):
+            ours = time_tagfill("tagfill", work / "photos", photos, options)
+            rates = {name: time_peer(name, *peers[name], work, photos) for name in chosen or peers}
+            fastest = max(rates, key=rates.__getitem__)
+            ratio = ours / rates[fastest]
+            report(f"{ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
         print(f"tagfill embedded on {prepare(fast=fast).device}")
 
-    fastest = max(rates, key=rates.__getitem__)
-    ratio = ours / rates[fastest]
-    report(f"{ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
     report(
         f"The first run took {first:.0f} s, {first / later:.1f}× a later one (targets 40 s, 8×)",
         first <= min(40, 8 * later),

@@ -35,7 +35,8 @@ class Settings:
     cut = _Setting(0.5)
     """The confidence from which a machine tag counts."""
     features = _Setting("default")
-    fast = _Setting(False)
+    fast = _Setting[bool | None](None)
+    """Whether to embed at the smaller size. None leaves that to `Storage.model`."""
     model = _Setting("default")
     """`default` for the download, or the path of a folder."""
     starter = _Setting("default")

@@ -113,9 +113,11 @@ class Storage:
         """The embedding model, or None if the library does without it or it may not be fetched."""
         if EMBEDDING not in self.groups():
             return None
-        from indexer.features.embedding.model import cached, prepare
+        from indexer.features.embedding.model import cached, is_full_size, prepare
 
         source, fast = self.settings.model_directory, self.settings.fast
+        if fast is None and is_full_size(self.features.version(EMBEDDING) or ""):
+            fast = False  # The default never trades stored vectors for less accurate ones.
         if not download:
             return cached(source, fast=fast)
         return prepare(source, fast=fast, progress=progress)

@@ -69,7 +69,9 @@ def indexing_options(command: Command) -> Command:
                 help="default, classic (no download), all, or group names with commas.",
             ),
             click.option(
-                "--fast/--no-fast", default=None, help="Embed smaller: quicker, less accurate."
+                "--fast/--no-fast",
+                default=None,
+                help="Look at photos at 160 px, not 224. The default unless there is a GPU.",
             ),
             model_option,
             click.option(

@@ -1,12 +1,18 @@
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
+from indexer.features import runtime
+from indexer.features.embedding import model, source
 from indexer.features.embedding.model import Model
 from indexer.photos import decode
 from indexer.pipeline import run as pipeline
+from indexer.pipeline.cache import features_for
+from indexer.progress import Progress
 from indexer.search.publish import publish
 from indexer.storage.storage import Storage
 from tests.builders import COLOURS, index, write_photo
@@ -101,3 +107,42 @@ def test_a_copy_stands_in_for_a_file_that_cannot_be_decoded(storage, tmp_path, m
     monkeypatch.setattr(decode, "frames", lambda path, **_: original(path.replace("a.jpg", "lost")))
     assert index(storage, tmp_path / "photos").described == 2
     assert not len(storage.undescribed()[0])
+
+
+@pytest.fixture
+def tuned_model(tmp_path, monkeypatch):
+    """A tiny model that passes for the pinned one, and a folder of photos."""
+    monkeypatch.setenv("TAGFILL_CACHE", str(tmp_path / "cache"))
+    weights = write_model(tmp_path / "weights")
+    monkeypatch.setattr(source, "IDENTITY", source.identity(weights))
+    monkeypatch.setattr(source, "download", lambda _: weights)
+    for name in "TUNING", "WORD_VECTORS":
+        save_file({}, tmp_path / name)
+        monkeypatch.setattr(source, name, tmp_path / name)
+    monkeypatch.setattr(model, "_variant", model._variant.__wrapped__)
+    write_photo(tmp_path / "photos/a.jpg")
+
+
+@pytest.mark.usefixtures("tuned_model")
+def test_a_new_library_is_fast_and_a_full_size_one_keeps_its_vectors(storage, tmp_path, decoded):
+    def embed():
+        features_for(storage, [str(tmp_path / "photos/a.jpg")], ["embedding"], Progress(), 0)
+        return len(decoded), storage.model().fast
+
+    assert embed() == embed() == (1, True)
+    storage.settings.fast = False
+    assert embed() == (2, False)
+    assert storage.features.version("embedding") == f"siglip2-{source.IDENTITY}-224"
+    storage.settings.fast = None  # As in a library of format 1 that was never given the option.
+    assert embed() == (2, False)
+
+
+@pytest.mark.usefixtures("tuned_model")
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_the_default_is_full_size_with_a_usable_gpu_or_with_other_weights(tmp_path, monkeypatch):
+    assert not model.prepare(write_model(tmp_path / "other", seed=1)).fast
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setattr(runtime, "has_cuda", lambda: True)
+    assert model.prepare().fast
+    replace(model.cached(fast=False).image, gpu=True).record()
+    assert not model.prepare().fast

@@ -16,7 +16,7 @@ from indexer.features.embedding.tower import ModelUnavailable, Tower
 from indexer.locking import sole_holder
 from indexer.progress import Progress
 
-__all__ = ["Model", "ModelUnavailable", "cached", "prepare"]
+__all__ = ["Model", "ModelUnavailable", "cached", "is_full_size", "prepare"]
 
 # Raise this when the graphs change, so that they are built again.
 FORMAT = 1
@@ -54,9 +54,14 @@ class Model:
         return self.image.gpu
 
 
-def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None:
-    """Return the model if it is ready to use. Nothing is downloaded or built."""
+def cached(directory: Path | None = None, *, fast: bool | None = None) -> Model | None:
+    """Return the model if it is ready to use. Nothing is downloaded or built.
+
+    Unless `fast` says which, the image tower is the small one if that is tuned for these weights
+    and there is no GPU to run the full-size one.
+    """
     identity = _identity(directory)
+    fast = _fast_by_default(identity) if fast is None else fast
     image, text = Tower.find(_image_folder(identity, fast)), Tower.find(_text_folder(identity))
     if image is None or text is None:
         return None
@@ -69,7 +74,7 @@ def cached(directory: Path | None = None, *, fast: bool = False) -> Model | None
 
 
 def prepare(
-    directory: Path | None = None, *, fast: bool = False, progress: Progress | None = None
+    directory: Path | None = None, *, fast: bool | None = None, progress: Progress | None = None
 ) -> Model:
     """Return the model in `directory`, or else the pinned one, downloaded and built if need be."""
     while (model := cached(directory, fast=fast)) is None:
@@ -85,13 +90,28 @@ def prepare(
     return model
 
 
-def _build(directory: Path | None, fast: bool, progress: Progress) -> None:
+def is_full_size(signature: str) -> bool:
+    return signature.endswith(f"-{FULL_SIZE}")
+
+
+def _fast_by_default(identity: str) -> bool:
+    if identity != source.IDENTITY:
+        return False
+    if not runtime.has_cuda():
+        return True
+    # Whether the GPU can be used is known once the full-size tower has been built for it.
+    full = Tower.find(_image_folder(identity, fast=False))
+    return full is not None and not full.gpu
+
+
+def _build(directory: Path | None, fast: bool | None, progress: Progress) -> None:
     identity = _identity(directory)
     _cache(identity).mkdir(parents=True, exist_ok=True)
     with sole_holder(_cache(identity) / "lock", progress, "preparing the model"):
         weights = directory or _download(progress)
         from indexer.features.embedding import build
 
+        fast = _fast_by_default(identity) if fast is None else fast
         if Tower.find(folder := _text_folder(identity)) is None:
             build.build_text(weights, folder, progress)
         if Tower.find(folder := _image_folder(identity, fast)) is None:

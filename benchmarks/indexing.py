@@ -125,7 +125,8 @@ def main(
             fastest = max(rates, key=rates.__getitem__)
             ratio = ours / rates[fastest]
             report(f"{ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
-        print(f"tagfill embedded on {prepare(fast=fast).device}")
+        tower = prepare(fast=fast).image
+        print(f"tagfill embedded on the {'GPU' if tower.gpu else 'CPU'}, in {tower.precision}")
 
     report(
         f"The first run took {first:.0f} s, {first / later:.1f}× a later one (targets 40 s, 8×)",

@@ -1,4 +1,4 @@
-"""Taking turns with other processes, without becoming deaf to Ctrl-C."""
+"""A lock between processes, with a wait that shows its progress and can be cancelled."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -45,7 +45,7 @@ class UnknownFeatures(TagfillError):
 
 
 def resolve(feature_set: str) -> tuple[str, ...]:
-    """The groups that set and group names, separated by commas, stand for, in a fixed order."""
+    """Return the groups that a comma-separated list of sets and groups names, in a fixed order."""
     chosen: set[str] = set()
     for name in (part.strip().lower() for part in feature_set.split(",")):
         if name not in SETS and name not in SETS["all"]:

@@ -17,7 +17,7 @@ from indexer.storage.storage import Storage
 
 
 def dataset_library(storage: Storage, dataset: Path) -> Storage:
-    """A library of its own for a data set, inside the owner's, with the same model."""
+    """Return a separate library for a data set, inside the owner's and with its model settings."""
     name = hashlib.sha256(os.fsencode(dataset.resolve().parent)).hexdigest()[:16]
     inner = Storage(storage.root / "datasets" / name)
     inner.settings.model = storage.settings.model
@@ -32,7 +32,7 @@ def features_for(
     progress: Progress,
     workers: int | None = None,
 ) -> dict[str, np.ndarray]:
-    """Each group's (n, d) vectors in the order of `paths`, computed as the indexer does."""
+    """Return each group's (n, d) vectors in the order of `paths`, computed as the indexer does."""
     known = cache.files.stamps()
     files = [Found(path, (), _stamp(path)) for path in dict.fromkeys(paths)]
     cache.settings.features = ",".join(groups)

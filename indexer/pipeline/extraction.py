@@ -46,7 +46,7 @@ def extract(
     tried: set[str] = set()
     # If a file proves unreadable, the next round turns to one of its copies.
     while len(ids) and (work := _work(storage, tried)):
-        device = f" on {model.device}" if model else ""
+        device = " on the GPU" if model and model.on_gpu else ""
         done, total = 0, sum(map(len, work.values()))
         progress.start(f"Looking at photos{device}", total)
         for groups, pictures in work.items():
@@ -55,12 +55,11 @@ def extract(
                 done += stored
                 if interlude:
                     interlude(done, total - done)
-    has = [storage.features.has(group, ids, fingerprints) for group in storage.groups()]
-    return int(np.all(has, axis=0).sum())
+    return int(storage.is_described(ids, fingerprints).sum())
 
 
 def prepare_store(storage: Storage, model: "Model | None") -> None:
-    """Drop any vectors that were computed otherwise than they would be now."""
+    """Drop the vectors that another model, or another version of a feature group, computed."""
     for group in storage.groups():
         if model and group == EMBEDDING:
             storage.features.prepare(group, model.signature, model.dimensions)

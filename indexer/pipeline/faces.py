@@ -62,8 +62,8 @@ def photos_to_search(storage: Storage) -> np.ndarray:
         return np.zeros(0, int)
     storage.faces.prepare(model.VERSION, model.DIMENSIONS)
     ids, fingerprints = storage.photos.fingerprints(offline=False, among=among)
-    described = np.all([storage.features.has(g, ids, fingerprints) for g in storage.groups()], 0)
-    return ids[described & (storage.faces.spans(ids, fingerprints)[:, 1] < 0)]
+    unsearched = storage.faces.spans(ids, fingerprints)[:, 1] < 0
+    return ids[unsearched & storage.is_described(ids, fingerprints)]
 
 
 def find_faces(
@@ -96,10 +96,11 @@ def find_faces(
 
 
 def group_faces(storage: Storage, progress: Progress) -> None:
-    """Group the faces that recur, if they are not those that were last grouped."""
+    """Group the faces that recur, unless the same faces are grouped already."""
     if not storage.faces.stamp():
         return
     first, counts = storage.faces.spans(*storage.photos.fingerprints()).clip(0).T
+    # Each photo's run of rows, from `first` to `first + count`, one after another.
     faces = (first - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
     if not np.array_equal(np.sort(faces), np.sort(storage.faces.groups()[0])):
         from indexer.tagging.people.grouping import group, typical_first  # Slow to load.
@@ -119,10 +120,9 @@ def _skip_empty(storage: Storage, ids: np.ndarray, progress: Progress) -> np.nda
     parts = np.array_split(ids, len(ids) // 2000 + 1)
     empty = np.concatenate([part[words.shows_nobody(vectors[part], close_ups())] for part in parts])
     if len(empty):
-        none = np.zeros((0, 4 + model.DIMENSIONS))
-        storage.faces.write(
-            *(found := storage.photos.fingerprints(among=empty)), [none] * len(found[0])
-        )
+        photos, fingerprints = storage.photos.fingerprints(among=empty)
+        no_faces = np.zeros((0, 4 + model.DIMENSIONS))
+        storage.faces.write(photos, fingerprints, [no_faces] * len(photos))
     return np.setdiff1d(ids, empty)
 
 

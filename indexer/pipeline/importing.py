@@ -56,7 +56,7 @@ class Importer:
         return paths
 
     def expect(self, paths: Iterable[str]) -> None:
-        """Have the catalogues read again that were missing a file with one of these names."""
+        """Read again each catalogue that lists a missing file with the name of one of these."""
         names = {fold(os.path.basename(path)) for path in paths}
         for other in self._followed() if names else ():
             if not other.reading.failed and names & self._others.listed(other.id, "unmatched"):

@@ -28,6 +28,7 @@ def read_changes(
     followed_only: bool = False,
     since: int | None = None,
 ) -> None:
+    """Read and store the files. Each group holds the files that may make up one photo."""
     files = [found for group in groups for found in group]
     if not files:
         return
@@ -75,7 +76,7 @@ def _is_its_raw(still: Reading, raw: Reading) -> bool:
 
 
 def _is_its_clip(still: Reading, clip: Reading) -> bool:
-    """Where an export has dropped the shared identifier, it is a short clip of the same moment."""
+    """Return whether they share a Live Photo's id, or else the clip is short and of that moment."""
     ours, theirs = still.facts, clip.facts
     if ours.live_id and theirs.live_id:
         return ours.live_id == theirs.live_id

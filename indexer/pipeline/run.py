@@ -28,9 +28,9 @@ from indexer.search.publish import publish
 from indexer.storage.storage import Storage
 
 _PUBLISH_EARLY_FROM = 2000
-"""Changed photos. Fewer are searchable at once, straight from the catalogue."""
+"""With this many changed photos, publish before extracting. Fewer need no index."""
 _LEARN_EARLY_FROM = 1000
-"""Photos extracted. Learning runs again at each fourfold, while at least as many are left."""
+"""Learn after this many photos, then after each four times as many, up to half of them all."""
 
 
 @dataclass

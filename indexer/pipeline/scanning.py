@@ -93,7 +93,7 @@ def _scan(storage: Storage, folder: Folder, known: Collection[str], progress: Pr
 def _unmounted(
     storage: Storage, mounted: set[str], known: Collection[str], found: Collection[str]
 ) -> set[str]:
-    """Where drives with photos used to be mounted inside the folders, and now nothing is."""
+    """Return the places inside the folders where a drive with photos is no longer mounted."""
     before = set(storage.settings.mount_points)
     unmounted = {point for point in before - mounted if _looks_unmounted(point, known, found)}
     if mounted | unmounted != before:

@@ -51,7 +51,7 @@ class Workers:
         batch_size: int,
         progress: Progress,
     ) -> Iterator[tuple[Item, Result | UnreadablePhoto]]:
-        """Each item with its result, in order. An item that crashes its worker is unreadable."""
+        """Yield each item with its result, in order. One that crashes its worker is unreadable."""
         waiting = deque(items[i : i + batch_size] for i in range(0, len(items), batch_size))
         running: deque[tuple[Sequence[Item], Future]] = deque()
         while waiting or running:

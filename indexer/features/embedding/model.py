@@ -46,10 +46,6 @@ class Model:
         return f"siglip2-{self.identity}-{_variant(self.fast)}"
 
     @property
-    def device(self) -> str:
-        return f"{'GPU' if self.on_gpu else 'CPU'} ({self.image.precision})"
-
-    @property
     def on_gpu(self) -> bool:
         return self.image.gpu
 

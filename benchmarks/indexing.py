@@ -24,7 +24,7 @@ from benchmarks.peers import clip, immich_style, rclip_style
 from indexer.features.embedding import source
 from indexer.features.embedding.model import prepare
 from indexer.photos.formats import jpeg
-from indexer.photos.formats.source import Source
+from indexer.photos.formats.source import ByteSource
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
 
@@ -43,7 +43,7 @@ def make_copies(originals: Path, folder: Path, count: int) -> None:
     photos = [bytearray(file.read_bytes()) for file in sorted(originals.glob("*.[jJ][pP][gG]"))]
     folder.mkdir()
     for number, data in zip(range(count), cycle(photos)):
-        table = next(s for s in jpeg.segments(Source(io.BytesIO(data))) if s.marker == DQT)
+        table = next(s for s in jpeg.segments(ByteSource(io.BytesIO(data))) if s.marker == DQT)
         data[table.end - 3 : table.end] = [1 + number // 32**place % 32 for place in range(3)]
         (folder / f"{number:06}.jpg").write_bytes(data)
 

@@ -1,9 +1,9 @@
 """`Library`: everything that tagfill can do, for scripts, commands and pages alike.
 
-Slow imports stay inside the methods that need them, so that a search starts at once.
+It holds no logic of its own: a method turns what it is given into ids and paths, and calls the
+package that does the work. Slow imports stay inside the methods, so that a search starts at once.
 """
 
-import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -12,21 +12,20 @@ from typing import IO, TYPE_CHECKING, Any, Literal, Self, TextIO, Unpack
 
 import platformdirs
 
-from indexer.atomic import replacing
 from indexer.errors import NotFoundError, TagfillError
+from indexer.export import export
 from indexer.options import Options, PathLike, as_path, store_options
 from indexer.photos.filesystem import true_path
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.progress import Progress
 from indexer.records import Edit, Hits, Photo, fetch_photos
-from indexer.storage import backup, recovery
+from indexer.storage import recovery
 from indexer.storage.folders import Folder
 from indexer.storage.history import PastEdit
 from indexer.storage.other_catalogues import OtherCatalogue
-from indexer.storage.status import Status, status
+from indexer.storage.status import Status, StatusReader
 from indexer.storage.storage import Storage
 from indexer.storage.tags import Tag, existing_tag, full_path, typed_path, typed_paths
-from indexer.tagging.kinds import Kind
 
 if TYPE_CHECKING:
     from indexer.completion.questions import Stretch
@@ -45,10 +44,10 @@ if TYPE_CHECKING:
     from indexer.tagging.completion.evidence.base import Explanation
 
 PhotoLike = Photo | int
-Photos = PhotoLike | Iterable[PhotoLike]
+PhotosLike = PhotoLike | Iterable[PhotoLike]
 TagLike = Tag | int | str
 """A tag, its id, or its name as the owner would type it: `Pets|Rex`, or just `Rex`."""
-Tags = TagLike | Iterable[TagLike]
+TagsLike = TagLike | Iterable[TagLike]
 
 PREVIEW_SIZE = 2000
 """Just within half of a 12-megapixel JPEG's 4,000 pixels, which decodes four times faster."""
@@ -72,6 +71,7 @@ class Library:
         """
         self.storage = Storage(as_path(folder or default_folder()), create=create)
         self._serving = serving
+        self._status = StatusReader(self.storage)
 
     def __enter__(self) -> Self:
         return self
@@ -99,7 +99,7 @@ class Library:
         store_options(self.storage, folders, options)
 
     def options(self) -> dict[str, Any]:
-        """Return the options that the library remembers, bar its folders' `exclude`."""
+        """Return the options that the library remembers, except its folders' `exclude`."""
         names = Options.__annotations__.keys() - {"exclude"}
         return {name: getattr(self.storage.settings, name) for name in sorted(names)}
 
@@ -136,13 +136,12 @@ class Library:
         return relearn(self.storage, progress or Progress(), workers, self._serving)
 
     def folders(self) -> list[Folder]:
+        """Return the folders that the library follows."""
         return self.storage.folders.all()
 
     def remove_folder(self, folder: PathLike | int) -> int:
         """Stop following a folder, given its path or id, and return how many photos left."""
-        if not isinstance(folder, int):
-            folder = self.storage.folders.find(as_path(folder)).id
-        return self.storage.remove_folder(folder)
+        return self.storage.remove_folder(_id_or_path(folder))
 
     def follow_catalogue(self, catalogue: PathLike | int) -> None:
         """Have the next `index` read a catalogue that `status` offers, given its path or id."""
@@ -154,9 +153,7 @@ class Library:
 
     def catalogue(self, which: PathLike | int) -> OtherCatalogue:
         """Return another program's catalogue that is followed or offered, given its path or id."""
-        return self.storage.other_catalogues.find(
-            which if isinstance(which, int) else as_path(which)
-        )
+        return self.storage.other_catalogues.find(_id_or_path(which))
 
     def catalogues_changed(self) -> bool:
         """Return whether a followed catalogue has changed since it was read, and has settled."""
@@ -164,12 +161,12 @@ class Library:
 
     def status(self) -> Status:
         """Return the folders, counts, skipped files and what is pending."""
-        return status(self.storage)
+        return self._status.read()
 
     # Photos
 
     def photos(
-        self, which: Photos | None = None, *, min_confidence: float | None = None
+        self, which: PhotosLike | None = None, *, min_confidence: float | None = None
     ) -> Iterator[Photo]:
         """Yield all photos, or those named. Machine tags count from the library's cut."""
         ids = self.storage.photos.fingerprints()[0] if which is None else _photo_ids(which)
@@ -189,16 +186,15 @@ class Library:
 
     def preview(self, photo: Photo, size: int = PREVIEW_SIZE) -> bytes:
         """Return an upright JPEG with no metadata. Raises `UnreadablePhoto`."""
-        from indexer.photos import decode, thumbnails
+        from indexer.photos.thumbnails import preview
 
-        return thumbnails.encode(decode.decode(photo.stored.path, size, photo.details.orientation))
+        return preview(photo.stored.path, photo.details.orientation, size)
 
     def contact_sheet(self, video: Photo) -> bytes:
         """Return one JPEG of a video's few frames. Raises `UnreadablePhoto`."""
-        from indexer.photos import decode, thumbnails
+        from indexer.photos.thumbnails import contact_sheet
 
-        frames = decode.frames(video.stored.path, PREVIEW_SIZE // 2, video.details.orientation)
-        return thumbnails.encode(thumbnails.side_by_side(frames))
+        return contact_sheet(video.stored.path, video.details.orientation, PREVIEW_SIZE // 2)
 
     # Searching
 
@@ -253,18 +249,15 @@ class Library:
         return self.storage.tags.get(which.id if isinstance(which, Tag) else which)
 
     def tags(self, containing: str = "") -> list[Tag]:
-        """Return the tags that some photo has, or that were stopped, commonest first."""
+        """Return the tags that are in use or were stopped from spreading, commonest first."""
         tree, key = self.storage.tags.tree(), name_key(containing.replace("|", " › "))
         counts = {id_: sum(count) for id_, count in self.tag_counts().items() if id_ in tree}
-        used = [
-            tree[id_]
-            for id_, count in counts.items()
-            if count or tree[id_].chosen_spreading is False
-        ]
-        matching = [tag for tag in used if not key or key in name_key(tag.label)]
-        return sorted(matching, key=lambda tag: -counts[tag.id])
+        tags = [tree[id_] for id_ in sorted(counts, key=lambda id_: -counts[id_])]
+        used = (tag for tag in tags if counts[tag.id] or tag.chosen_spreading is False)
+        return [tag for tag in used if not key or key in name_key(tag.label)]
 
     def child_tags(self, tag: TagLike) -> list[Tag]:
+        """Return the tags directly under this one."""
         return self.storage.tags.tree().children(self.tag(tag).id)
 
     def tag_counts(self) -> dict[int, "TagCount"]:
@@ -307,12 +300,12 @@ class Library:
 
     # Editing. Each change is on disk when it returns, and the next search reflects it.
 
-    def add_tag(self, photos: Photos, *tags: TagLike) -> Edit:
+    def add_tag(self, photos: PhotosLike, *tags: TagLike) -> Edit:
         """Give the photos tags, old or new. This also confirms a machine tag."""
         ids, paths = _photo_ids(photos), self._paths(tags)
         return self._edit(self.storage.edits.add(ids, paths), self._tags_at(paths), ids)
 
-    def reject_tag(self, photos: Photos, *tags: TagLike) -> Edit:
+    def reject_tag(self, photos: PhotosLike, *tags: TagLike) -> Edit:
         """Take tags off the photos for good, whether they were yours or the machine's."""
         ids, found = _photo_ids(photos), self._tags_at(self._paths(tags))
         edit_id = self.storage.edits.decide([tag.id for tag in found], rejected=ids)
@@ -323,7 +316,7 @@ class Library:
         tag = self.tag(tag)
         return self._edit(self.storage.vocabulary.rename(tag.id, typed_path(name)), [tag])
 
-    def merge_tag(self, tags: Tags, into: TagLike) -> Edit:
+    def merge_tag(self, tags: TagsLike, into: TagLike) -> Edit:
         """Make one tag or several into other names for `into`."""
         return self.merge_tags(dict.fromkeys(self._tag_ids(tags), into))
 
@@ -332,21 +325,19 @@ class Library:
         ids = {self.tag(tag).id: self.tag(into).id for tag, into in targets.items()}
         return self._edit(self.storage.vocabulary.merge(ids), set(ids.values()))
 
-    def delete_tag(self, tags: Tags) -> Edit:
+    def delete_tag(self, tags: TagsLike) -> Edit:
         """Take tags, and those under them, off every photo and out of the vocabulary."""
         return self._edit(self.storage.vocabulary.delete(self._tag_ids(tags)))
 
-    def set_spreading(self, tags: Tags, spreads: bool | None) -> Edit:
-        """Rule on whether the machine may give tags to other photos. None leaves it to judge."""
+    def set_spreading(self, tags: TagsLike, spreads: bool | None) -> Edit:
+        """Choose whether tagfill may add these tags to other photos. None lets it judge."""
         ids = self._tag_ids(tags)
         return self._edit(self.storage.vocabulary.set_spreading(ids, spreads), ids)
 
-    def set_kind(self, tags: Tags, kind: str | None) -> Edit:
-        """Rule that tags are a subject, place, occasion, person or other. None leaves it open."""
-        if kind is not None and kind not in list(Kind):
-            raise TagfillError(f"The kind must be one of: {', '.join(Kind)}.")
+    def set_kind(self, tags: TagsLike, kind: str | None) -> Edit:
+        """Make tags a `subject`, `place`, `occasion`, `person` or `other`. None lets it judge."""
         ids = self._tag_ids(tags)
-        return self._edit(self.storage.vocabulary.set_kind(ids, Kind(kind) if kind else None), ids)
+        return self._edit(self.storage.vocabulary.set_kind(ids, kind), ids)
 
     def undo(self, edit: Edit | PastEdit | int) -> int:
         """Take an edit back. Undoing the id that this returns does the edit again."""
@@ -415,26 +406,22 @@ class Library:
 
         return SpotChecker(self.storage, self.searcher)
 
-    # Taking things out
+    # Exporting and backing up
 
     def export(
         self,
         stream: TextIO,
         format: Literal["jsonl", "csv"] = "jsonl",
         *,
-        photos: Photos | None = None,
+        photos: PhotosLike | None = None,
         min_confidence: float | None = None,
     ) -> None:
         """Write all photos, or those named, and their tags to a text stream."""
-        from indexer.export import WRITERS
-
-        if format not in WRITERS:
-            raise TagfillError(f"The format must be one of: {', '.join(WRITERS)}.")
-        WRITERS[format](self.photos(photos, min_confidence=min_confidence), stream)
+        export(self.photos(photos, min_confidence=min_confidence), stream, format)
 
     def write_sidecars(
         self,
-        photos: Photos | None = None,
+        photos: PhotosLike | None = None,
         *,
         machine: bool = False,
         min_confidence: float | None = None,
@@ -447,19 +434,12 @@ class Library:
 
         With `size`, the copies are JPEGs of at most that many pixels a side, with no position.
         """
-        from indexer.storage.write_back import write_back
+        from indexer.storage.write_back import TagWriter
 
-        written = write_back(
-            self.storage,
-            None if photos is None else _photo_ids(photos),
-            machine=machine,
-            min_confidence=min_confidence,
-            dry_run=dry_run,
-            copies=as_path(copies) if copies else None,
-            size=size,
-            progress=progress,
-        )
-        return [outcome for _, outcome in written]
+        cut = self.cut if min_confidence is None else min_confidence
+        folder = as_path(copies) if copies else None
+        writer = TagWriter(self.storage, cut if machine else None, dry_run, folder, size)
+        return writer.write(None if photos is None else _photo_ids(photos), progress or Progress())
 
     def resized(self, photo: Photo, size: int) -> bytes:
         """Return a smaller JPEG with your tags in it and no position. Raises `UnreadablePhoto`."""
@@ -469,18 +449,14 @@ class Library:
 
     def backup(self, file: PathLike | TextIO) -> int:
         """Save your decisions to a file or stream, and return how many photos they are about."""
-        if not isinstance(file, str | os.PathLike):
-            return backup.back_up(self.storage, file)
-        path = as_path(file)
-        if path.exists() and path.stat().st_size and not backup.is_backup(path):
-            raise TagfillError(f"{file} exists and is not a backup.")
-        with replacing(path) as stream:
-            photos = backup.back_up(self.storage, text := io.StringIO())
-            stream.write(text.getvalue().encode())
-        return photos
+        from indexer.storage.backup import back_up, save
+
+        if isinstance(file, str | os.PathLike):
+            return save(self.storage, as_path(file))
+        return back_up(self.storage, file)
 
     def restore(self, file: PathLike | IO[bytes]) -> "Restored":
-        """Take in a backup, from a file or stream. What the library has decided already is kept."""
+        """Restore a backup from a file or stream, keeping what the library has decided already."""
         from indexer.storage.restore import restore
 
         if isinstance(file, str | os.PathLike):
@@ -496,7 +472,7 @@ class Library:
         description = self.storage.history.get(edit_id).description
         return Edit(edit_id, description, list(map(self.tag, tags)), list(photos))
 
-    def _tag_ids(self, tags: Tags) -> list[int]:
+    def _tag_ids(self, tags: TagsLike) -> list[int]:
         each = [tags] if isinstance(tags, Tag | int | str) else tags
         return [self.tag(tag).id for tag in each]
 
@@ -519,7 +495,11 @@ def default_folder() -> Path:
     return Path(os.environ.get("TAGFILL_LIBRARY") or platformdirs.user_data_path("tagfill"))
 
 
-def _photo_ids(photos: Photos) -> list[int]:
+def _id_or_path(which: PathLike | int) -> Path | int:
+    return which if isinstance(which, int) else as_path(which)
+
+
+def _photo_ids(photos: PhotosLike) -> list[int]:
     if isinstance(photos, Hits):
         return photos.ids
     each = photos if isinstance(photos, Iterable) else [photos]

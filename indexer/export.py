@@ -1,9 +1,10 @@
 """Photos and their tags as JSON Lines or as a CSV table."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TextIO
 
+from indexer.errors import TagfillError
 from indexer.photos.keywords import deepest
 from indexer.photos.spreadsheet import format_tags, write_csv
 from indexer.records import Photo
@@ -11,7 +12,7 @@ from indexer.records import Photo
 _CSV_DETAILS = ("width", "height", "taken", "title", "caption")
 
 
-def write_json_lines(photos: Iterable[Photo], stream: TextIO) -> None:
+def _write_json_lines(photos: Iterable[Photo], stream: TextIO) -> None:
     for photo in photos:
         tags = [
             {
@@ -27,7 +28,7 @@ def write_json_lines(photos: Iterable[Photo], stream: TextIO) -> None:
         print(json.dumps(line), file=stream)
 
 
-def write_table(photos: Iterable[Photo], stream: TextIO) -> None:
+def _write_table(photos: Iterable[Photo], stream: TextIO) -> None:
     """Write one row a photo. `tags` holds only the owner's, so `index --tags` can read the file."""
     header = ("path", "tags", "machine_tags", "confidences", *_CSV_DETAILS)
     write_csv(stream, header, map(_row, photos))
@@ -45,7 +46,8 @@ def _row(photo: Photo) -> list[object]:
     ]
 
 
-WRITERS: dict[str, Callable[[Iterable[Photo], TextIO], None]] = {
-    "jsonl": write_json_lines,
-    "csv": write_table,
-}
+def export(photos: Iterable[Photo], stream: TextIO, format: str) -> None:
+    writers = {"jsonl": _write_json_lines, "csv": _write_table}
+    if format not in writers:
+        raise TagfillError(f"The format must be one of: {', '.join(writers)}.")
+    writers[format](photos, stream)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from indexer.search.results import Results
     from indexer.search.timeline import Month
 
-Source = Literal["user", "machine", "doubtful", "rejected"]
+TagSource = Literal["user", "machine", "doubtful", "rejected"]
 MatchKind = Literal["exact", "appearance"]
 
 _BATCH = 1000
@@ -33,7 +33,7 @@ class PhotoTag(NamedTuple):
     name: str
     path: TagPath
     """The names of its parents, then its own."""
-    source: Source
+    source: TagSource
     confidence: float
 
 
@@ -118,7 +118,7 @@ class Photo:
         return [self._tag(tag_id, "rejected", 0.0) for tag_id in self.stored.rejected]
 
     def machine_confidence(self, tag_ids: Collection[int], min_confidence: float) -> float | None:
-        """Return the lowest confidence among those of the tags that only the machine gave it."""
+        """Return the lowest confidence of those of these tags that it has as machine tags."""
         best: dict[int, float] = {}
         for tag_id, confidence in self.stored.machine.items() if tag_ids else ():
             for level in self.tree[tag_id].lineage:
@@ -126,7 +126,7 @@ class Photo:
                     best.setdefault(level, confidence)
         return min((each for each in best.values() if each >= min_confidence), default=None)
 
-    def _tag(self, tag_id: int, source: Source, confidence: float) -> PhotoTag:
+    def _tag(self, tag_id: int, source: TagSource, confidence: float) -> PhotoTag:
         tag = self.tree[tag_id]
         return PhotoTag(tag.id, tag.name, tag.path, source, confidence)
 
@@ -165,17 +165,17 @@ class Hits(Sequence[Photo]):
 
     @property
     def exact(self) -> "Hits":
-        """Those that have every word as a tag, date, place or text. They come first."""
+        """The hits that have every word as a tag, date, place or text. They come first."""
         return Hits(self._storage, self.results.part(exact=True))
 
     @property
     def look_alikes(self) -> "Hits":
-        """Those that match only by how they look."""
+        """The hits that match only by how they look."""
         return Hits(self._storage, self.results.part(exact=False))
 
     @property
     def best(self) -> "Hits":
-        """What “all” of a search means: the exact matches, or the look-alikes if there are none."""
+        """The exact matches, or the look-alikes if there are none. Bulk actions take these."""
         return self.exact if 0 < self.results.exact_total < len(self) else self
 
     @property

@@ -1,6 +1,5 @@
 """The `tagfill` command, and the one place where its errors become messages."""
 
-import importlib
 import sqlite3
 import sys
 from typing import Any
@@ -10,28 +9,19 @@ import click
 from indexer.errors import TagfillError
 from indexer.storage.catalogue import explain
 from searchapp.commands.display import note, printable
+from searchapp.commands.evaluate import evaluate
+from searchapp.commands.export import export
+from searchapp.commands.index import index
+from searchapp.commands.search import search
+from searchapp.commands.serve import serve
+from searchapp.commands.upkeep import backup, remove, restore, status
 
-COMMANDS = (
-    "serve",
-    "index",
-    "search",
-    "status",
-    "export",
-    "evaluate",
-    "remove",
-    "backup",
-    "restore",
-)
+COMMANDS = [serve, index, search, status, export, evaluate, remove, backup, restore]
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        return getattr(importlib.import_module(f"searchapp.commands.{cmd_name}"), cmd_name)
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -48,7 +38,7 @@ class _Commands(click.Group):
             sys.exit(130)
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_Commands, commands=COMMANDS)
 @click.version_option(package_name="tagfill")
 def main() -> None:
     """Photo search that finishes your tagging."""

@@ -11,9 +11,10 @@ from itertools import product
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from indexer.progress import Progress
 from indexer.search.searcher import Searcher
 from indexer.storage.storage import Storage
-from indexer.storage.write_back import write_back
+from indexer.storage.write_back import TagWriter
 from testkit.builders import COLOURS, index, reject, write_photo, xmp
 
 JOBS = ("index", "edit", "export")
@@ -89,7 +90,7 @@ def run(root: Path, kills: int, seed: int = 0) -> Tally:
         if _state(calm) != _state(victim):
             tally.differences.append(f"round {number} ({job}): photos or tags")
         if job == "export":
-            list(write_back(Storage(victim / "library")))
+            TagWriter(Storage(victim / "library")).write(None, Progress())
         if _files(calm) != _files(victim):
             tally.differences.append(f"round {number} ({job}): originals or sidecars")
         tally.differences += (f"round {number} ({job}): {fault}" for fault in _faults(victim))
@@ -102,7 +103,7 @@ def _child(side: Path, job: str, edits: list[Edit], parent: Connection) -> None:
     if job == "index":
         index(storage)
     elif job == "export":
-        list(write_back(storage))
+        TagWriter(storage).write(None, Progress())
     else:
         _edit(storage, edits, parent)
 

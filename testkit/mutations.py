@@ -19,7 +19,6 @@ import psutil
 from indexer.photos import thumbnails
 from indexer.photos.catalogues import database_files
 from indexer.photos.catalogues.database import BadCatalogue
-from indexer.photos.decode import frames
 from indexer.photos.errors import BadTagCsv, UnreadablePhoto
 from indexer.photos.read import read_facts
 from indexer.photos.scan import scan
@@ -170,7 +169,7 @@ def exercise(case: int, folder: Path) -> str:
         json.dumps(
             [vars(facts.details), facts.keywords, facts.faces], ensure_ascii=False, allow_nan=False
         ).encode()
-        thumbnails.encode(thumbnails.side_by_side(frames(path, 512, facts.details.orientation)))
+        thumbnails.contact_sheet(path, facts.details.orientation, 512)
     except (UnreadablePhoto, BadTagCsv, BadCatalogue):
         return "refused"
     retagging = Retagging(_TAGS, [("Spaß",)], [("cat",)])

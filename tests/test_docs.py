@@ -6,7 +6,7 @@ import pytest
 
 from indexer.api import Library
 from indexer.storage.catalogue import FORMAT_VERSION
-from searchapp.cli import COMMANDS, main
+from searchapp.cli import main
 from searchapp.web.app import create_app
 
 ROOT = Path(__file__).parent.parent
@@ -23,7 +23,7 @@ def options(name):
     return {option for each in found for option in each} - {"--library"}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", main.commands)
 def test_every_command_and_option_is_documented(name):
     section = read("docs/commands.md").split(f"\n## tagfill {name}\n")[1].split("\n## ")[0]
     shared = options("index") if name == "serve" else set()

@@ -155,3 +155,17 @@ def test_an_exported_csv_is_read_back_though_a_name_is_not_utf8(storage, folder)
     (folder / "tags.csv").write_text(table.replace(",cat,", ",dog,"))
     index(storage, tags=folder / "tags.csv")
     assert user_tags(storage)[name] == {"cat", "dog"}
+
+
+def test_a_copy_that_was_first_read_unfinished_gets_the_originals_decisions(storage, tmp_path):
+    original = write_photo(tmp_path / "photos" / "a.jpg", 1, size=(640, 480))
+    index(storage, original.parent)
+    storage.edits.add([by_name(storage)["a.jpg"].id], [("mine",)])
+    data, copy = original.read_bytes(), original.with_name("b.jpg")
+    for length in (len(data) - 200, len(data)):
+        copy.write_bytes(data[:length])
+        index(storage)
+        assert "b.jpg" in by_name(storage)
+    original.unlink()
+    index(storage)
+    assert user_tags(storage) == {"b.jpg": {"mine"}}

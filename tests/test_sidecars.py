@@ -1,5 +1,8 @@
 """Exporting sidecars hides nothing from other programs, and changes none of the owner's tags."""
 
+import os
+from unittest import mock
+
 import pytest
 
 from testkit.samples import exiftool, exiftool_reads, needs_exiftool, packet, save
@@ -72,15 +75,40 @@ def test_a_keyword_that_we_wrote_and_the_owner_deleted_stays_deleted(
     assert deleted.encode() not in sidecar.read_bytes()
 
 
-def test_tags_lost_to_a_program_that_overwrote_the_sidecar_come_back_by_undo(storage, sidecar):
+def test_tags_lost_to_a_program_that_overwrote_the_sidecar_come_back_by_undo(
+    storage, sidecar, caplog
+):
     export()
     sidecar.write_bytes(xmp(["snow"]))
     index(storage)
     assert user_tags(storage)["a.jpg"] == {"snow"}
+    assert "sidecars of 1 photo. The Library page can undo that" in caplog.text
     storage.history.undo(storage.history.recent()[0].id)
     export()
     assert user_tags(storage)["a.jpg"] == {"snow", "mine"}
     assert b"mine" in sidecar.read_bytes()
+
+
+@pytest.mark.parametrize(("left", "kept"), [(["snow"], {"snow", "mine", "ours"}), ([], set())])
+def test_several_added_tags_outlast_a_program_that_saves_over_the_sidecar_unread(
+    storage, sidecar, left, kept
+):
+    storage.edits.add([by_name(storage)["a.jpg"].id], [("ours",)])
+    export()
+    sidecar.write_bytes(xmp(left))
+    index(storage)
+    assert user_tags(storage)["a.jpg"] == kept
+    export()
+    assert (b"ours" in sidecar.read_bytes()) == bool(kept)
+
+
+def test_an_export_lists_a_folder_of_raw_files_once(storage, tmp_path):
+    for name in "abc":
+        save(tmp_path / "photos" / f"{name}.dng")
+    index(storage, tmp_path / "photos")
+    with mock.patch("os.listdir", wraps=os.listdir) as listdir:
+        export()
+    assert listdir.call_args_list.count(mock.call(str(tmp_path / "photos"))) == 1
 
 
 def test_undoing_an_added_tag_removes_it_though_exported_between(storage, sidecar):

@@ -1,4 +1,4 @@
-"""Any mode and colour profile to 8-bit sRGB."""
+"""Converting any mode and colour profile to 8-bit sRGB."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -95,7 +95,7 @@ def _white(planes: Sequence[np.ndarray] | np.ndarray) -> int:
 
 @lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None where there is nothing to do, as for the many profiles that amount to sRGB."""
+    """Return the profile's transform to sRGB, or None if it is broken or changes nothing."""
     try:
         transform = ImageCms.buildTransform(
             io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB"

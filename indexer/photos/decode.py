@@ -12,11 +12,11 @@ from indexer.photos.errors import as_unreadable
 from indexer.photos.formats.reader import Pixels, Size, reading
 
 _SHORT_EDGE = 224 / 512
-"""Of `size`: what the short edge keeps, so that the embedding never looks at an enlargement."""
+"""The shortest edge, as a fraction of `size`, so that the embedding never sees an enlargement."""
 _PANORAMA = 4
-"""Times `size`: how long a panorama may stay in order to keep that short edge."""
+"""How many times `size` a panorama's long edge may be, in order to keep that short edge."""
 _ENOUGH = 0.75
-"""Of `size`: a reduced decode this large is preferred to one with four times the pixels."""
+"""A reduced decode of this fraction of `size` is preferred to one with four times the pixels."""
 
 _HUGE = 25_000_000
 """Pixels."""
@@ -47,7 +47,7 @@ def decode(path: str, size: int = 512, orientation: int | None = None) -> Image.
 
 
 def frames(path: str, size: int = 512, orientation: int | None = None) -> list[Image.Image]:
-    """As `decode`, but return all that stands for the file: a photo, or a video's few frames."""
+    """As `decode`, but return a list: the photo, or up to four frames of a video."""
     with as_unreadable(), open(path, "rb") as stream:
         return _decode(stream, path, size, orientation, every_frame=True)
 
@@ -61,8 +61,8 @@ def _decode(
     stream: BinaryIO, name: str, size: int, orientation: int | None, every_frame: bool = False
 ) -> list[Image.Image]:
     def enough(full: Size) -> Size:
-        least = _scale(full, size, size * _ENOUGH)
-        return math.ceil(full[0] * least), math.ceil(full[1] * least)
+        scale = _scale(full, size, size * _ENOUGH)
+        return math.ceil(full[0] * scale), math.ceil(full[1] * scale)
 
     def work() -> list[Pixels]:
         found = reader.frames(enough) if every_frame else [reader.decode(enough)]
@@ -94,6 +94,7 @@ def _turned(image: Image.Image, flag: int) -> Image.Image:
     return image.transpose(_TO_UPRIGHT[flag]) if flag in _TO_UPRIGHT else image.copy()
 
 
-def _scale(edges: tuple[int, int], size: int, long_edge: float) -> float:
+def _scale(edges: Size, size: int, long_edge: float) -> float:
+    """Return the factor that gives this long edge, or more if a panorama needs it."""
     keeping_short_edge = min(size * _SHORT_EDGE / min(edges), size * _PANORAMA / max(edges))
     return min(1, max(long_edge / max(edges), keeping_short_edge))

@@ -21,6 +21,7 @@ MAX_TAG_LEVELS = 32
 MAX_CSV_BYTES = 512 * 2**20
 
 CUT_SHORT = "the file is cut short; it may still be being copied"
+END_MISSING = "its last bytes are missing, and it is shown without them"
 
 
 class UnreadablePhoto(TagfillError):

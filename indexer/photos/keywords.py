@@ -1,4 +1,4 @@
-"""From the many overlapping keyword fields to the owner's tags, without tagfill's own."""
+"""Merging the overlapping keyword fields into the owner's tags, and marking machine tags."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -66,9 +66,9 @@ def is_place_name(name: str) -> bool:
 def _place_at(latitude: int, longitude: int) -> Place:
     towns, reach = _towns(), _REGION_KM / _KM_A_STEP
     first, last = towns.latitudes.searchsorted([latitude - reach, latitude + reach])
-    east = (towns.longitudes[first:last] - longitude + 18000) % 36000 - 18000
-    east *= math.cos(math.radians(latitude / 100))
-    rows = first + np.flatnonzero(abs(east) < reach)
+    east = abs(towns.longitudes[first:last] - longitude)
+    east = np.minimum(east, 36000 - east) * math.cos(math.radians(latitude / 100))
+    rows = first + np.flatnonzero(east < reach)
     km = _KM_A_STEP * np.hypot(east[rows - first], towns.latitudes[rows] - latitude)
     if not (km < _REGION_KM).any():
         return ()

@@ -17,7 +17,7 @@ from indexer.photos.metadata.times import capture_time
 from indexer.photos.sidecar_names import WRITABLE_ROLES, role
 from indexer.photos.tagnames import name_key
 
-_FIRST_TO_SAY = ("title", "caption", "rating", "label", "camera", "lens", "place", "exposure")
+_PLAIN_DETAILS = ("title", "caption", "rating", "label", "camera", "lens", "place", "exposure")
 
 
 def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
@@ -33,7 +33,9 @@ def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
     sources = {"file": embedded.blocks} | by_role
     beside = [block for blocks in by_role.values() for block in blocks]
     blocks = beside + embedded.blocks
-    turn = _sidecars_turn(by_role, contents.size) or contents.orientation or embedded.orientation
+    turn = (
+        _sidecar_orientation(by_role, contents.size) or contents.orientation or embedded.orientation
+    )
     size = contents.size[::-1] if turn > 4 else contents.size
     latitude, longitude = _first(blocks, "position") or (None, None)
     keywords = {source: owners_keywords(each) for source, each in sources.items()}
@@ -50,7 +52,7 @@ def read_facts(path: str, sidecars: Sequence[str] = ()) -> Facts:
             longitude=longitude,
             orientation=turn,
             duration=contents.duration,
-            **{name: _first(blocks, name) for name in _FIRST_TO_SAY},
+            **{name: _first(blocks, name) for name in _PLAIN_DETAILS},
         ),
         keywords=keywords,
         unlisted=frozenset(
@@ -106,6 +108,7 @@ def _read_sidecars(path: str, sidecars: Sequence[str]) -> tuple[dict[str, list[F
 
 
 def _taken(beside: list[Fields], inside: list[Fields]) -> str | None:
+    """Return the capture time, given the blocks in the sidecars and those in the file."""
     exif = _first(inside, "camera_time")
     # What was written before the time in EXIF cannot be a correction of it.
     current = (b for b in inside if not (exif and b.saved and b.saved.clock < exif.clock))
@@ -119,14 +122,14 @@ def _taken(beside: list[Fields], inside: list[Fields]) -> str | None:
     return time and str(time)
 
 
-def _sidecars_turn(by_role: dict[str, list[Fields]], stored: Size) -> int | None:
+def _sidecar_orientation(by_role: dict[str, list[Fields]], stored: Size) -> int | None:
     """Return a sidecar's orientation, unless the pixels have been turned since it was written."""
     blocks = (block for each in WRITABLE_ROLES for block in by_role.get(each, ()))
-    return _first([block for block in blocks if not _is_across(block.size, stored)], "orientation")
+    return _first([block for block in blocks if not _is_turned(block.size, stored)], "orientation")
 
 
-def _is_across(stated: Size | None, stored: Size) -> bool:
-    """Return whether one size is a portrait's and the other a landscape's."""
+def _is_turned(stated: Size | None, stored: Size) -> bool:
+    """Return whether one size is portrait and the other landscape."""
     return stated is not None and (stated[0] - stated[1]) * (stored[0] - stored[1]) < 0
 
 
@@ -135,7 +138,7 @@ def _faces(blocks: list[Fields], stored: Size, turn: int) -> tuple[FaceRegion, .
     faces: dict[str, FaceRegion] = {}
     for block in blocks:
         # Regions belong on the stored pixels, but some programs draw them on the upright picture.
-        flag = 1 if _is_across(block.regions_size, stored) else turn
+        flag = 1 if _is_turned(block.regions_size, stored) else turn
         for face in block.faces:
             faces.setdefault(name_key(face.name), face.upright(flag))
     return tuple(faces.values())

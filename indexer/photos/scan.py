@@ -19,6 +19,8 @@ READER_VERSION = 3
 
 
 class Found(NamedTuple):
+    """A photo file that a scan found, and its sidecars."""
+
     path: str
     sidecars: tuple[str, ...]
     stamp: str
@@ -45,7 +47,7 @@ class Scan:
 
 
 def scan(folder: str, exclude: Sequence[str] = (), skip: Collection[str] = ()) -> Scan:
-    """The photos under `folder`, in a repeatable order.
+    """Return the photos under `folder`, in a repeatable order.
 
     `exclude` holds glob patterns for a name, the end of a path or a whole path. `skip` holds
     folders to stay out of, however they are reached. Links are followed, and what several
@@ -80,7 +82,7 @@ class _Walk:
                 self.seen.add(real)
                 self._list(folder, real)
         if self.linked_files:
-            self._drop_second_names()
+            self._drop_linked_copies()
         return self.result
 
     def _list(self, folder: str, real: str) -> None:
@@ -171,7 +173,7 @@ class _Walk:
             self.result.left_out[ending.upper() or found.name] += 1
         return bool(found and found.reader)
 
-    def _drop_second_names(self) -> None:
+    def _drop_linked_copies(self) -> None:
         """Leave out links to photos that are listed anyway, unless they have their own sidecar."""
         files = self.result.files
         folders = {folder: os.path.realpath(folder) for folder in {_parent(f) for f in files}}

@@ -47,7 +47,7 @@ def stem(name: str) -> str:
 
 
 def role(photo: str, sidecar: str) -> str:
-    """Return what one of the photo's sidecars is. Each role is a source of keywords of its own."""
+    """Return a sidecar's kind: `sidecar`, `short sidecar`, `duplicate`, `takeout` or `picasa`."""
     name, base = fold(os.path.basename(photo)), stem(fold(os.path.basename(sidecar)))
     if kind := {"json": "takeout", "ini": "picasa"}.get(extension(sidecar)):
         return kind
@@ -68,7 +68,7 @@ def match_sidecars(
         (owned[sidecar[:-4]] if sidecar[:-4] in files else others).append(sidecar)
     if not others:
         return owned, {}
-    matcher = _Matcher(folder, files, owned)
+    matcher = _SidecarMatcher(folder, files, owned)
     in_order = sorted(others, key=lambda name: (matcher.is_short(name), name))
     duplicates = [name for name in in_order if extension(name) == "xmp" and not matcher.xmp(name)]
     for sidecar in duplicates:
@@ -80,7 +80,7 @@ def match_sidecars(
     return owned, matcher.problems
 
 
-class _Matcher:
+class _SidecarMatcher:
     """Adds one folder's sidecars to `owned`."""
 
     def __init__(self, folder: str, files: Collection[str], owned: dict[str, list[str]]) -> None:
@@ -117,7 +117,7 @@ class _Matcher:
         return bool(files)
 
     def duplicate(self, sidecar: str) -> None:
-        """darktable keeps a further version of `a.jpg` in `a_01.jpg.xmp`, which names `a.jpg`."""
+        """Give `a_01.jpg.xmp` to `a.jpg` if it is darktable's duplicate, or else report it."""
         head, parts = self._head(sidecar), _DARKTABLE_DUPLICATE.fullmatch(stem(sidecar))
         for file in self._by_name.get(fold("".join(parts.groups())), ()) if parts else ():
             if re.search(rb"""DerivedFrom(=["']|>)""" + re.escape(os.fsencode(file)), head):
@@ -152,7 +152,7 @@ class _Matcher:
                 self._owned[file].append(sidecar)
 
     def _named_by(self, sidecar: str) -> Iterator[str]:
-        """`a.jpg.anything(1).json` is `a(1).jpg`'s: the middle may be cut short or translated."""
+        """Yield the file names that a JSON's may stand for: `a(1).jpg` for `a.jpg.any(1).json`."""
         base, counter = _split_counter(fold(stem(sidecar)))
         name = base
         while "." in name:
@@ -164,7 +164,7 @@ class _Matcher:
             yield fold(files[0])
 
     def _titled(self, sidecar: str, head: bytes) -> Iterator[str]:
-        """The title is the photo's whole name, before it was cut or made fit for a file system."""
+        """Yield the file names that Takeout may have made of the original name in `title`."""
         base, counter = _split_counter(fold(stem(sidecar)))
         is_cut = len(os.fsencode(base)) >= _TAKEOUT_CUT
         if match := _TAKEOUT_TITLE.search(head):

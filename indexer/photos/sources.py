@@ -41,7 +41,7 @@ class SourceRecord:
     times: tuple[str, ...] = ()
     """Capture times that the file may state, which tell it from its namesakes."""
     withheld: bool = False
-    """Whether the file is inside the source, which has it hidden or in its trash."""
+    """Whether the source holds the file as hidden or deleted, so that it is not indexed."""
 
 
 class KeywordSource(Protocol):

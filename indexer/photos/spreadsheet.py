@@ -1,4 +1,4 @@
-"""CSV cells that a spreadsheet shows as text and never runs as a formula."""
+"""Writing CSVs that a spreadsheet never runs as formulas, and the syntax of a `tags` cell."""
 
 import csv
 import re
@@ -23,17 +23,17 @@ def _guard(cell: object) -> object:
 
 
 def unguard(cell: str) -> str:
-    """The text that `write_csv` was given for this cell."""
+    """Return the text that `write_csv` was given for this cell."""
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def format_tags(tags: Iterable[TagPath]) -> str:
-    r"""A `tags` cell: `;` between tags, `|` between levels, and `\` before a literal one."""
+    r"""Return a `tags` cell: `;` between tags, `|` between levels, `\` before a literal one."""
     return ";".join("|".join(re.sub(r"[\\;|]", r"\\\g<0>", name) for name in tag) for tag in tags)
 
 
 def parse_tags(cell: str) -> tuple[TagPath, ...]:
-    """The inverse of `format_tags`. A line break also separates tags."""
+    """Return the tags in a cell, as `format_tags` writes them. A line break also separates tags."""
     tags = [[""]]
     for token in _TAGS_TOKEN.findall(cell):
         if token in (";", "\n"):

@@ -54,7 +54,7 @@ def read(file: Path, warn: Callable[[str], None]) -> Iterator[SourceRecord]:
 
 
 def read_tag_csv(file: Path) -> list[Row]:
-    """The rows of a CSV with `path` and `tags` columns. Paths come back absolute."""
+    """Return the rows of a CSV with `path` and `tags` columns, with the paths made absolute."""
     try:
         if file.stat().st_size > MAX_CSV_BYTES:
             raise BadTagCsv(f"it is larger than the limit of {MAX_CSV_BYTES >> 20} MiB")
@@ -91,7 +91,7 @@ def _rows(lines: list[str]) -> Iterator[Row]:
 
 
 def _row(cells: list[str], header: list[str], delimiter: str, line: int) -> Row | None:
-    """None for a blank line, a note or a repeated header."""
+    """Return the row, or None for a blank line, a note or a repeated header."""
     if any(cells[len(header) :]):
         if header[-1] != "tags" or delimiter == ",":
             raise BadTagCsv(
@@ -115,7 +115,7 @@ def _row(cells: list[str], header: list[str], delimiter: str, line: int) -> Row 
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, the delimiter and the column names."""
+    """Return the header's line number, the delimiter and the column names."""
     for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
         for delimiter in ",", *_TAG_JOINERS:
             cells = next(csv.reader([line[:_HEADER_LENGTH]], delimiter=delimiter), [])
@@ -128,7 +128,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _locate(path: str, folder: str) -> str:
-    """The first spelling that exists: slashes and accents differ from one system to another."""
+    """Return the absolute path, with slashes and accents spelled so that it exists, if it can."""
     path = _ESCAPED_BYTE.sub(lambda match: chr(int(match[1], 16)), path)
     slashed = path.replace("\\", "/")
     forms = slashed, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)

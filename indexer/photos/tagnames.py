@@ -1,4 +1,4 @@
-"""When two spellings are one tag."""
+"""Tidying tag names, and the keys by which two spellings count as one tag."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Bytes that do not say what their encoding is, as IPTC, EXIF and CSV text often does not."""
+"""Decoding text that does not state its encoding, as in IPTC, EXIF and CSV files."""
 
 import codecs
 import logging
@@ -58,7 +58,7 @@ def field_texts(
 
 
 def _as_utf8(value: bytes) -> str | None:
-    """IPTC cuts a long value at a fixed length, which may fall inside a character."""
+    """Return the text if it is UTF-8. IPTC may have cut it in the middle of a character."""
     with suppress(UnicodeError):
         return codecs.utf_8_decode(value, "strict", len(value) not in _IPTC_LENGTHS)[0]
     return None

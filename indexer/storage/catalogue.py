@@ -42,7 +42,7 @@ class _Connection(sqlite3.Connection):
 
 
 class Catalogue:
-    """Gives each thread its own connection. Readers never wait; writers take turns."""
+    """The database, with a connection for each thread. Readers never wait; writers take turns."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -116,6 +116,12 @@ class Catalogue:
         """Return the first value that the query gives, or None."""
         return next(iter(self.column(sql, *parameters)), None)
 
+    def update(self, table: str, row_id: int, /, **values: Any) -> None:
+        """Set columns of the row with this id."""
+        with self.transaction():
+            sql = f"UPDATE {table} SET {' = ?, '.join(values)} = ? WHERE id = ?"
+            self.execute(sql, *values.values(), row_id)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Commit all of the block's writes, or none. An inner block joins the outer one."""
@@ -139,7 +145,7 @@ class Catalogue:
         return self.counter("revision")
 
     def _check_in_place(self) -> None:
-        """SQLite would go on writing to a deleted file, or make a new and empty one."""
+        """Raise if the file has been deleted or replaced, which SQLite would not notice."""
         if self._file and not (
             self.path.exists() and os.path.samestat(self._file, self.path.stat())
         ):

@@ -1,6 +1,7 @@
 """The owner's decisions on photos: adding, confirming and rejecting tags."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from indexer.errors import NotFoundError
 from indexer.photos.tagnames import TagPath
@@ -14,16 +15,14 @@ _Verdicts = Mapping[tuple[int, int], str | None]
 """(photo id, tag id) to `user`, `rejected`, or None for no decision."""
 
 
+@dataclass
 class Edits:
-    """Each edit is on disk when it returns, and returns the id that `History.undo` takes."""
+    """Edits of photos. Each method commits, and returns the id that `History.undo` takes."""
 
-    def __init__(
-        self, catalogue: Catalogue, tags: TagStore, photos: Photos, history: History
-    ) -> None:
-        self._catalogue = catalogue
-        self._tags = tags
-        self._photos = photos
-        self._history = history
+    _catalogue: Catalogue
+    _tags: TagStore
+    _photos: Photos
+    _history: History
 
     def add(self, photo_ids: Iterable[int], paths: Iterable[TagPath]) -> int:
         """Give the photos tags by name, whether or not those tags exist yet."""
@@ -45,7 +44,9 @@ class Edits:
             with self._history.record(_wording(paths, yes, no)) as edit_id:
                 if yes:
                     self._tags.ensure(paths)  # A confirmed starter word becomes the owner's.
-                    self.keep({each: had | ids for each, had in self.unrejected(yes).items()})
+                    self.adjust_rejections(
+                        {each: had | ids for each, had in self.unrejected(yes).items()}
+                    )
                 self._write({(photo_id, tag_id): "user" for photo_id in yes for tag_id in ids})
                 self._write({(photo_id, tag_id): "rejected" for photo_id in no for tag_id in ids})
                 self._photos.touch(yes + no)
@@ -58,7 +59,7 @@ class Edits:
         )
 
     def unrejected(self, photo_ids: Iterable[int]) -> dict[int, set[int]]:
-        """Return the claimed tags that no rejection covers, for the photos that have one."""
+        """Return the user tags, without ancestors, of those of the photos that have a rejection."""
         tree = self._tags.tree()
         rejecting = self._catalogue.column(
             f"SELECT DISTINCT photo_id FROM decisions WHERE photo_id {IN_LIST}"
@@ -70,8 +71,8 @@ class Edits:
             for photo_id, claims in self._photos.claims(rejecting).items()
         }
 
-    def keep(self, wanted: Mapping[int, set[int]]) -> None:
-        """Adjust the photos' rejections so that they cover every claim but the wanted tags.
+    def adjust_rejections(self, wanted: Mapping[int, set[int]]) -> None:
+        """Change the photos' rejections so that each photo has just its `wanted` tags.
 
         A rejection covers a whole branch. So one above a wanted tag is lifted, and what that
         uncovers, or what has moved out from under one, is rejected by itself.

@@ -43,19 +43,19 @@ class FeatureStore:
         self._put(marks, rows, fingerprints.astype(_FINGERPRINT))
 
     def array(self, group: str) -> np.ndarray:
-        """(rows, d), read-only. It ends at the last row written; unwritten rows are zero."""
+        """Return the (rows, d) vectors, read-only. They end at the last row written."""
         dimensions = self._header(group).get("dimensions", 0)
         return self._map(self._file(group, "vectors"), _VALUE, dimensions)
 
     def fingerprints(self, group: str) -> np.ndarray:
-        """(rows,) the picture that each row describes, or 0 for an unwritten row."""
+        """Return the (rows,) fingerprints of the pictures described, or 0 for an unwritten row."""
         marks = self._map(self._file(group, "fingerprints"), _FINGERPRINT, 1)
         return marks[: len(self.array(group)), 0]
 
     def has(
         self, group: str, rows: np.ndarray, fingerprints: np.ndarray | None = None
     ) -> np.ndarray:
-        """Which rows are written; given fingerprints, which describe those very pictures."""
+        """Return which rows are written or, given fingerprints, which describe those pictures."""
         marks = self.fingerprints(group)
         stored = np.zeros(len(rows), _FINGERPRINT)
         inside = rows < len(marks)
@@ -63,7 +63,7 @@ class FeatureStore:
         return stored != 0 if fingerprints is None else stored == fingerprints
 
     def _forget_garbled_rows(self, group: str) -> None:
-        """We write fingerprints last, so vectors that are newer may have been overwritten."""
+        """Mark implausible rows as unwritten, if something else has changed the vectors' file."""
         vectors, marks = self._file(group, "vectors"), self._file(group, "fingerprints")
         both_exist = vectors.exists() and marks.exists()
         if both_exist and vectors.stat().st_mtime_ns > marks.stat().st_mtime_ns:

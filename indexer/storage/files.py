@@ -125,7 +125,7 @@ class Files:
         )
 
     def set_sidecars(self, found: Found) -> None:
-        """Note a file's sidecars, and leave it to the next scan to read them for their details."""
+        """Record a file's sidecars but not its new stamp, so that the next scan reads them."""
         self._catalogue.execute(
             "UPDATE files SET sidecars = ? WHERE path = ?",
             *(json.dumps(found.sidecars), os.fsencode(found.path)),
@@ -155,7 +155,7 @@ class Files:
                 f" retry_at = iif(?, iif(failures < {_QUICK_RETRIES}, 0, ?), NULL) WHERE path = ?",
                 *(_storable(reason), retry, time.time() + _DAY, os.fsencode(path)),
             )
-            self._set_state(self._photos_at([path]), "gone" if reachable else "offline")
+            self.set_state(self._photos_at([path]), "gone" if reachable else "offline")
 
     def forget(self, paths: Iterable[str]) -> list[int]:
         """Drop files that are no longer there, and return the ids of the photos that went."""
@@ -165,19 +165,19 @@ class Files:
             self._catalogue.execute_many(
                 "DELETE FROM files WHERE path = ?", [(os.fsencode(path),) for path in paths]
             )
-            self._set_state(photo_ids, "gone")
+            self.set_state(photo_ids, "gone")
             return photo_ids
 
     def set_offline(self, paths: Iterable[str]) -> None:
-        """Mark the photos at these paths offline, and any others that were as present again."""
+        """Mark the photos at these paths offline, and all other offline photos present."""
         with self._catalogue.transaction():
             offline = self._photos_at(paths, "AND state != 'gone'")
             back = self._catalogue.column(
                 "SELECT id FROM photos JOIN files USING (path)"
                 " WHERE state = 'offline' AND NOT skipped"
             )
-            self._set_state(offline, "offline")
-            self._set_state(set(back).difference(offline), "present")
+            self.set_state(offline, "offline")
+            self.set_state(set(back).difference(offline), "present")
 
     def set_scan_problems(self, problems: Mapping[str, str]) -> None:
         rows = {(os.fsencode(path), _storable(why)) for path, why in problems.items()}
@@ -187,14 +187,15 @@ class Files:
                 self._catalogue.execute_many("INSERT INTO scan_problems VALUES (?, ?)", rows)
 
     def _photos_at(self, paths: Iterable[str], condition: str = "") -> list[int]:
-        """The photos whose main file is one of these."""
+        """Return the ids of the photos whose main file is one of these."""
         sql = (
             "SELECT id FROM files JOIN photos ON id = photo_id AND photos.path = files.path"
             f" WHERE files.path = ? {condition}"
         )
         return [id_ for path in paths for id_ in self._catalogue.column(sql, os.fsencode(path))]
 
-    def _set_state(self, photo_ids: Iterable[int], state: str) -> None:
+    def set_state(self, photo_ids: Iterable[int], state: str) -> None:
+        """Mark photos as `present`, `offline` or `gone`."""
         self._photos.touch(
             self._catalogue.column(
                 f"UPDATE photos SET state = ? WHERE id {IN_LIST} AND state != ? RETURNING id",
@@ -204,5 +205,5 @@ class Files:
 
 
 def _storable(message: str) -> str:
-    """A message may quote a file name that is not valid Unicode."""
+    """Return the message as valid Unicode, which a file name in it may not be."""
     return message.encode(errors="replace").decode()

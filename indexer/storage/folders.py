@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +18,7 @@ class Folder:
     path: str
     exclude: tuple[str, ...]
     inode: str | None
-    """Of the directory that last held photos here. An empty mount point has another."""
+    """The device and inode when it last held photos. An unmounted drive's folder has others."""
     offline: bool
     in_cloud: int
     """How many of its photos are only placeholders for files in the cloud."""
@@ -51,18 +52,20 @@ class Folders:
             for id_, path, exclude, inode, offline, in_cloud, left_out in rows
         ]
 
-    def find(self, path: Path) -> Folder:
+    def find(self, which: Path | int) -> Folder:
+        """Return the followed folder with this path or id."""
+        wanted = [which] if isinstance(which, int) else [os.path.realpath(which), true_path(which)]
         for folder in self.all():
-            if folder.path in (os.path.realpath(path), true_path(path)):
+            if folder.id in wanted or folder.path in wanted:
                 return folder
-        raise NotFoundError(f"{path} is not one of the library's folders.")
+        name = "That" if isinstance(which, int) else which
+        raise NotFoundError(f"{name} is not one of the library's folders.")
 
-    def add(self, path: Path) -> None:
-        """Follow a folder. One that is followed already may be offline just now."""
-        real = true_path(path)
-        if any(folder.path == real for folder in self.all()):
-            return
-        if not os.path.isdir(real):
+    def add(self, path: Path) -> Folder:
+        """Follow a folder, and return it. One that is followed already may be offline just now."""
+        with suppress(NotFoundError):
+            return self.find(path)
+        if not os.path.isdir(real := true_path(path)):
             raise TagfillError(f"{path} is not a folder.")
         if is_within(real, true_path(self._catalogue.path.parent)):
             raise TagfillError(
@@ -74,37 +77,24 @@ class Folders:
                 "INSERT OR IGNORE INTO folders (path) VALUES (?)", os.fsencode(real)
             )
             self._outdate_inside(real)
+            return self.find(path)
 
     def set_exclude(self, folder_id: int, patterns: Sequence[str]) -> None:
-        with self._catalogue.transaction():
-            self._catalogue.execute(
-                "UPDATE folders SET exclude = ? WHERE id = ?", json.dumps(patterns), folder_id
-            )
+        self._catalogue.update("folders", folder_id, exclude=json.dumps(patterns))
 
     def record_scan(self, folder: Folder) -> None:
-        with self._catalogue.transaction():
-            self._catalogue.execute(
-                "UPDATE folders SET inode = ?, offline = ?, in_cloud = ?, left_out = ?"
-                " WHERE id = ?",
-                *(
-                    folder.inode,
-                    folder.offline,
-                    folder.in_cloud,
-                    json.dumps(folder.left_out),
-                    folder.id,
-                ),
-            )
+        found = {"inode": folder.inode, "offline": folder.offline, "in_cloud": folder.in_cloud}
+        self._catalogue.update("folders", folder.id, **found, left_out=json.dumps(folder.left_out))
 
-    def delete(self, folder_id: int) -> Folder:
-        for folder in self.all():
-            if folder.id == folder_id:
-                self._catalogue.execute("DELETE FROM folders WHERE id = ?", folder_id)
-                self._outdate_inside(folder.path)
-                return folder
-        raise NotFoundError("There is no such folder.")
+    def delete(self, folder: Folder) -> None:
+        self._catalogue.execute("DELETE FROM folders WHERE id = ?", folder.id)
+        self._outdate_inside(folder.path)
 
     def _outdate_inside(self, path: str) -> None:
-        """A photo is found by folder names from its outermost followed folder down."""
+        """Have the photos in a folder indexed for search again, if it holds followed folders.
+
+        Search knows a photo by the folder names below its outermost followed folder.
+        """
         others = [folder.path for folder in self.all() if folder.path != path]
         outermost = not any(is_within(path, other) for other in others)
         if outermost and any(is_within(other, path) for other in others):

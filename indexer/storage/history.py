@@ -7,6 +7,7 @@ user tags before and after. Undoing reverts those rows, last first, and is itsel
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -42,11 +43,11 @@ class _Change(NamedTuple):
     after: _Row | None
 
 
+@dataclass
 class History:
-    def __init__(self, catalogue: Catalogue, tags: TagStore, photos: Photos) -> None:
-        self._catalogue = catalogue
-        self._tags = tags
-        self._photos = photos
+    _catalogue: Catalogue
+    _tags: TagStore
+    _photos: Photos
 
     @contextmanager
     def record(self, description: str, *, undone: bool = False) -> Iterator[int]:
@@ -98,8 +99,10 @@ class History:
         ]
         photos = run("SELECT photo_id, before, after FROM edit_photos WHERE edit_id = ?", edit_id)
         tags = {photo_id: (unpack(before), unpack(after)) for photo_id, before, after in photos}
-        of_tags = [(before, after) for table, before, after in changes if table == "tags" and after]
-        changed = {after["id"] for _, after in of_tags}
+        tag_changes = [
+            (before, after) for table, before, after in changes if table == "tags" and after
+        ]
+        changed = {after["id"] for _, after in tag_changes}
         tree = self._tags.tree()
         merged = {old: new for old, new in tree.aliases.items() if old not in changed}
 
@@ -114,7 +117,7 @@ class History:
             " AND NOT EXISTS (SELECT 1 FROM decisions WHERE photo_id = ?1 AND tag_id = ?2)",
             [(each, tag_id) for each in tags for tag_id in given[each] - had[each]],
         )
-        for before, after in of_tags:
+        for before, after in tag_changes:
             self._revert_tag(before, after)
         affected = set(tags)
         if changed:
@@ -122,12 +125,12 @@ class History:
             self._tags.changed()
             if not self._tags.tree().is_whole:
                 raise TagfillError(_CONFLICT)
-            affected |= self._photos.under(changed) | self._part_keywords(of_tags)
-        self._give_back({each: set(old) - set(new) for each, (old, new) in tags.items()})
+            affected |= self._photos.under(changed) | self._unmerge_keywords(tag_changes)
+        self._restore_lost_tags({each: set(old) - set(new) for each, (old, new) in tags.items()})
         self._photos.touch(affected)
 
     def _revert_row(self, change: _Change, merged: Mapping[int, int]) -> None:
-        """Revert a row of a photo's, unless something else has taken its place since."""
+        """Revert a change to a decision, keyword or face mark, unless it has changed again."""
         table, before, after = change
         for row in filter(None, (before, after)):
             row["tag_id"] = merged.get(row["tag_id"], row["tag_id"])
@@ -164,12 +167,12 @@ class History:
         if into:
             self._tags.move_rows(tag_id, self._tags.current_id(into))
 
-    def _part_keywords(self, of_tags: Iterable[tuple[_Row | None, _Row]]) -> set[int]:
-        """Give tags that are merged no longer the keywords read meanwhile; return their photos."""
+    def _unmerge_keywords(self, tag_changes: Iterable[tuple[_Row | None, _Row]]) -> set[int]:
+        """Give unmerged tags the keywords read while they were merged, and return those photos."""
         tree = self._tags.tree()
         return {
             photo_id
-            for before, after in of_tags
+            for before, after in tag_changes
             if before and after["alias_of"] and not before["alias_of"]
             for photo_id in self._catalogue.column(
                 "UPDATE OR IGNORE keywords SET tag_id = ? WHERE tag_id = ? AND written = ?"
@@ -187,7 +190,7 @@ class History:
             tag["id"],
         )
 
-    def _give_back(self, lost: Mapping[int, set[int]]) -> None:
+    def _restore_lost_tags(self, lost: Mapping[int, set[int]]) -> None:
         """Add as decisions the tags that an edit took from photos, if no keyword returns them."""
         tree, rows = self._tags.tree(), []
         for photo_id, claims in self._photos.claims([each for each in lost if lost[each]]).items():
@@ -205,7 +208,7 @@ class History:
             self._catalogue.execute(f"DELETE FROM {table} WHERE {key} = ?", edit_id)
 
     def _create_triggers(self) -> None:
-        """Each connection has its own, made from the tables' present columns."""
+        """Create this connection's triggers that log changes, from the tables' present columns."""
         for table in _TABLES:
             columns = self._catalogue.column("SELECT name FROM pragma_table_info(?)", table)
             old, new = (

@@ -11,6 +11,8 @@ While one is present, a further file is a new copy of it, and not a deleted copy
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from enum import Enum
+from itertools import product
 from typing import Any
 
 from indexer.storage.catalogue import Catalogue
@@ -19,16 +21,29 @@ from indexer.storage.files import Files, PhotoFiles
 Match = tuple[PhotoFiles, int | None]
 """Files, and the id of the photo that they are, or None for a new photo."""
 
-_Loss = tuple[str, bool]
-"""A photo's state, and whether it got it in this run."""
-_JUST_GONE = "gone", True
-_JUST_LOST = _JUST_GONE, ("offline", True)
-_LOSSES = *_JUST_LOST, ("gone", False), ("offline", False)
-"""The likeliest to have moved comes first. An offline photo may still have its file."""
+
+class _Absence(Enum):
+    """How a photo lost its file: its state, and whether it got that state in this run.
+
+    The likeliest to have moved comes first. An offline photo may still have its file.
+    """
+
+    JUST_GONE = "gone", True
+    JUST_OFFLINE = "offline", True
+    LONG_GONE = "gone", False
+    LONG_OFFLINE = "offline", False
+
+
+_RECENT = _Absence.JUST_GONE, _Absence.JUST_OFFLINE
+
+
+def times_differ(taken: str | None, other: str | None) -> bool:
+    """Return whether two capture times show that their pictures are of different photos."""
+    return None not in (taken, other) and taken != other
 
 
 class PhotoIdentifier:
-    """Serves one run. Give it the files at known paths before those at new ones."""
+    """Matches one run's files with photos. Give it those at known paths before those at new."""
 
     def __init__(self, catalogue: Catalogue, files: Files, since: int) -> None:
         """`since` is the library's revision before this run's scan."""
@@ -80,7 +95,7 @@ class PhotoIdentifier:
             if photo_id not in self._matched and (own or self._column("state", photo_id) == "gone"):
                 return photo_id
         copies = self._move_candidates(entry)
-        if copies.one_is_present or copies.best(os.fsencode(paths[0]), self._matched, *_JUST_LOST):
+        if copies.one_is_present or copies.best(os.fsencode(paths[0]), self._matched, _RECENT):
             return None
         # Some editors save by deleting the file and writing it again, and a scan may fall between.
         deleted = self._catalogue.column(
@@ -94,46 +109,51 @@ class PhotoIdentifier:
         """Return a photo with this picture and no file; among copies, one whose path ends alike."""
         path = os.fsencode(entry.main.found.path)
         copies = self._move_candidates(entry)
-        return copies.best(path, self._matched, *_JUST_LOST if copies.one_is_present else _LOSSES)
+        return copies.best(path, self._matched, _RECENT if copies.one_is_present else _Absence)
 
     def _move_candidates(self, entry: PhotoFiles) -> "_MoveCandidates":
-        if (picture := entry.fingerprint) not in self._candidates:
-            rows = self._catalogue.execute(
-                "SELECT id, path, state, taught > ? FROM photos WHERE fingerprint = ?"
-                " ORDER BY taught",
-                *(self._since, picture),
-            )
-            self._candidates[picture] = _MoveCandidates(
-                (photo_id, path, _JUST_GONE if photo_id in self._displaced else (state, bool(new)))
-                for photo_id, path, state, new in rows
-            )
-        return self._candidates[picture]
+        if (picture := entry.fingerprint) in self._candidates:
+            return self._candidates[picture]
+        candidates = _MoveCandidates()
+        for photo_id, path, state, is_recent in self._catalogue.execute(
+            "SELECT id, path, state, taught > ? FROM photos WHERE fingerprint = ? ORDER BY taught",
+            *(self._since, picture),
+        ):
+            self._candidates[picture] = candidates  # A new picture, which has none, is not kept.
+            if photo_id in self._displaced:
+                candidates.add(photo_id, path, _Absence.JUST_GONE)
+            elif state == "present":
+                candidates.one_is_present = True
+            else:
+                candidates.add(photo_id, path, _Absence((state, bool(is_recent))))
+        return candidates
 
     def _edited(self, entry: PhotoFiles, earlier: int) -> int | None:
-        times = {entry.main.facts.details.taken, self._column("taken", earlier)} - {None}
-        return earlier if earlier not in self._matched and len(times) < 2 else None
+        """Return the photo that stood at the entry's path, if this is an edit of it."""
+        is_another = times_differ(entry.main.facts.details.taken, self._column("taken", earlier))
+        return None if earlier in self._matched or is_another else earlier
 
 
 class _MoveCandidates:
-    """The photos with one picture by how they lost their files and how their paths end."""
+    """The photos with one picture that have lost their files, by absence and by path."""
 
-    def __init__(self, rows: Iterable[tuple[int, bytes, _Loss]]) -> None:
+    def __init__(self) -> None:
         self._by_clue: dict[tuple, list[int]] = defaultdict(list)
         self.one_is_present = False
-        for photo_id, path, loss in rows:
-            self.one_is_present |= loss[0] == "present"
-            for clue in _clues(path) if loss in _LOSSES else ():
-                self._by_clue[loss, clue].append(photo_id)
+        """Whether a further photo with this picture still has its file."""
 
-    def best(self, path: bytes, taken: set[int], *losses: _Loss) -> int | None:
-        """Return the likeliest that is not taken, trying the losses in order."""
-        for loss in losses:
-            for clue in _clues(path):
-                ids = self._by_clue.get((loss, clue), [])
-                while ids and ids[-1] in taken:
-                    ids.pop()
-                if ids:
-                    return ids[-1]
+    def add(self, photo_id: int, path: bytes, absence: _Absence) -> None:
+        for clue in _clues(path):
+            self._by_clue[absence, clue].append(photo_id)
+
+    def best(self, path: bytes, matched: set[int], absences: Iterable[_Absence]) -> int | None:
+        """Return the unmatched photo that most likely moved to `path`, trying absences in order."""
+        for key in product(absences, _clues(path)) if self._by_clue else ():
+            ids = self._by_clue.get(key, [])
+            while ids and ids[-1] in matched:
+                ids.pop()
+            if ids:
+                return ids[-1]
         return None
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from indexer.photos.facts import Details
@@ -17,25 +18,18 @@ _OWN = ""
 """The source under which a file's own details are kept while imported ones may outrank them."""
 
 
+@dataclass
 class Imports:
-    def __init__(
-        self,
-        catalogue: Catalogue,
-        tags: TagStore,
-        keywords: Keywords,
-        photos: Photos,
-        face_marks: FaceMarks,
-    ) -> None:
-        self._tags = tags
-        self._catalogue = catalogue
-        self._keywords = keywords
-        self._photos = photos
-        self._face_marks = face_marks
+    _catalogue: Catalogue
+    _tags: TagStore
+    _keywords: Keywords
+    _photos: Photos
+    _face_marks: FaceMarks
 
     def store(
         self, source: str, photos: Mapping[int, Sequence[SourceRecord]], *, deletes: bool = False
     ) -> None:
-        """Replace what the source last said of these photos, by id, with their records.
+        """Replace what the source last said of these photos, by id, with these records.
 
         With `deletes`, a keyword that the source has lost stops counting in the files too.
         """
@@ -74,7 +68,7 @@ class Imports:
     def set_own_details(self, photo_id: int, details: Details) -> None:
         """Store what the photo's files say, below any imported details."""
         stored = self._stored(photo_id)
-        self._show(photo_id, stored | {_OWN: vars(details)}, keep=bool(stored))
+        self._write_details(photo_id, stored | {_OWN: vars(details)}, keep=bool(stored))
 
     def store_details(self, photo_id: int, source: str, details: dict[str, Any]) -> bool:
         """Replace the details that a source gives a photo, and return whether they differ."""
@@ -83,7 +77,7 @@ class Imports:
             return False
         if _OWN not in stored:
             stored[_OWN] = next((vars(each.details) for each in self._photos.many([photo_id])), {})
-        self._show(photo_id, stored | {source: details}, keep=True)
+        self._write_details(photo_id, stored | {source: details}, keep=True)
         return True
 
     def _stored(self, photo_id: int) -> dict[str, dict[str, Any]]:
@@ -92,14 +86,14 @@ class Imports:
         )
         return {source: json.loads(details) for source, details in rows}
 
-    def _show(self, photo_id: int, by_source: dict[str, dict[str, Any]], *, keep: bool) -> None:
+    def _write_details(
+        self, photo_id: int, by_source: dict[str, dict[str, Any]], *, keep: bool
+    ) -> None:
+        """Merge the sources' details into the photo's row. With `keep`, also store each apart."""
         merged = {
             name: value for _, each in sorted(by_source.items()) for name, value in each.items()
         }
-        self._catalogue.execute(
-            f"UPDATE photos SET {' = ?, '.join(DETAILS)} = ? WHERE id = ?",
-            *(*map(merged.get, DETAILS), photo_id),
-        )
+        self._catalogue.update("photos", photo_id, **{name: merged.get(name) for name in DETAILS})
         if keep:
             self._catalogue.execute_many(
                 "REPLACE INTO imported_details VALUES (?, ?, ?)",
@@ -108,6 +102,7 @@ class Imports:
 
 
 def _keywords(records: Sequence[SourceRecord]) -> list[TagPath]:
+    """Return the records' keywords, and the names of people that are not among them."""
     paths = [path for each in records for path in each.keywords]
     names = [name for each in records for name in each.people]
     leaves = {name_key(path[-1]) for path in paths} if names else ()

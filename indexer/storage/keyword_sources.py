@@ -10,9 +10,16 @@ from indexer.photos.sidecar_names import WRITABLE_ROLES
 from indexer.photos.tagnames import TagPath
 from indexer.storage.files import Reading
 
+IMPORTED = "source LIKE '%:%'"
+"""`is_imported` as an SQL condition on `keywords`."""
 UNLISTED = " (unlisted)"
 _PREFIXES = {"RAW": "raw ", "VIDEO": "video "}
 """By format. They keep apart the sources of the files that make up one photo."""
+
+
+def is_imported(source: str) -> bool:
+    """Return whether the source is none of the photo's own files."""
+    return ":" in source
 
 
 def is_sidecar(source: str) -> bool:
@@ -39,8 +46,8 @@ def sources_of(*readings: Reading) -> dict[str, list[TagPath]]:
 
 def may_exist(source: str, readings: Sequence[Reading]) -> bool:
     """Return whether a source that the readings lack may still exist: it is imported or unread."""
-    prefix = _prefix_in(source)
-    return ":" in source or any(r.facts.sidecar_unread and _prefix(r) == prefix for r in readings)
+    unread = {_prefix(reading) for reading in readings if reading.facts.sidecar_unread}
+    return is_imported(source) or _prefix_in(source) in unread
 
 
 def _prefix(reading: Reading) -> str:

@@ -5,6 +5,7 @@ other files turn stale: they are remembered, and no longer count. A keyword keep
 meant when it was first read, whatever the tags have been renamed to since.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,16 +17,20 @@ from indexer.photos.tagnames import TagPath, path_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.files import Reading
 from indexer.storage.history import History
-from indexer.storage.keyword_sources import UNLISTED, is_sidecar, may_exist, sources_of
+from indexer.storage.keyword_sources import (
+    IMPORTED,
+    UNLISTED,
+    is_imported,
+    is_sidecar,
+    may_exist,
+    sources_of,
+)
 from indexer.storage.photos import Photos
 from indexer.storage.tag_store import TagStore
 from indexer.wording import counted
 
-IMPORTED = "source LIKE '%:%'"
-"""An SQL condition on `keywords`: the row came from none of the photo's own files."""
-
-Change = Literal["edited", "exported", "new"]
-"""Why files differ from their last reading. Only in `edited` files is a loss a deletion."""
+ChangeCause = Literal["edited", "exported", "new"]
+"""Why files differ from their last reading. A lost keyword is a deletion only if `edited`."""
 
 _Spellings = dict[str, int]
 """A source's keywords: the `path_key` of each as it is written there, and the id of its tag."""
@@ -47,19 +52,17 @@ class _Stored:
         return dict(others) | dict(self.rows.get(source, ()))
 
 
+@dataclass
 class Keywords:
-    """Call inside a transaction, and touch the photos that changed."""
+    """The `keywords` table. Call inside a transaction, then `Photos.touch` those that changed."""
 
-    def __init__(
-        self, catalogue: Catalogue, tags: TagStore, photos: Photos, history: History
-    ) -> None:
-        self._catalogue = catalogue
-        self._tags = tags
-        self._photos = photos
-        self._history = history
+    _catalogue: Catalogue
+    _tags: TagStore
+    _photos: Photos
+    _history: History
 
     def store_read(
-        self, photos: Mapping[int, Sequence[Reading]], change: Change = "edited"
+        self, photos: Mapping[int, Sequence[Reading]], change: ChangeCause = "edited"
     ) -> list[int]:
         """Store what the photos' files say now, and return the ids of those that changed."""
         said = {photo_id: sources_of(*readings) for photo_id, readings in photos.items()}
@@ -77,6 +80,8 @@ class Keywords:
             if self._replace(photo_id, before, now | {source: {} for source in absent}):
                 changed.append(photo_id)
             for source, tag_ids in lost.items():
+                if is_sidecar(source) and self._was_overwritten(photo_id, before, source, tag_ids):
+                    continue
                 self._spread_deletion(photo_id, source, tag_ids, _gained(before, now))
                 withdrawn += ((photo_id, tag_id) for tag_id in tag_ids if is_sidecar(source))
         self._withdraw(withdrawn)
@@ -159,7 +164,7 @@ class Keywords:
         return resolved
 
     def _lost(self, before: _Stored, now: Mapping[str, _Spellings]) -> dict[str, set[int]]:
-        """Return the tags that each source has lost, bar those that moved or gained a child."""
+        """Return the tags that each source has lost, except those that moved or gained a child."""
         lost = {}
         for source, spellings in now.items():
             if missing := before.tag_ids(source).difference(spellings.values()):
@@ -169,6 +174,17 @@ class Keywords:
                 if missing := missing.difference(*(tree[each].lineage for each in staying)):
                     lost[source] = missing
         return lost
+
+    def _was_overwritten(self, photo_id: int, before: _Stored, source: str, lost: set[int]) -> bool:
+        """Return whether a sidecar has lost all of several tags that only exports had put in it.
+
+        That is what darktable or Lightroom does when it saves over a sidecar that it has not read.
+        """
+        by_file = (each for each in before.rows if not (is_sidecar(each) or is_imported(each)))
+        given = before.tag_ids(source).intersection(self.confirmed(photo_id))
+        given.difference_update(*map(before.tag_ids, by_file))
+        imported = map(before.tag_ids, filter(is_imported, before.rows))
+        return len(given) > 1 and given <= lost <= given.union(*imported)
 
     def _replace(self, photo_id: int, before: _Stored, now: Mapping[str, _Spellings]) -> bool:
         changed = [each for each in now if set(now[each].items()) != before.rows.get(each, set())]
@@ -203,14 +219,14 @@ class Keywords:
     def _withdraw(self, deleted: Sequence[tuple[int, int]]) -> None:
         """Take tags that were deleted from sidecars off the photos, whoever gave them.
 
-        This can be undone, since a program that overwrites a sidecar unread looks the same.
+        This can be undone, since a program that overwrites a sidecar unread may look the same.
         """
         claims = self._photos.claims([photo_id for photo_id, _ in deleted]) if deleted else {}
         if pairs := [pair for pair in deleted if pair[1] in claims[pair[0]].claimed]:
             photo_ids = {photo_id for photo_id, _ in pairs}
-            with self._history.record(
-                f"Removed tags deleted from the sidecars of {counted(len(photo_ids), 'photo')}"
-            ):
+            done = f"Removed tags deleted from the sidecars of {counted(len(photo_ids), 'photo')}."
+            logging.getLogger(__name__).warning("%s The Library page can undo that.", done)
+            with self._history.record(done):
                 write, where = self._catalogue.execute_many, "WHERE photo_id = ? AND tag_id = ?"
                 write(f"UPDATE keywords SET stale = 1 {where}", pairs)
                 write(f"DELETE FROM decisions {where} AND verdict = 'user'", pairs)
@@ -223,6 +239,7 @@ def _without_copies(sources: Mapping[str, Sequence[TagPath]]) -> list[TagPath]:
 
 
 def _gained(before: _Stored, now: Mapping[str, _Spellings]) -> set[int]:
+    """Return the ids of the tags that are new to any of the sources."""
     return set().union(*(set(now[source].values()) - before.tag_ids(source) for source in now))
 
 

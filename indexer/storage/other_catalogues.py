@@ -16,8 +16,10 @@ from indexer.storage.settings import Settings
 
 @dataclass(frozen=True)
 class LastReading:
+    """What came of the latest reading of a catalogue."""
+
     stamp: str = ""
-    """The catalogue's, as it was read. Empty if it is due to be read again."""
+    """Its `catalogue_stamp` then, or empty if it is due to be read again."""
     source: str = ""
     """The name under which its keywords are stored."""
     photos: int = 0
@@ -32,15 +34,15 @@ class OtherCatalogue:
     path: str
     program: str
     followed: bool
-    """Apple Photos' always is, since only it knows its originals' names. Others are offered."""
+    """Whether indexing reads it. Apple Photos' is always read, for its originals' names."""
     reading: LastReading
 
 
+@dataclass
 class OtherCatalogues:
-    def __init__(self, catalogue: Catalogue, settings: Settings, imports: Imports) -> None:
-        self._catalogue = catalogue
-        self._settings = settings
-        self._imports = imports
+    _catalogue: Catalogue
+    _settings: Settings
+    _imports: Imports
 
     def all(self) -> list[OtherCatalogue]:
         chosen, found = self._settings.catalogues, []
@@ -69,7 +71,7 @@ class OtherCatalogues:
         return any(catalogue_stamp(path) != stamp and is_settled(path) for path, stamp in followed)
 
     def set_found(self, paths: Collection[str]) -> None:
-        """List these and the followed ones, and no others."""
+        """Make the list hold the catalogues that a scan found, and those that are followed."""
         wanted = {*paths, *self._settings.catalogues}
         listed = {each.path for each in self.all()}
         if wanted != listed:
@@ -95,13 +97,11 @@ class OtherCatalogues:
             self.record(other.id, LastReading(), unmatched=[])
 
     def record(self, id_: int, reading: LastReading, **lists: Collection[str]) -> None:
-        """Store a reading, and any of the `listed` columns that are given."""
-        values = {"reading": vars(reading)} | {name: sorted(each) for name, each in lists.items()}
-        with self._catalogue.transaction():
-            self._catalogue.execute(
-                f"UPDATE other_catalogues SET {' = ?, '.join(values)} = ? WHERE id = ?",
-                *(*map(json.dumps, values.values()), id_),
-            )
+        """Store a reading, and the `unmatched` and `withheld` lists if they are given."""
+        columns = {name: json.dumps(sorted(each)) for name, each in lists.items()}
+        self._catalogue.update(
+            "other_catalogues", id_, reading=json.dumps(vars(reading)), **columns
+        )
 
     def listed(self, id_: int, column: str) -> set[str]:
         """Return the folded file names that were `unmatched`, or the paths that are `withheld`."""

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ class StoredPhoto:
     rejected: tuple[int, ...]
     """A rejection also covers the tag's descendants, which are not listed."""
     machine: dict[int, float]
-    """Stored candidates, best first and whatever the cut, on which the owner has not ruled."""
+    """The confidence of each suggested tag that the owner has not ruled on, best first."""
 
 
 class Labels(NamedTuple):
@@ -62,7 +62,7 @@ class Labels(NamedTuple):
 
 
 class Claims(NamedTuple):
-    """The ids of the tags that one photo's keywords and decisions give it, and refuse it."""
+    """The ids of the tags that a photo's keywords and decisions give it, and of those rejected."""
 
     claimed: set[int]
     rejected: set[int]
@@ -102,7 +102,7 @@ class Photos:
         found = {row[0]: _photo(row, tree) for row in rows}
         return [found[each] for each in ids if each in found]
 
-    def each(self, ids: np.ndarray) -> Iterator[StoredPhoto]:
+    def each(self, ids: Sequence[int] | np.ndarray) -> Iterator[StoredPhoto]:
         """Yield what `many` returns, reading a batch at a time."""
         for start in range(0, len(ids), 1000):
             yield from self.many(ids[start : start + 1000])
@@ -132,7 +132,7 @@ class Photos:
         return self._ids("revision", revision)
 
     def inputs_changed_since(self, revision: int) -> np.ndarray:
-        """Return those of `changed_since` in which more than the machine tags changed."""
+        """Return the ids of the photos whose files, details or user tags changed after it."""
         return self._ids("taught", revision)
 
     taught_since = inputs_changed_since

@@ -1,18 +1,18 @@
 """Storing what was read from files as the library's photos."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from indexer.photos.errors import END_MISSING
 from indexer.photos.facts import Details
-from indexer.storage.catalogue import Catalogue
-from indexer.storage.face_marks import FaceMarks
-from indexer.storage.files import Files, PhotoFiles
-from indexer.storage.folders import Folders, is_within
+from indexer.storage.files import PhotoFiles
+from indexer.storage.folders import is_within
 from indexer.storage.identity import Match, PhotoIdentifier
-from indexer.storage.imports import Imports
-from indexer.storage.keywords import Keywords
-from indexer.storage.photos import Photos
+
+if TYPE_CHECKING:
+    from indexer.storage.storage import Storage
 
 _INHERITED = {
     "decisions": "tag_id, verdict",
@@ -27,25 +27,16 @@ class PhotoRecorder:
     """Stores one run's readings. Give it the files at known paths before those at new ones."""
 
     def __init__(
-        self,
-        catalogue: Catalogue,
-        keywords: Keywords,
-        imports: Imports,
-        photos: Photos,
-        files: Files,
-        face_marks: FaceMarks,
-        followed_only: bool,
-        since: int,
+        self, storage: "Storage", *, followed_only: bool = False, since: int | None = None
     ) -> None:
-        """With `followed_only`, files are left out whose folder is removed in the meantime."""
+        """With `followed_only`, files are left out whose folder is removed in the meantime.
+
+        `since` is the revision before the scan, if one has just marked photos as gone.
+        """
+        self._storage, self._catalogue = storage, storage.catalogue
         self._followed_only = followed_only
-        self._catalogue = catalogue
-        self._keywords = keywords
-        self._imports = imports
-        self._photos = photos
-        self._files = files
-        self._face_marks = face_marks
-        self._identifier = PhotoIdentifier(catalogue, files, since)
+        since = storage.revision() if since is None else since
+        self._identifier = PhotoIdentifier(storage.catalogue, storage.files, since)
         # By fingerprint, so that thousands of identical copies cost no more each than one does.
         self._first_copies: dict[int, int] = {}
 
@@ -57,44 +48,60 @@ class PhotoRecorder:
         """Store the files whose path held another picture before."""
         with self._catalogue.transaction():
             matches, without_files = self._identifier.match_the_rest()
-            self._retire(without_files)
+            self._storage.files.set_state(without_files, "gone")
             self._write_all(matches)
 
     def _write_all(self, matches: Sequence[Match]) -> None:
         """Store each entry as the photo that it was matched with, or as a new one."""
         known: dict[int, PhotoFiles] = {}
         new: dict[int, PhotoFiles] = {}
-        folders = Folders(self._catalogue).all()
+        folders = self._storage.folders.all()
         for entry, photo_id in matches:
             followed = any(is_within(entry.main.found.path, folder.path) for folder in folders)
-            if followed or not self._followed_only:
-                (known if photo_id else new)[photo_id or self._create(entry)] = entry
+            if self._followed_only and not followed:
+                continue
+            if photo_id and not self._was_being_copied(entry, photo_id):
+                known[photo_id] = entry
+            else:
+                new[self._start(entry, photo_id)] = entry
         for photo_id, entry in (known | new).items():
             self._write(entry, photo_id)
-        self._keywords.store_read({each: entry.readings for each, entry in known.items()})
-        self._keywords.store_read({each: entry.readings for each, entry in new.items()}, "new")
-        self._photos.touch([*known, *new])
+        self._storage.keywords.store_read({each: entry.readings for each, entry in known.items()})
+        self._storage.keywords.store_read(
+            {each: entry.readings for each, entry in new.items()}, "new"
+        )
+        self._storage.photos.touch([*known, *new])
 
     def _write(self, entry: PhotoFiles, photo_id: int) -> None:
         main, raw, clip = (each and os.fsencode(each.found.path) for each in entry)
-        self._catalogue.execute(
-            "UPDATE photos SET (state, fingerprint, path, raw_path, clip_path)"
-            " = ('present', ?, ?, ?, ?) WHERE id = ?",
-            *(entry.fingerprint, main, raw, clip, photo_id),
+        paths = {"path": main, "raw_path": raw, "clip_path": clip}
+        self._catalogue.update(
+            "photos", photo_id, state="present", fingerprint=entry.fingerprint, **paths
         )
-        self._imports.set_own_details(photo_id, _details(entry))
+        self._storage.imports.set_own_details(photo_id, _details(entry))
         regions = [region for reading in entry.readings for region in reading.facts.faces]
-        self._face_marks.set_regions(photo_id, regions)
+        self._storage.face_marks.set_regions(photo_id, regions)
         for half in entry.readings[1:]:
             self._absorb(half.found.path, photo_id)
         self._catalogue.execute(
             "DELETE FROM files WHERE photo_id = ? AND path != ?", photo_id, main
         )
         for reading in entry.readings:
-            self._files.record(*reading, photo_id)
+            self._storage.files.record(*reading, photo_id)
 
-    def _create(self, entry: PhotoFiles) -> int:
-        """A copy starts with what is known of its originals, as they may be deleted next."""
+    def _was_being_copied(self, entry: PhotoFiles, photo_id: int) -> bool:
+        """Return whether the photo was last read from the first part of a file that has grown."""
+        sql = (
+            "SELECT 1 FROM photos JOIN files USING (path)"
+            " WHERE id = ? AND fingerprint != ? AND instr(problem, ?)"
+        )
+        return bool(self._catalogue.value(sql, photo_id, entry.fingerprint, END_MISSING))
+
+    def _start(self, entry: PhotoFiles, photo_id: int | None) -> int:
+        """Return the id of a photo that is made if need be, and has its originals' decisions.
+
+        The originals are the photos with the same picture, which the owner may delete next.
+        """
         picture = entry.fingerprint
         if picture in self._first_copies:
             originals = [self._first_copies[picture]]
@@ -102,7 +109,7 @@ class PhotoRecorder:
             originals = self._catalogue.column(
                 "SELECT id FROM photos WHERE fingerprint = ? ORDER BY taught DESC", picture
             )
-        photo_id: int = self._catalogue.value(
+        photo_id = photo_id or self._catalogue.value(
             "INSERT INTO photos (fingerprint, path, state) VALUES (?, ?, 'present') RETURNING id",
             *(picture, os.fsencode(entry.main.found.path)),
         )
@@ -113,11 +120,11 @@ class PhotoRecorder:
         return photo_id
 
     def _absorb(self, path: str, photo_id: int) -> None:
-        """A RAW file or clip that was a photo of its own brings its decisions into the pair."""
-        alone = self._files.photo_id(path)
-        if alone and alone != photo_id and self._photos.paths([alone])[alone] == path:
+        """If a RAW file or clip was a photo of its own, give its decisions to the pair."""
+        alone = self._storage.files.photo_id(path)
+        if alone and alone != photo_id and self._storage.photos.paths([alone])[alone] == path:
             self._inherit(alone, photo_id)
-            self._retire([alone])
+            self._storage.files.set_state([alone], "gone")
 
     def _inherit(self, from_id: int, to_id: int) -> None:
         for table, columns in _INHERITED.items():
@@ -126,12 +133,6 @@ class PhotoRecorder:
                 f" SELECT ?, {columns} FROM {table} WHERE photo_id = ?",
                 *(to_id, from_id),
             )
-
-    def _retire(self, photo_ids: Collection[int]) -> None:
-        self._catalogue.execute_many(
-            "UPDATE photos SET state = 'gone' WHERE id = ?", [(each,) for each in photo_ids]
-        )
-        self._photos.touch(photo_ids)
 
 
 def _details(entry: PhotoFiles) -> Details:

@@ -67,7 +67,7 @@ class Settings:
         return {name: json.loads(value) for name, value in rows}
 
     def fill(self, settings: Mapping[str, Any]) -> None:
-        """Take another library's settings where this one has none, bar files that are not here."""
+        """Take another library's settings where this one has none, except missing files."""
         for name in settings.keys() - self.chosen().keys():
             setting, value = vars(Settings).get(name), settings[name]
             if not isinstance(setting, _Setting):

@@ -1,4 +1,4 @@
-"""A library: one folder that holds the catalogue and everything derived from it."""
+"""`Storage`: a library's folder, which holds the catalogue and everything derived from it."""
 
 import logging
 from pathlib import Path
@@ -11,7 +11,6 @@ from indexer.features.groups import EMBEDDING, resolve
 from indexer.progress import Progress
 from indexer.storage import recovery
 from indexer.storage.catalogue import FILE_NAME, Catalogue
-from indexer.storage.census import Census
 from indexer.storage.edits import Edits
 from indexer.storage.face_marks import FaceMarks
 from indexer.storage.faces import FaceStore
@@ -36,7 +35,7 @@ if TYPE_CHECKING:
 
 
 class Storage:
-    """Safe to share between threads, and to open from several processes at once."""
+    """The stores of one library. Safe to share between threads and processes."""
 
     def __init__(self, root: Path, *, create: bool = True) -> None:
         self.root = root.absolute()
@@ -63,7 +62,6 @@ class Storage:
             self.catalogue, self.tags, self.keywords, self.photos, self.face_marks
         )
         self.other_catalogues = OtherCatalogues(self.catalogue, self.settings, self.imports)
-        self.census = Census(self.catalogue)
         self.suggestions = Suggestions(self.catalogue)
         self.edits = Edits(self.catalogue, self.tags, self.photos, self.history)
         self.vocabulary = VocabularyEditor(
@@ -81,25 +79,25 @@ class Storage:
         self.catalogue.close()
 
     def revision(self) -> int:
-        """Rises with every change that alters what a search should find, bar the cut."""
+        """Return a number that rises with every change to what a search finds, except the cut."""
         return self.catalogue.counter("revision")
 
     def identity(self) -> int:
-        """A random number that tells this catalogue's derived files from another's."""
+        """Return a random number that tells this catalogue's derived files from another's."""
         return self.catalogue.counter("identity")
 
     def groups(self) -> tuple[str, ...]:
-        """The feature groups that this library's photos are described by."""
+        """Return the names of the feature groups that the library uses."""
         return resolve(self.settings.features)
 
     def undescribed(self) -> tuple[np.ndarray, np.ndarray]:
-        """The ids and fingerprints of the reachable photos that lack one of those groups."""
+        """Return the ids and fingerprints of the online photos that lack a feature group."""
         ids, fingerprints = self.photos.fingerprints(offline=False)
         done = self.is_described(ids, fingerprints)
         return ids[~done], fingerprints[~done]
 
     def is_described(self, ids: np.ndarray, fingerprints: np.ndarray) -> np.ndarray:
-        """Return which of these photos have all those groups, computed from these pictures."""
+        """Return which of these photos have every feature group, computed from their pictures."""
         return np.all([self.features.has(group, ids, fingerprints) for group in self.groups()], 0)
 
     def wants_faces(self) -> bool:
@@ -110,7 +108,7 @@ class Storage:
         return bool(people) and self.photos.any_tagged(people)
 
     def model(self, progress: Progress | None = None, *, download: bool = True) -> "Model | None":
-        """The embedding model, or None if the library does without it or it may not be fetched."""
+        """Return the embedding model, or None if it is unused, or absent and `download` is off."""
         if EMBEDDING not in self.groups():
             return None
         from indexer.features.embedding.model import cached, is_full_size, prepare
@@ -123,31 +121,18 @@ class Storage:
         return prepare(source, fast=fast, progress=progress)
 
     def recorder(self, *, followed_only: bool = False, since: int | None = None) -> PhotoRecorder:
-        """`since` is the revision before the scan, if one has just marked photos as gone."""
-        return PhotoRecorder(
-            self.catalogue,
-            self.keywords,
-            self.imports,
-            self.photos,
-            self.files,
-            self.face_marks,
-            followed_only,
-            self.revision() if since is None else since,
-        )
+        return PhotoRecorder(self, followed_only=followed_only, since=since)
 
-    def remove_folder(self, folder_id: int) -> int:
+    def remove_folder(self, which: Path | int) -> int:
         """Stop following a folder, and return how many photos left the library with it.
 
         Their decisions are kept, and come back if the photos do.
         """
         with self.catalogue.transaction():
-            removed = self.folders.delete(folder_id).path
+            self.folders.delete(removed := self.folders.find(which))
             kept = [folder.path for folder in self.folders.all()]
-            gone = self.files.forget(
-                path
-                for path in self.files.stamps()
-                if is_within(path, removed) and not any(is_within(path, each) for each in kept)
-            )
+            inside = (path for path in self.files.stamps() if is_within(path, removed.path))
+            gone = self.files.forget(p for p in inside if not any(is_within(p, k) for k in kept))
         self.delete_unused_thumbnails()
         return len(gone)
 

@@ -12,7 +12,7 @@ Candidates = tuple[np.ndarray, np.ndarray]
 
 
 class Suggestions:
-    """True once completion has stored anything."""
+    """The `suggestions` table. It is true once completion has stored anything."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue

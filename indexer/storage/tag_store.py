@@ -49,8 +49,8 @@ class TagStore:
     ) -> dict[TagPath, int]:
         """Return each path's tag id, making the tags that are new.
 
-        An old name leads to its tag, unless the owner has just `typed` it: then it starts a new
-        one. Starter words pass `user_defined=False`, and do not bring a deleted tag back.
+        An old name leads to its tag, but starts a new one if the owner has just `typed` it.
+        Starter words pass `user_defined=False`, and do not bring a deleted tag back.
         """
         user_defined &= owners
         with self._catalogue.transaction():

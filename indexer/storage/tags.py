@@ -33,7 +33,7 @@ class Tag:
     chosen_spreading: bool | None
     """The owner's ruling on whether the tag spreads."""
     judged_spreading: bool | None
-    """Whether learning judged that it should, for the `reason` given."""
+    """Whether learning judged that it should spread, for the `reason` given."""
     reason: str | None
     chosen_kind: Kind | None
     """The owner's ruling on what kind of tag it is."""
@@ -143,7 +143,7 @@ class TagTree(Mapping[int, Tag]):
         return tag if tag and list(map(name_key, tag.path)) == list(map(name_key, path)) else None
 
     def once_called(self, path: TagPath) -> list[int]:
-        """Return the ids of the tags whose paths once ended so, unless a tag has that name now."""
+        """Return the ids of the tags whose old paths end with this one, if no tag has the name."""
         keys = list(map(name_key, path))
         return [
             id_ for old, id_ in self._old_by_name.get(keys[-1], ()) if old[-len(keys) :] == keys
@@ -169,6 +169,7 @@ class TagTree(Mapping[int, Tag]):
 
 
 def _descend(rows: list[tuple]) -> dict[int, Tag]:
+    """Return the tags that can be reached from the top, parents first."""
     below = defaultdict(list)
     for row in rows:
         parent, deleted = row[1], row[5]

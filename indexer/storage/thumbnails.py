@@ -18,10 +18,9 @@ class Thumbnails:
         """Return the thumbnail's file, made now if missing or cut. Raises `UnreadablePhoto`."""
         path = self._path(photo.fingerprint)
         if not (path.exists() and path.read_bytes().endswith(_END_OF_JPEG)):
-            from indexer.photos import decode, thumbnails
+            from indexer.photos.thumbnails import preview
 
-            image = decode.decode(photo.path, orientation=photo.details.orientation)
-            self.put(photo.fingerprint, thumbnails.encode(image))
+            self.put(photo.fingerprint, preview(photo.path, photo.details.orientation))
         return path
 
     def put(self, fingerprint: int, jpeg: bytes) -> None:

@@ -1,4 +1,4 @@
-"""The owner's decisions on the vocabulary: renaming, merging, deleting, and rulings on tags.
+"""Editing the vocabulary: renaming, merging, deleting, and choosing how tags spread.
 
 An old name stays in the catalogue as an alias, so files that still carry it keep leading to
 the same tag.
@@ -6,6 +6,7 @@ the same tag.
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from indexer.errors import TagfillError
 from indexer.photos.tagnames import TagPath, name_key
@@ -25,26 +26,26 @@ _SPREADING = {
 }
 
 
+@dataclass
 class VocabularyEditor:
-    """Each method is on disk when it returns, and returns the id that `History.undo` takes."""
+    """Edits of tags. Each method commits, and returns the id that `History.undo` takes."""
 
-    def __init__(
-        self, catalogue: Catalogue, tags: TagStore, photos: Photos, history: History, edits: Edits
-    ) -> None:
-        self._catalogue = catalogue
-        self._tags = tags
-        self._photos = photos
-        self._history = history
-        self._edits = edits
+    _catalogue: Catalogue
+    _tags: TagStore
+    _photos: Photos
+    _history: History
+    _edits: Edits
 
     def set_spreading(self, tag_ids: Iterable[int], spreads: bool | None) -> int:
-        """Overrule learning on whether the tags spread, or with None leave that to learning."""
-        return self._rule(tag_ids, "override", spreads, _SPREADING[spreads])
+        """Choose whether the tags spread. None leaves that to learning."""
+        return self._choose(tag_ids, "override", spreads, _SPREADING[spreads])
 
-    def set_kind(self, tag_ids: Iterable[int], kind: Kind | None) -> int:
-        """Overrule learning on what kind of tag these are, or with None leave that to learning."""
+    def set_kind(self, tag_ids: Iterable[int], kind: str | None) -> int:
+        """Choose the tags' kind. None leaves that to learning."""
+        if kind is not None and kind not in list(Kind):
+            raise TagfillError(f"The kind must be one of: {', '.join(Kind)}.")
         wording = f"Set the kind of {{}} to {kind}." if kind else "tagfill will judge what {} is."
-        return self._rule(tag_ids, "chosen_kind", kind, wording)
+        return self._choose(tag_ids, "chosen_kind", kind, wording)
 
     def delete(self, tag_ids: Iterable[int]) -> int:
         """Take the tags, and those under them, off every photo and out of the vocabulary."""
@@ -91,17 +92,19 @@ class VocabularyEditor:
 
     @contextmanager
     def _editing(self, description: str, tags: Iterable[Tag]) -> Iterator[int]:
-        """Record an edit of these tags' branches, after which each photo has the tags it had."""
+        """Record an edit of these tags' branches, after which each photo has the same tags."""
         with self._history.record(description) as edit_id:
             photo_ids = self._photos.under(tag.id for tag in tags)
             had = self._edits.unrejected(photo_ids)
             yield edit_id
             self._tags.changed()
             tree = self._tags.tree()
-            self._edits.keep({each: {tag for tag in had[each] if tag in tree} for each in had})
+            self._edits.adjust_rejections(
+                {each: {tag for tag in had[each] if tag in tree} for each in had}
+            )
             self._photos.touch(photo_ids)
 
-    def _rule(self, tag_ids: Iterable[int], column: str, value: object, wording: str) -> int:
+    def _choose(self, tag_ids: Iterable[int], column: str, value: object, wording: str) -> int:
         tags = list(map(self._tags.get, tag_ids))
         with self._editing(wording.format(_names(tags)), tags) as edit_id:
             self._catalogue.execute(

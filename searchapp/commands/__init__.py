@@ -1,1 +1,1 @@
-"""One module for each `tagfill` command. Heavy imports stay inside the functions."""
+"""The `tagfill` commands. Heavy imports stay inside the functions."""

@@ -1,4 +1,4 @@
-"""Progress and messages on standard error."""
+"""Printing results, messages and progress."""
 
 import sys
 import threading
@@ -16,8 +16,12 @@ _LOG_EVERY = 10
 
 
 def printable(text: str) -> str:
-    """File names and tags may hold escape sequences, or bytes that are not Unicode."""
+    """Return the text without the escape sequences or invalid Unicode that names may hold."""
     return "".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in text)
+
+
+def show(result: object) -> None:
+    click.echo(printable(str(result)))
 
 
 def note(message: str) -> None:
@@ -25,7 +29,7 @@ def note(message: str) -> None:
 
 
 def describe(stage: Stage) -> str:
-    """How far the stage is, its rate, and the time left."""
+    """Return how far the stage is, its rate, and the time left."""
     scale, unit = (1e6, "MB") if stage.unit == "bytes" else (1, stage.unit)
     if not stage.total:
         return f"{stage.done / scale:,.0f} {unit}" if stage.done else ""
@@ -37,7 +41,7 @@ def describe(stage: Stage) -> str:
 
 @contextmanager
 def show_progress(progress: Progress | None = None) -> Iterator[Progress]:
-    """A `Progress` that is drawn as a bar on a terminal, and logged as lines anywhere else."""
+    """Yield a `Progress` that is drawn as a bar on a terminal, and logged as lines elsewhere."""
     progress, finished = progress or Progress(), threading.Event()
     draw = _draw if sys.stderr.isatty() else _log
     thread = threading.Thread(target=draw, args=(progress, finished), daemon=True)

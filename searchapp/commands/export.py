@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from searchapp.commands.display import note, printable, show_progress
+from searchapp.commands.display import note, show, show_progress
 from searchapp.commands.options import library_at, library_option, min_confidence_option
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _write_xmp(library: "Library", **options: Any) -> None:
             note(f"{left} {outcome.paths[0]}: {outcome.reason}")
         elif outcome.status in ("created", "updated"):
             written += outcome.paths
-            click.echo(printable("\n".join(f"{outcome.status} {p}" for p in outcome.paths)))
+            show("\n".join(f"{outcome.status} {path}" for path in outcome.paths))
     counts = tally(outcomes)
     summary = ", ".join(f"{count:,} {status}" for status, count in counts.items())
     note(f"Dry run, nothing written: {summary}." if options["dry_run"] else f"{summary}.")

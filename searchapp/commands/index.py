@@ -9,7 +9,7 @@ import click
 from indexer.wording import counted
 from searchapp.commands.display import note, show_progress
 from searchapp.commands.options import indexing_options, library_at, library_option
-from searchapp.commands.status import offer
+from searchapp.commands.upkeep import offer
 
 
 @click.command()

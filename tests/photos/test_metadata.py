@@ -8,7 +8,7 @@ from PIL import Image
 from indexer.photos.decode import decode
 from indexer.photos.errors import MAX_KEYWORDS, MAX_METADATA_BYTES
 from indexer.photos.formats import raw
-from indexer.photos.formats.source import Source
+from indexer.photos.formats.source import ByteSource
 from testkit.samples import encoded, exif, facts_of, packet, save, tags_of, with_iptc
 
 
@@ -190,8 +190,8 @@ def test_raw_files_that_are_not_tiff_give_up_their_exif_and_sensor_data(tmp_path
         }[maker]
     )
     with open(tmp_path / "raw", "rb") as stream:
-        picture, blocks = raw.layout(Source(stream))
-        assert sensor.endswith(Source(stream).at(*picture[0]))
+        picture, blocks = raw.layout(ByteSource(stream))
+        assert sensor.endswith(ByteSource(stream).at(*picture[0]))
     assert dict(blocks)["exif"].startswith(tiff)
 
 

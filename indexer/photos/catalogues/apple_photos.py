@@ -13,7 +13,7 @@ from pathlib import Path
 from indexer.photos.catalogues import APPLE_PHOTOS, database_files, program_of
 from indexer.photos.catalogues.database import (
     BadCatalogue,
-    Database,
+    CatalogueCopy,
     faces,
     keyword_paths,
     keywords,
@@ -89,29 +89,27 @@ def read(file: Path, warn: Callable[[str], None]) -> Iterator[SourceRecord]:
             )
 
 
-def _version(database: Database) -> int:
+def _version(database: CatalogueCopy) -> int:
     try:
-        return (
-            plistlib.loads(database.value("SELECT Z_PLIST FROM Z_METADATA"))["PLModelVersion"]
-            // 1000
-        )
+        metadata = plistlib.loads(database.value("SELECT Z_PLIST FROM Z_METADATA"))
+        return metadata["PLModelVersion"] // 1000
     except Exception as error:  # A damaged property list raises anything.
         raise ValueError("it states no version") from error
 
 
-def _keywords_query(database: Database) -> str:
-    """The link table's second column is numbered, as in `Z_47KEYWORDS`."""
+def _keywords_query(database: CatalogueCopy) -> str:
+    # The link table's second column is numbered, as in `Z_47KEYWORDS`.
     columns = database.columns("Z_1KEYWORDS")
     keyword = next((name for name in columns if name.endswith("KEYWORDS")), "KEYWORDS")
     return f"SELECT Z_1ASSETATTRIBUTES, [{keyword}] FROM Z_1KEYWORDS"
 
 
-def _faces_query(database: Database) -> str:
+def _faces_query(database: CatalogueCopy) -> str:
     ending = "FORFACE" if "ZASSETFORFACE" in database.columns("ZDETECTEDFACE") else ""
     return _FACES.format(asset=f"ZASSET{ending}", person=f"ZPERSON{ending}")
 
 
-def _photos_query(database: Database) -> str:
+def _photos_query(database: CatalogueCopy) -> str:
     assets = "ZASSET" if database.columns("ZASSET") else "ZGENERICASSET"
     older = "ZHASADJUSTMENTS" in database.columns(assets)
     edited = "ZHASADJUSTMENTS" if older else "ZADJUSTMENTSSTATE"
@@ -127,7 +125,7 @@ def _time(local_seconds: float) -> str | None:
 
 
 def _face(name: str, box: list[float], width: int, height: int) -> FaceRegion:
-    """The centre counts from the bottom left, and the size is a fraction of the long edge."""
+    """Return the region, given its centre from the bottom left and its share of the long edge."""
     x, y, size = box
     across, down = (size * max(width, height) / edge / 2 for edge in (width, height))
     return FaceRegion(name, x - across, 1 - y - down, x + across, 1 - y + down)

@@ -25,7 +25,9 @@ class BadCatalogue(TagfillError):
     """Another program's catalogue cannot be read. The text names it and the cause."""
 
 
-class Database:
+class CatalogueCopy:
+    """An open copy of a catalogue."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         connection.text_factory = lambda data: data.decode(errors="replace")
         self.rows: Callable[[str], Iterable[Any]] = connection.execute
@@ -49,10 +51,10 @@ class Database:
 def opened_copy(
     catalogue: Path,
     program: str,
-    version: Callable[[Database], object],
+    version: Callable[[CatalogueCopy], object],
     known: range,
     warn: Callable[[str], None],
-) -> Iterator[Database]:
+) -> Iterator[CatalogueCopy]:
     """Open a private copy, so that the catalogue is neither locked nor changed.
 
     A version outside `known` is read if it has the tables that are asked for, with a warning.
@@ -64,7 +66,7 @@ def opened_copy(
             tempfile.TemporaryDirectory(prefix="tagfill-") as folder,
             closing(sqlite3.connect(_copy(catalogue, Path(folder)))) as connection,
         ):
-            database = Database(connection)
+            database = CatalogueCopy(connection)
             if (found := int(str(version(database)))) not in known:
                 unknown = (
                     f"{program} catalogue version {found} is unknown to this tagfill, which "

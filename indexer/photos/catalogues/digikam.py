@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from indexer.photos.catalogues import DIGIKAM, program_of
 from indexer.photos.catalogues.database import (
-    Database,
+    CatalogueCopy,
     capture_time,
     faces,
     keyword_paths,
@@ -91,11 +91,11 @@ def read(file: Path, warn: Callable[[str], None]) -> Iterator[SourceRecord]:
             )
 
 
-def _version(database: Database) -> str:
+def _version(database: CatalogueCopy) -> str:
     return database.value("SELECT value FROM Settings WHERE keyword = 'DBVersion'")
 
 
-def _roots(database: Database) -> dict[int, str]:
+def _roots(database: CatalogueCopy) -> dict[int, str]:
     """Return the collections' folders. One on a drive known by its UUID lacks the mount point."""
     roots = {}
     for id_, identifier, path in database.rows(
@@ -107,7 +107,7 @@ def _roots(database: Database) -> dict[int, str]:
     return roots
 
 
-def _tags(database: Database) -> tuple[dict[int, TagPath], set[int], dict[int, str]]:
+def _tags(database: CatalogueCopy) -> tuple[dict[int, TagPath], set[int], dict[int, str]]:
     """Return the owner's tags, the ids of the people among them, and the colour labels."""
     properties = database.grouped("SELECT tagid, property FROM TagProperties")
     paths, persons, labels = {}, set(), {}

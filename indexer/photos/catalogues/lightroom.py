@@ -8,7 +8,7 @@ from pathlib import Path
 
 from indexer.photos.catalogues import LIGHTROOM, program_of
 from indexer.photos.catalogues.database import (
-    Database,
+    CatalogueCopy,
     capture_time,
     faces,
     keyword_paths,
@@ -91,13 +91,13 @@ def read(file: Path, warn: Callable[[str], None]) -> Iterator[SourceRecord]:
                 )
 
 
-def _version(database: Database) -> int:
+def _version(database: CatalogueCopy) -> int:
     """Return the major version: `1300025` was written by Lightroom 13."""
     sql = "SELECT value FROM Adobe_variablesTable WHERE name = 'Adobe_DBVersion'"
     return int(database.value(sql)) // 100_000
 
 
-def _roots(database: Database, catalogue: Path) -> dict[int, str]:
+def _roots(database: CatalogueCopy, catalogue: Path) -> dict[int, str]:
     """Return the top folders. Like Lightroom, look for a missing one relative to the catalogue."""
     roots = {}
     for id_, absolute, relative in database.rows(
@@ -108,7 +108,7 @@ def _roots(database: Database, catalogue: Path) -> dict[int, str]:
     return roots
 
 
-def _persons(database: Database) -> set[int]:
+def _persons(database: CatalogueCopy) -> set[int]:
     if "keywordType" not in database.columns("AgLibraryKeyword"):
         return set()
     sql = "SELECT id_local FROM AgLibraryKeyword WHERE keywordType = 'person'"
@@ -116,7 +116,7 @@ def _persons(database: Database) -> set[int]:
 
 
 def _title(xmp: str | bytes | None) -> str | None:
-    """A title is kept only in the photo's XMP, which newer versions compress after its length."""
+    """Return the title from the photo's XMP, which newer versions store compressed."""
     with suppress(zlib.error, MalformedMetadata):
         if isinstance(xmp, bytes):
             data = zlib.decompressobj().decompress(xmp[4:], MAX_METADATA_BYTES)

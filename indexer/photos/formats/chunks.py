@@ -20,11 +20,11 @@ _GIF_XMP_TRAILER = 258
 
 class PngReader(Reader):
     def inspect(self) -> Contents:
-        """Pillow would decode every pixel to reach the metadata that may follow them."""
+        # Pillow would decode every pixel to reach the metadata that may follow them.
         found, offset, kind = Contents(self.format, self.open().size, []), 8, b""
         while kind != b"IEND":
             length, kind = self.source.unpack(">I4s", offset)
-            _check_named(kind)
+            _check_not_zeros(kind)
             if kind in (b"IHDR", b"PLTE", b"IDAT"):
                 found.picture.append((offset + 8 + length, 4))  # The chunk's own checksum.
             elif kind in (b"eXIf", b"tEXt", b"zTXt", b"iTXt") and len(found.blocks) < _MAX_BLOCKS:
@@ -40,7 +40,7 @@ class WebpReader(Reader):
         (riff_length,) = self.source.unpack("<I", 4)
         while offset < riff_length:
             kind, length = self.source.unpack("<4sI", offset)
-            _check_named(kind)
+            _check_not_zeros(kind)
             if kind in (b"VP8 ", b"VP8L", b"ALPH", b"ANMF"):
                 picture.append((offset + 8, length))
             offset += 8 + length + length % 2
@@ -90,7 +90,7 @@ def _png_text(kind: bytes, data: bytes) -> list[tuple[str, bytes]]:
     return [(_PNG_TEXTS[keyword], text)]
 
 
-def _check_named(kind: bytes) -> None:
-    """Copying may reserve a file's whole length and fill it with zeros first."""
+def _check_not_zeros(kind: bytes) -> None:
+    """Raise for a chunk type of zeros, with which a file that is being copied may be filled."""
     if not any(kind):
         raise UnreadablePhoto(CUT_SHORT)

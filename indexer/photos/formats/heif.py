@@ -7,7 +7,7 @@ from PIL import ImageFile
 from pillow_heif import HeifImageFile
 
 from indexer.photos.formats.reader import Contents, Pixels, Reader, Size, check_size
-from indexer.photos.formats.source import Source, Span
+from indexer.photos.formats.source import ByteSource, Span
 from indexer.photos.metadata.embedded import Block
 
 _UUIDS = {bytes.fromhex("be7acfcb97a942e89c71999491e3afac"): "xmp", b"JpgTiffExif->JP2": "exif"}
@@ -60,7 +60,7 @@ class Jpeg2000Reader(Reader):
         return Contents(self.format, size, [s for kind, s in found if kind == b"jp2c"], blocks)
 
 
-def boxes(source: Source, start: int, length: int) -> Iterator[tuple[bytes, Span]]:
+def boxes(source: ByteSource, start: int, length: int) -> Iterator[tuple[bytes, Span]]:
     """Yield the type and the payload of each box in a span."""
     end = start + length
     while start + 8 <= end:
@@ -71,20 +71,20 @@ def boxes(source: Source, start: int, length: int) -> Iterator[tuple[bytes, Span
         start += max(size, header)
 
 
-def _meta(source: Source) -> dict[bytes, Span]:
+def _meta(source: ByteSource) -> dict[bytes, Span]:
     # Not every box: a motion photo's video follows in no box at all.
     start, length = next(span for kind, span in boxes(source, 0, source.size) if kind == b"meta")
     return dict(boxes(source, start + 4, length - 4))
 
 
-def _picture_items(source: Source) -> list[Span]:
+def _picture_items(source: ByteSource) -> list[Span]:
     meta = _meta(source)
     metadata = _metadata_items(source, *meta[b"iinf"])
     items = sorted(_locations(source.at(*meta[b"iloc"])))
     return [span for item, spans in items if item not in metadata for span in spans]
 
 
-def _metadata_items(source: Source, start: int, length: int) -> set[int]:
+def _metadata_items(source: ByteSource, start: int, length: int) -> set[int]:
     header = 8 if source.at(start, 1)[0] else 6
     items = set()
     for _, (entry, _) in boxes(source, start + header, length - header):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from indexer.photos.errors import CUT_SHORT, UnreadablePhoto, as_unreadable
+from indexer.photos.errors import CUT_SHORT, END_MISSING, UnreadablePhoto, as_unreadable
 from indexer.photos.formats import tiff
 from indexer.photos.formats.reader import (
     Contents,
@@ -21,7 +21,7 @@ from indexer.photos.formats.reader import (
     exif_orientation,
     open_image,
 )
-from indexer.photos.formats.source import Source, Span
+from indexer.photos.formats.source import ByteSource, Span
 
 APP0, APP1, APP2 = 0xE0, 0xE1, 0xE2
 START_OF_SCAN = 0xDA
@@ -54,8 +54,8 @@ class JpegReader(Reader):
         if (last := padded.rstrip(b"\0\xff")).endswith(END_OF_IMAGE):
             end = limit - len(padded) + len(last) - 2
         elif not (end := source.find(END_OF_IMAGE, scans)):
-            end = len(self._mended()) - 2
-            notes.append("its last bytes are missing, and it is shown without them")
+            end = len(self._with_end_marker()) - 2
+            notes.append(END_MISSING)
         found = self.with_pillows_metadata([*tables, (scans, end - scans)])
         found.notes = notes
         return found
@@ -72,20 +72,20 @@ class JpegReader(Reader):
         except OSError:
             if self.source.find(END_OF_IMAGE, list(segments(self.source))[-1].end):
                 raise
-            return Pixels(loaded(self._mended(), size), orientation)
+            return Pixels(decode_reduced(self._with_end_marker(), size), orientation)
         return Pixels(main, orientation)
 
-    def _mended(self) -> bytes:
-        """Return the file with the end marker that it lacks, if its picture is all but whole."""
+    def _with_end_marker(self) -> bytes:
+        """Return the file with an end marker added, if little of its picture is missing."""
         data = self.source.at(0, self.source.size).rstrip(b"\0") + END_OF_IMAGE
         # The decoder fills in what is missing with grey.
-        whole = (np.asarray(loaded(data, (1, 1)).convert("L")) != _MISSING_GREY).any(axis=1)
+        whole = (np.asarray(decode_reduced(data, (1, 1)).convert("L")) != _MISSING_GREY).any(axis=1)
         if not whole[math.floor((len(whole) - 1) * (1 - _MAX_MISSING)) :].any():
             raise UnreadablePhoto(CUT_SHORT)
         return data
 
     def _preview(self, full: Size, enough: Size) -> Image.Image | None:
-        """Return the smallest copy that the camera appended which has the shape and will do."""
+        """Return the smallest appended preview that has the picture's shape and is large enough."""
         appended = _appended(self.source, list(segments(self.source)))
         spans = (span for kind, span in appended if kind in _LARGE_THUMBNAILS)
         for span in sorted(spans, key=lambda span: span[1]):
@@ -93,11 +93,11 @@ class JpegReader(Reader):
                 width, height = open_image(io.BytesIO(data := self.source.at(*span)), "JPEG").size
                 same_shape = math.isclose(width / height, full[0] / full[1], rel_tol=0.01)
                 if same_shape and width >= enough[0]:
-                    return loaded(data, enough)
+                    return decode_reduced(data, enough)
         return None
 
 
-def loaded(data: bytes, enough: Size) -> Image.Image:
+def decode_reduced(data: bytes, enough: Size) -> Image.Image:
     """Return a JPEG decoded at the smallest of its scales that is at least this size."""
     image = open_image(io.BytesIO(data), "JPEG")
     image.draft(None, enough)
@@ -105,7 +105,7 @@ def loaded(data: bytes, enough: Size) -> Image.Image:
     return image
 
 
-def segments(source: Source) -> Iterator[Segment]:
+def segments(source: ByteSource) -> Iterator[Segment]:
     """Yield the segments up to and including the first scan's header."""
     offset, marker = 2, 0
     while marker != START_OF_SCAN:
@@ -120,7 +120,7 @@ def segments(source: Source) -> Iterator[Segment]:
         offset += 2 + length
 
 
-def _appended(source: Source, header: list[Segment]) -> list[tuple[int, Span]]:
+def _appended(source: ByteSource, header: list[Segment]) -> list[tuple[int, Span]]:
     """Return the type and place of each further picture (CIPA DC-007) that is where it is listed.
 
     An editor that saves new pixels may keep the list, but not the pictures.
@@ -128,7 +128,7 @@ def _appended(source: Source, header: list[Segment]) -> list[tuple[int, Span]]:
     for segment in header:
         if segment.marker == APP2 and source.at(segment.start + 4, 4) == MORE_PICTURES:
             base = segment.start + 8
-            index = Source(io.BytesIO(source.at(base, max(0, segment.end - base))))
+            index = ByteSource(io.BytesIO(source.at(base, max(0, segment.end - base))))
             try:
                 directory = next(tiff.directories(index))
                 order = "<" if directory.prefix == b"II" else ">"

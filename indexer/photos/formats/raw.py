@@ -15,7 +15,7 @@ from indexer.photos import formats
 from indexer.photos.errors import UnreadablePhoto, as_unreadable
 from indexer.photos.formats import heif, jpeg, tiff
 from indexer.photos.formats.reader import Contents, Pixels, Reader, Size, check_size, open_image
-from indexer.photos.formats.source import Source, Span
+from indexer.photos.formats.source import ByteSource, Span
 from indexer.photos.metadata.embedded import Block, read_blocks
 
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
@@ -51,7 +51,7 @@ class RawReader(Reader):
         with suppress(rawpy.LibRawError), self._libraw() as raw:
             size = raw.sizes.width, raw.sizes.height
             return Contents(self.format, size, picture, blocks, orientation=_orientation(raw))
-        return Contents(self.format, self._found_jpeg(lambda size: size).size, picture, blocks)
+        return Contents(self.format, self._embedded_jpeg(lambda size: size).size, picture, blocks)
 
     def decode(self, enough: Callable[[Size], Size]) -> Pixels:
         orientation = None
@@ -67,7 +67,7 @@ class RawReader(Reader):
             image.load()
             return Pixels(image, orientation)
         orientation = orientation or read_blocks(layout(self.source)[1]).orientation
-        return Pixels(self._found_jpeg(enough), orientation)
+        return Pixels(self._embedded_jpeg(enough), orientation)
 
     @contextmanager
     def _libraw(self) -> Iterator[Any]:
@@ -82,7 +82,7 @@ class RawReader(Reader):
             check_size(raw.sizes.width, raw.sizes.height)
             yield raw
 
-    def _found_jpeg(self, enough: Callable[[Size], Size]) -> Image.Image:
+    def _embedded_jpeg(self, enough: Callable[[Size], Size]) -> Image.Image:
         """Return the largest JPEG in the file that decodes."""
         data, sizes = self.source.up_to(0, _PREVIEWS_WITHIN), {}
         for start in islice(re.finditer(rb"\xff\xd8\xff[\xdb\xe0-\xef]", data), _MAX_PREVIEWS):
@@ -90,11 +90,11 @@ class RawReader(Reader):
                 sizes[start.start()] = open_image(io.BytesIO(data[start.start() :]), "JPEG").size
         for offset in sorted(sizes, key=sizes.__getitem__, reverse=True):
             with suppress(UnreadablePhoto), as_unreadable():
-                return jpeg.loaded(data[offset:], enough(sizes[offset]))
+                return jpeg.decode_reduced(data[offset:], enough(sizes[offset]))
         raise UnreadablePhoto("a damaged, incomplete or unsupported RAW file")
 
 
-def layout(source: Source) -> tuple[list[Span], list[Block]]:
+def layout(source: ByteSource) -> tuple[list[Span], list[Block]]:
     """Return where the sensor data lies, and the metadata. Editors replace the previews."""
     if _is_tiff(source):
         found = list(tiff.directories(source))
@@ -118,7 +118,7 @@ def layout(source: Source) -> tuple[list[Span], list[Block]]:
     return picture, blocks
 
 
-def _is_tiff(source: Source) -> bool:
+def _is_tiff(source: ByteSource) -> bool:
     return source.at(0, 4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
@@ -127,7 +127,7 @@ def _rank(directory: tiff.Directory) -> tuple[bool, int]:
     return is_sensor, sum(length for _, length in tiff.pieces(directory))
 
 
-def _tail(source: Source) -> list[Span]:
+def _tail(source: ByteSource) -> list[Span]:
     """Return where most makers put the sensor data: after the metadata, to the end."""
     length = min(source.size // 4, _TAIL_BYTES)
     return [(source.size - length, length)]

@@ -14,7 +14,7 @@ from pillow_heif import options as heif_options
 
 from indexer.photos import formats
 from indexer.photos.errors import MAX_METADATA_BYTES, MAX_PIXELS, UnreadablePhoto, as_unreadable
-from indexer.photos.formats.source import Source, Span
+from indexer.photos.formats.source import ByteSource, Span
 from indexer.photos.metadata import iptc
 from indexer.photos.metadata.embedded import Block
 
@@ -34,13 +34,13 @@ class Contents:
     """The bytes that make the picture, and that rewriting metadata leaves alone."""
     blocks: list[Block] = field(default_factory=list)
     compressed: bool = True
-    """Retouching changes the length of compressed data, so samples of it tell pictures apart."""
+    """If so, the fingerprint hashes only samples, since any retouching changes the length."""
     orientation: int | None = None
     """EXIF's flag, where the container and not the blocks decides it."""
     notes: list[str] = field(default_factory=list)
     duration: float | None = None
     fingerprint: int | None = None
-    """Where the picture's bytes cannot be listed, as in a video."""
+    """Given in place of `picture` where its bytes cannot be listed, as in a video."""
 
 
 class Pixels(NamedTuple):
@@ -52,12 +52,12 @@ class Pixels(NamedTuple):
 
 
 class Reader:
-    """Reads one file. As it stands, it serves a format that Pillow opens and that has no metadata.
+    """Reads one file. This base class suits a format that Pillow opens and that has no metadata.
 
     Its methods may raise anything on a damaged file.
     """
 
-    def __init__(self, source: Source, format_name: str, file_name: str) -> None:
+    def __init__(self, source: ByteSource, format_name: str, file_name: str) -> None:
         self.source = source
         self.format = format_name
         self.file_name = file_name
@@ -81,7 +81,7 @@ class Reader:
         return Pixels(image, exif_orientation(image))
 
     def frames(self, enough: Callable[[Size], Size]) -> Iterator[Pixels]:
-        """Yield the few pictures that stand for the file, beginning with `decode`'s."""
+        """Yield the picture that `decode` returns, then any further frames of a video."""
         yield self.decode(enough)
 
     def open(self) -> ImageFile.ImageFile:
@@ -102,7 +102,7 @@ class Reader:
 def reading(stream: BinaryIO, name: str = "") -> Iterator[Reader]:
     """Yield the reader for the file's content. The block raises only `UnreadablePhoto`."""
     with as_unreadable(), _PILLOW_SETTINGS:
-        if not (source := Source(stream)).size:
+        if not (source := ByteSource(stream)).size:
             raise UnreadablePhoto("the file is empty")
         for found in formats.sniff(source.up_to(0, formats.HEAD_BYTES), name):
             if found.reader:
@@ -138,7 +138,7 @@ def exif_orientation(image: Image.Image) -> int:
 
 
 class _PillowSettings:
-    """Pillow takes its settings only for the whole process, so ours hold only while we read."""
+    """Applies our values of Pillow's process-wide settings while any thread is reading a file."""
 
     _VALUES = (
         (Image, "MAX_IMAGE_PIXELS", MAX_PIXELS),

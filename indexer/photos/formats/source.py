@@ -17,7 +17,7 @@ _SAMPLES = 8
 _SAMPLE_BYTES = 16_384
 
 
-class Source:
+class ByteSource:
     """Random access to a stream. Reading past its end means that the file was cut short."""
 
     def __init__(self, stream: BinaryIO) -> None:
@@ -40,7 +40,7 @@ class Source:
         return struct.unpack(layout, self.at(offset, struct.calcsize(layout)))
 
     def find(self, needle: bytes, start: int) -> int:
-        """The first offset of `needle` after `start`, or 0 if it has none."""
+        """Return the first offset of `needle` after `start`, or 0 if it has none."""
         step = 2**18
         for offset in range(start, self.size, step):
             if (index := self.up_to(offset, step + len(needle)).find(needle)) >= 0:
@@ -48,7 +48,7 @@ class Source:
         return 0
 
 
-def fingerprint(source: Source, picture: list[Span], *, sampled: bool) -> int:
+def fingerprint(source: ByteSource, picture: list[Span], *, sampled: bool) -> int:
     """Return a signed, non-zero 64-bit hash of the picture's length and bytes, or of samples."""
     for span in picture:
         source.require(*span)

@@ -16,7 +16,7 @@ from indexer.photos.formats.reader import (
     check_size,
     exif_orientation,
 )
-from indexer.photos.formats.source import Source, Span
+from indexer.photos.formats.source import ByteSource, Span
 from indexer.photos.metadata.embedded import Block
 from indexer.photos.metadata.fields import Fields, orientation
 
@@ -65,7 +65,7 @@ class TiffReader(Reader):
             return Pixels(image, int(page.tags.valueof(Tag.Orientation, 1)))
 
 
-def directories(source: Source) -> Iterator[Directory]:
+def directories(source: ByteSource) -> Iterator[Directory]:
     """Yield the first few directories, each followed by its sub-directories."""
     header = source.at(0, 16 if b"+" in source.at(2, 2) else 8)
     prefix = header[:2]
@@ -82,7 +82,7 @@ def directories(source: Source) -> Iterator[Directory]:
         pending[:0] = [*_numbers(directory, Tag.SubIFDs), directory.next]
 
 
-def blocks(source: Source, directory: Directory) -> list[Block]:
+def blocks(source: ByteSource, directory: Directory) -> list[Block]:
     # The bytes as stored: programs declare these fields with every type there is.
     stored = directory._tagdata
     kinds = {Tag.XMLPacket: "xmp", Tag.IPTCNAA: "iptc", Tag.ImageResources: "iptc"}
@@ -93,6 +93,7 @@ def blocks(source: Source, directory: Directory) -> list[Block]:
 
 
 def pieces(directory: Directory) -> list[Span]:
+    """Return where the picture's tiles or strips lie."""
     offsets = _numbers(directory, Tag.TileOffsets) or _numbers(directory, Tag.StripOffsets)
     lengths = _numbers(directory, Tag.TileByteCounts) or _numbers(directory, Tag.StripByteCounts)
     return list(zip(offsets, lengths, strict=False))

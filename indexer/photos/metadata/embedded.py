@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from PIL import Image
 
 from indexer.photos.errors import reason
-from indexer.photos.formats.source import Source
+from indexer.photos.formats.source import ByteSource
 from indexer.photos.metadata import exif, iptc, xmp
 from indexer.photos.metadata.fields import Fields
 from indexer.photos.metadata.packet import Packet
 
-Block = tuple[str, bytes | Source | Fields | None]
+Block = tuple[str, bytes | ByteSource | Fields | None]
 """`xmp`, `iptc` or `exif`, with its bytes, the TIFF file that is one, or fields already read."""
 
 _MOST_BELIEVED_FIRST = ("xmp", "iptc", "exif")
@@ -40,11 +40,11 @@ def read_blocks(blocks: Iterable[Block]) -> Embedded:
     return found
 
 
-def _read(name: str, block: bytes | Source | Fields, found: Embedded) -> Fields:
+def _read(name: str, block: bytes | ByteSource | Fields, found: Embedded) -> Fields:
     tags = Image.Exif()
     if isinstance(block, Fields):
         return block
-    if isinstance(block, Source):
+    if isinstance(block, ByteSource):
         tags.endian = "<" if block.at(0, 2) == b"II" else ">"
         tags.bigtiff = block.at(2, 1) == b"+"
         (first,) = block.unpack(tags.endian + ("8xQ" if tags.bigtiff else "4xI"), 0)

@@ -71,7 +71,7 @@ def line(text: str | None) -> str | None:
 
 
 def prose(text: str | None) -> str | None:
-    """A title or caption with its line breaks, or None if it is blank or a camera's boilerplate."""
+    """Return a tidied title or caption, or None if it is blank or a camera's boilerplate."""
     text = "\n".join(map(tidy, (text or "").splitlines())).strip()
     return text if text and not _BOILERPLATE.fullmatch(text) else None
 
@@ -86,7 +86,7 @@ def as_xmp(values: Mapping[str, Iterable[object]]) -> dict[str, list[str]]:
 
 
 def stars(value: object) -> int | None:
-    """From -1 (rejected) through 0 (unrated) to 5."""
+    """Return a rating from -1 (rejected) through 0 (unrated) to 5."""
     try:
         number = float(str(value))
     except ValueError:
@@ -95,7 +95,7 @@ def stars(value: object) -> int | None:
 
 
 def stars_of_percent(value: object) -> int | None:
-    """Windows writes one to five stars as 1, 25, 50, 75 and 99."""
+    """Return the stars that Windows writes as 1, 25, 50, 75 or 99."""
     text = str(value).strip()
     if not text.isdecimal() or len(text) > 3:
         return None
@@ -138,7 +138,7 @@ def orientation(value: object) -> int | None:
 
 
 def camera(make: str | None, model: str | None) -> str | None:
-    """`Canon EOS 6D` and `NIKON D90`, whether or not the model repeats the make."""
+    """Return `Canon EOS 6D` or `NIKON D90`, whether or not the model repeats the make."""
     make, model = line(make), line(model)
     if make and model and not model.lower().startswith(make.split()[0].lower()):
         return f"{make.split()[0]} {model}"
@@ -150,12 +150,12 @@ def place(*names: str | None) -> str | None:
 
 
 def degrees(parts: list[float], hemisphere: str) -> float:
-    """From degrees, minutes and seconds; not a number when there are none."""
+    """Return signed degrees, given degrees, minutes and seconds, or NaN if there are none."""
     value = sum(part / 60**index for index, part in enumerate(parts[:3])) if parts else math.nan
     return -abs(value) if hemisphere.upper().startswith(("S", "W")) else value
 
 
 def position(latitude: float, longitude: float) -> tuple[float, float] | None:
-    """None for what is not on Earth, and for the 0, 0 that stands for no fix."""
+    """Return the position, or None if it is out of range or the 0, 0 that stands for no fix."""
     valid = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
     return (latitude, longitude) if valid else None

@@ -20,7 +20,7 @@ SEPARATORS = {
 
 
 def joined_paths(packet: Packet) -> dict[str, dict[str, TagPath]]:
-    """For each property that joins levels with a separator: its items, and the path each means.
+    """Return the path that each item means, for each property that joins levels by a separator.
 
     No program escapes the separator. `AC/DC` stays one level when another property shows
     it to be one.
@@ -48,7 +48,7 @@ def _split(item: str, separator: str, whole: Collection[str]) -> TagPath:
 
 
 def category_tree(packet: Packet) -> Element | None:
-    """ACDSee's categories, which are an XML document inside a string."""
+    """Return ACDSee's categories, which are an XML document inside a string."""
     try:
         return parse_xml(text.strip().encode()) if (text := packet.text(ACDSEE)) else None
     except MalformedMetadata:
@@ -56,7 +56,7 @@ def category_tree(packet: Packet) -> Element | None:
 
 
 def categories(parent: Element, above: TagPath = ()) -> Iterator[tuple[TagPath, Element]]:
-    """The categories that are assigned to the photo."""
+    """Yield the categories that are assigned to the photo."""
     for category in parent.iterchildren("Category"):
         path = (*above, tidy(category.text or ""))
         if category.get("Assigned") == "1":

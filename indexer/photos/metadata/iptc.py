@@ -49,7 +49,7 @@ def read(block: bytes, known_words: Collection[str] = ()) -> Fields:
 
 
 def resources(block: bytes, offset: int) -> Iterator[tuple[int, bytes, bytes]]:
-    """Each Photoshop resource's number, its heading up to the length, and its data."""
+    """Yield each Photoshop resource's number, its heading up to the length, and its data."""
     while offset + 12 <= len(block) and block.startswith(b"8BIM", offset):
         kind, name_length = struct.unpack_from(">HB", block, offset + 4)
         start = offset + 6 + (name_length + 2) // 2 * 2 + 4
@@ -59,7 +59,7 @@ def resources(block: bytes, offset: int) -> Iterator[tuple[int, bytes, bytes]]:
 
 
 def datasets(block: bytes) -> Iterator[tuple[int, int, bytes]]:
-    """Record, dataset number and value, from bare IPTC or from Photoshop resources that hold it."""
+    """Yield each record, dataset number and value, from bare IPTC or Photoshop's resources."""
     if not block.startswith(b"\x1c") and (start := block.find(b"8BIM\x04\x04")) >= 0:
         block = next((data for _, _, data in resources(block, start)), b"")
     offset = 0

@@ -107,7 +107,7 @@ class Packet:
         return [value for value in values if value.strip()]
 
     def text(self, *names: str) -> str | None:
-        """The first value that any of the properties has."""
+        """Return the first value that any of the properties has."""
         return next((value for name in names for value in self.items(name)), None)
 
 

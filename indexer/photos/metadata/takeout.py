@@ -11,6 +11,7 @@ from indexer.photos.metadata.times import Time
 from indexer.photos.tagnames import tidy
 
 _AT_ONCE = timedelta(seconds=2)
+_MALFORMED = ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError
 
 
 def read(data: bytes) -> Fields:
@@ -34,14 +35,7 @@ def read(data: bytes) -> Fields:
             ),
             people=[name for each in photo.get("people", ()) if (name := tidy(str(each["name"])))],
         )
-    except (
-        ValueError,
-        TypeError,
-        KeyError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
+    except _MALFORMED as error:
         raise MalformedMetadata(f"malformed JSON ({error})") from error
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 
 from indexer.photos.errors import MAX_KEYWORDS, MAX_METADATA_BYTES, UnreadablePhoto
 from indexer.photos.formats.heif import boxes
-from indexer.photos.formats.source import Source
+from indexer.photos.formats.source import ByteSource
 from indexer.photos.metadata import fields
 from indexer.photos.metadata.embedded import Block
 from indexer.photos.metadata.fields import Fields
@@ -24,7 +24,7 @@ _ZONES = timedelta(hours=15)
 _MOST_BOXES = 1000
 
 
-def blocks(tags: Mapping[str, str], opening: bytes, source: Source, path: str) -> list[Block]:
+def blocks(tags: Mapping[str, str], opening: bytes, source: ByteSource, path: str) -> list[Block]:
     """Return the blocks, given FFmpeg's tags in lower case and the first coded frames."""
 
     def tag(*names: str) -> str:
@@ -53,7 +53,7 @@ def blocks(tags: Mapping[str, str], opening: bytes, source: Source, path: str) -
 
 
 def _with_clock(text: str) -> Time | None:
-    """Apple's is the local time of recording. Editors put a bare year in the same tag."""
+    """Return the time if it has a time of day. Editors put a bare year in Apple's tag."""
     time = Time.parse(text)
     return time if time and time.length > len("2000-01-01") else None
 
@@ -73,7 +73,7 @@ def _creation_time(text: str, offset: str, path: str) -> Time | None:
 
 
 def _avchd_time(opening: bytes) -> Time | None:
-    """Camcorders keep the time in the H.264 stream, as binary-coded decimal."""
+    """Return the time that camcorders keep in the H.264 stream, as binary-coded decimal."""
     # H.264 escapes two zero bytes with a 3.
     if clock := _AVCHD_CLOCK.search(opening[:4096].replace(b"\0\0\3", b"\0\0")):
         digits = (clock[1] + clock[2]).hex()
@@ -81,7 +81,7 @@ def _avchd_time(opening: bytes) -> Time | None:
     return None
 
 
-def _windows_properties(source: Source) -> dict[bytes, list[bytes]]:
+def _windows_properties(source: ByteSource) -> dict[bytes, list[bytes]]:
     """Return what Explorer has written to an MP4 file: each property's values, by its name."""
     properties: dict[bytes, list[bytes]] = {}
     with suppress(UnreadablePhoto, KeyError):

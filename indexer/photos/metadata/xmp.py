@@ -25,11 +25,10 @@ _APPLE_EXPORTERS = re.compile("osxphotos|icloudpd")
 
 def read(packet: Packet) -> Fields:
     text = packet.text
-    if any(
-        len(packet.items(name)) > MAX_KEYWORDS
-        for name in (hierarchies.FLAT, *hierarchies.SEPARATORS)
-    ):
+    keyword_fields = hierarchies.FLAT, *hierarchies.SEPARATORS
+    if any(len(packet.items(name)) > MAX_KEYWORDS for name in keyword_fields):
         raise MalformedMetadata(f"more than the limit of {MAX_KEYWORDS:,} keywords")
+    orientation = fields.orientation(text("tiff:Orientation"))
     names, faces = people.read(packet)
     return Fields(
         title=fields.prose(text("dc:title")),
@@ -43,9 +42,7 @@ def read(packet: Packet) -> Fields:
         lens=fields.line(text("exifEX:LensModel", "aux:Lens")),
         place=fields.place(*map(text, _PLACES)),
         exposure=fields.exposure(*map(text, _EXPOSURE)),
-        orientation=None
-        if _repeats_turns(packet)
-        else fields.orientation(text("tiff:Orientation")),
+        orientation=None if _is_apple_export(packet) else orientation,
         size=fields.size(
             text("tiff:ImageWidth", "exif:PixelXDimension"),
             text("tiff:ImageLength", "exif:PixelYDimension"),
@@ -64,7 +61,7 @@ def read(packet: Packet) -> Fields:
 
 
 def _degrees(value: str, hemisphere: str) -> float:
-    """From XMP's `52,31.505N`, or from a plain decimal."""
+    """Return the degrees in XMP's `52,31.505N`, or in a plain decimal."""
     parts = [float(part) for part in re.findall(r"-?\d+(?:\.\d+)?", value)]
     last = value.strip()[-1:]
     return fields.degrees(parts, last if last.isalpha() else hemisphere)
@@ -92,7 +89,7 @@ def _label(packet: Packet) -> str | None:
     return fields.line(packet.text("xmp:Label") or next(numbered, None) or (named or "").title())
 
 
-def _repeats_turns(packet: Packet) -> bool:
-    """Exporters from Apple Photos state a turn that an edited photo's pixels already have."""
+def _is_apple_export(packet: Packet) -> bool:
+    """Return whether it is from Apple Photos, whose exporters state a turn already applied."""
     comments = (node.text or "" for node in packet.root.itersiblings(etree.Comment, preceding=True))
     return any(map(_APPLE_EXPORTERS.search, (packet.toolkit, *comments)))

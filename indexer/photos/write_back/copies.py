@@ -1,4 +1,4 @@
-"""Tagged copies of photos. A JPEG's has other keywords inside it, and the very same picture."""
+"""Tagged copies of photos. A JPEG's copy differs from the original only in its metadata."""
 
 import filecmp
 import io
@@ -16,15 +16,15 @@ from indexer.errors import TagfillError
 from indexer.photos.errors import MalformedMetadata, UnreadablePhoto, reason
 from indexer.photos.facts import Details
 from indexer.photos.formats import jpeg
-from indexer.photos.formats.source import Source
+from indexer.photos.formats.source import ByteSource
 from indexer.photos.metadata import iptc
 from indexer.photos.metadata.packet import Packet
 from indexer.photos.read import read_facts
 from indexer.photos.text import field_text
 from indexer.photos.write_back import properties
-from indexer.photos.write_back.outcomes import Outcome, check_writable
+from indexer.photos.write_back.outcomes import IN_THE_WAY, Outcome, check_writable, write_file
 from indexer.photos.write_back.retag import Retagging
-from indexer.photos.write_back.sidecars import write_sidecars
+from indexer.photos.write_back.sidecars import Listing, files_by_stem, write_sidecars
 
 _JPEG_FORMATS = ("JPEG", "MPO")
 _DETAILS = {
@@ -50,6 +50,7 @@ def write_copy(
     target: str,
     *,
     dry_run: bool = False,
+    listing: Listing = files_by_stem,
 ) -> Outcome:
     """Put a copy at `target`: a JPEG with the tags inside it, any other format with a sidecar.
 
@@ -58,9 +59,12 @@ def write_copy(
     try:
         exists = os.path.lexists(target)
         if exists and not _is_copy(path, target, details):
-            return Outcome("failed", (target,), "another file is already there")
+            return Outcome("failed", (target,), IN_THE_WAY)
         if details.format in _JPEG_FORMATS:
-            return _copy_jpeg(path, target, details, retagging, dry_run)
+            # An earlier copy is the starting point, so that what Lightroom has saved in it stays.
+            old = Path(target if exists else path).read_bytes()
+            new = _retagged(old, None if exists else details, retagging)
+            return write_file(target, new, dry_run=dry_run)
         if not exists:
             check_writable(target)
             if not dry_run:
@@ -68,7 +72,9 @@ def write_copy(
                     shutil.copyfileobj(original, stream)
     except (OSError, TagfillError) as error:
         return Outcome("failed", (target,), reason(error))
-    outcome = write_sidecars(path, sidecars, details, retagging, beside=target, dry_run=dry_run)
+    outcome = write_sidecars(
+        path, sidecars, details, retagging, beside=target, dry_run=dry_run, listing=listing
+    )
     if exists or outcome.status == "failed":
         return outcome
     return Outcome("created", (target, *outcome.paths))
@@ -86,24 +92,8 @@ def _is_copy(path: str, target: str, details: Details) -> bool:
     return same_picture and bool(_packet(_header(Path(target).read_bytes())).text(_COPY_MARK))
 
 
-def _copy_jpeg(
-    path: str, target: str, details: Details, retagging: Retagging, dry_run: bool
-) -> Outcome:
-    # An earlier copy is the starting point, so that what Lightroom has saved into it stays.
-    exists = os.path.exists(target)
-    old = Path(target if exists else path).read_bytes()
-    new = _retagged(old, None if exists else details, retagging)
-    if exists and new == old:
-        return Outcome("unchanged")
-    check_writable(target)
-    if not dry_run:
-        with replacing(target) as stream:
-            stream.write(new)
-    return Outcome("updated" if exists else "created", (target,))
-
-
 def _retagged(data: bytes, details: Details | None, retagging: Retagging) -> bytes:
-    """The tags go into XMP. Removed ones also leave IPTC and XPKeywords, or they would return."""
+    """Return the JPEG with the tags in its XMP, and no removed tag in its IPTC or XPKeywords."""
     header = _header(data)
     packet = _packet(header)
     retagging.apply(packet)
@@ -132,7 +122,7 @@ def _retagged(data: bytes, details: Details | None, retagging: Retagging) -> byt
 
 
 def _header(data: bytes) -> list[tuple[jpeg.Segment, bytes]]:
-    return [(s, data[s.start + 4 : s.end]) for s in jpeg.segments(Source(io.BytesIO(data)))]
+    return [(s, data[s.start + 4 : s.end]) for s in jpeg.segments(ByteSource(io.BytesIO(data)))]
 
 
 def _packet(header: list[tuple[jpeg.Segment, bytes]]) -> Packet:
@@ -147,7 +137,7 @@ def _segment(marker: int, payload: bytes) -> bytes:
 
 
 def _without_xp_keywords(payload: bytes, drops: Callable[[str], bool]) -> bytes:
-    """Overwritten in place, because moving anything inside EXIF breaks makers' notes."""
+    """Return EXIF with keywords blanked out in place, since moving data breaks makers' notes."""
     if not payload.startswith((_EXIF + b"II*\0", _EXIF + b"MM\0*")):
         return payload
     exif = Image.Exif()

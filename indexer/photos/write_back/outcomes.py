@@ -1,20 +1,23 @@
-"""What came of writing one photo's tags."""
+"""Writing one exported file, and what came of it."""
 
 import errno
 import os
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
+from indexer.atomic import replacing
 from indexer.photos.ignored import in_bundle
 
-Status = Literal["created", "updated", "unchanged", "skipped", "failed"]
+WriteStatus = Literal["created", "updated", "unchanged", "skipped", "failed"]
 
 IN_BUNDLE = "it is inside another program's library, where tagfill writes nothing"
+IN_THE_WAY = "another file is already there"
 
 
 class Outcome(NamedTuple):
-    status: Status
+    status: WriteStatus
     paths: tuple[str, ...] = ()
     """The files that were written, or would be in a dry run, or the one at fault."""
     reason: str | None = None
@@ -24,11 +27,25 @@ class Outcome(NamedTuple):
 def tally(outcomes: Iterable[Outcome]) -> dict[str, int]:
     """Return how many had each status. `skipped` is there only if some were."""
     counts = Counter(outcome.status for outcome in outcomes)
-    return {each: counts[each] for each in get_args(Status) if counts[each] or each != "skipped"}
+    return {
+        each: counts[each] for each in get_args(WriteStatus) if counts[each] or each != "skipped"
+    }
+
+
+def write_file(target: str, data: bytes, *, dry_run: bool) -> Outcome:
+    """Create or replace a file, unless it holds these bytes already. Raises `OSError`."""
+    exists = os.path.exists(target)
+    if exists and Path(target).read_bytes() == data:
+        return Outcome("unchanged")
+    check_writable(target)
+    if not dry_run:
+        with replacing(target) as stream:
+            stream.write(data)
+    return Outcome("updated" if exists else "created", (target,))
 
 
 def check_writable(path: str) -> None:
-    """Raise what writing would. Replacing a file ignores its read-only flag, but we do not."""
+    """Raise `PermissionError` for a path in a bundle, or a read-only file or folder."""
     if in_bundle(path):
         raise PermissionError(errno.EACCES, IN_BUNDLE)
     nearest = real = os.path.realpath(path)

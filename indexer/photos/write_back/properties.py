@@ -107,7 +107,7 @@ def _description(packet: Packet) -> Element:
 def _append(
     parent: Element, tag: str, text: str | None = None, namespaces: dict[str, str] | None = None
 ) -> Element:
-    """A new last child, on a line of its own."""
+    """Add and return a last child, on a line of its own."""
     indent = "\n" + " " * sum(1 for _ in parent.iterancestors())
     child = etree.SubElement(parent, tag, nsmap=namespaces)
     child.text = text

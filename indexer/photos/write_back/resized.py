@@ -2,19 +2,17 @@
 
 import io
 import os
-from pathlib import Path
 
 from PIL import Image
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 
-from indexer.atomic import replacing
 from indexer.errors import TagfillError
 from indexer.photos.decode import decode
 from indexer.photos.errors import UnreadablePhoto, as_unreadable, reason
 from indexer.photos.facts import Details, start_of
 from indexer.photos.write_back import properties
-from indexer.photos.write_back.outcomes import Outcome, check_writable
+from indexer.photos.write_back.outcomes import IN_THE_WAY, Outcome, write_file
 from indexer.photos.write_back.retag import Retagging
 
 SMALLEST, LARGEST = 64, 8192
@@ -24,7 +22,7 @@ _MARK = b"Resized by tagfill"
 
 
 def resized_name(name: str) -> str:
-    """Keep another format's extension, so that `a.png` and `a.jpg` stay apart."""
+    """Return a resized copy's name: `a.png.jpg` for `a.png`, to keep it apart from `a.jpg`."""
     return name if name.lower().endswith((".jpg", ".jpeg")) else f"{name}.jpg"
 
 
@@ -59,16 +57,10 @@ def resized_jpeg(path: str, details: Details, retagging: Retagging, size: int) -
 def write_resized(jpeg: bytes, target: str, *, dry_run: bool = False) -> Outcome:
     """Put a resized copy at `target`, where only an earlier resized copy may be replaced."""
     try:
-        if exists := os.path.lexists(target):
+        if os.path.lexists(target):
             with Image.open(target) as earlier:
                 if earlier.info.get("comment") != _MARK:
-                    return Outcome("failed", (target,), "another file is already there")
-            if Path(target).read_bytes() == jpeg:
-                return Outcome("unchanged")
-        check_writable(target)
-        if not dry_run:
-            with replacing(target) as stream:
-                stream.write(jpeg)
+                    return Outcome("failed", (target,), IN_THE_WAY)
+        return write_file(target, jpeg, dry_run=dry_run)
     except OSError as error:
         return Outcome("failed", (target,), reason(error))
-    return Outcome("updated" if exists else "created", (target,))

@@ -25,14 +25,14 @@ class Retagging:
     """These replace the whole machine branch."""
 
     def apply(self, packet: Packet) -> bool:
-        """Edit the packet, and say whether there was anything to change."""
+        """Edit the packet, and return whether there was anything to change."""
         paths, flat = hierarchies.all_paths(packet), packet.items(FLAT)
         joined = hierarchies.joined_paths(packet)
         added = deepest([*self.tags, *map(mark, self.machine)])
         # Lightroom lists a tag's ancestors too. They go with it unless another tag needs them.
-        doomed = _lineages(self.remove) | _keys(filter(is_marked, paths))
-        needed = _lineages([*added, *(path for path in paths if path_key(path) not in doomed)])
-        unwanted = doomed - needed
+        leaving = _lineages(self.remove) | _keys(filter(is_marked, paths))
+        needed = _lineages([*added, *(path for path in paths if path_key(path) not in leaving)])
+        unwanted = leaving - needed
         kept = [path for path in paths if path_key(path) not in unwanted]
         kept_flat = list(filterfalse(self.dropping([*kept, *added]), flat))
 
@@ -62,7 +62,7 @@ class Retagging:
     def dropping(
         self, staying: Sequence[TagPath], *, joined: bool = False
     ) -> Callable[[str], bool]:
-        """A test for flat keywords that stand only for a removed tag or an old machine tag.
+        """Return a test for flat keywords that stand only for a removed tag or an old machine tag.
 
         `joined` is for IPTC and XPKeywords, where one entry may hold several keywords.
         """
@@ -70,8 +70,8 @@ class Retagging:
 
         def drops(word: str) -> bool:
             keys = map(name_key, [word, *re.split("[,;]", word)] if joined else [word])
-            doomed = is_marked((word,)) or not removed.isdisjoint(keys)
-            return doomed and name_key(word) not in needed
+            leaving = is_marked((word,)) or not removed.isdisjoint(keys)
+            return leaving and name_key(word) not in needed
 
         return drops
 
@@ -89,18 +89,18 @@ def _flattened(paths: Sequence[TagPath]) -> set[str]:
 
 
 def _fits(path: TagPath, separator: str) -> bool:
-    """A flat `a|b` in a property that splits at `|` could not be told from a hierarchy."""
+    """Return whether the property can hold the tag: a flat `a|b` would be read as two levels."""
     return len(path) > 1 or separator not in path[0]
 
 
 def _prune_categories(packet: Packet, unwanted: set[str]) -> None:
     if (tree := hierarchies.category_tree(packet)) is None:
         return
-    doomed = [node for path, node in hierarchies.categories(tree) if path_key(path) in unwanted]
-    for node in doomed:
+    leaving = [node for path, node in hierarchies.categories(tree) if path_key(path) in unwanted]
+    for node in leaving:
         node.set("Assigned", "0")
         while node is not tree and node.get("Assigned") != "1" and not len(node):
             node, child = node.getparent(), node
             node.remove(child)
-    if doomed:
+    if leaving:
         set_text(packet, ACDSEE, etree.tostring(tree, encoding="unicode"))

@@ -1,7 +1,8 @@
 """Creating and updating a photo's XMP sidecars."""
 
 import os
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 
 from indexer.atomic import replacing
 from indexer.errors import TagfillError
@@ -16,6 +17,19 @@ from indexer.photos.write_back import mirror, properties
 from indexer.photos.write_back.outcomes import IN_BUNDLE, Outcome, check_writable
 from indexer.photos.write_back.retag import Retagging
 
+Listing = Callable[[str], dict[str, list[str]]]
+"""`files_by_stem`, or a cache of it that spares listing a folder again for each RAW file."""
+
+
+def files_by_stem(folder: str) -> dict[str, list[str]]:
+    """Return the names of a folder's photos under their folded stems and folded names."""
+    files = defaultdict(list)
+    for name in os.listdir(folder):
+        if named(name) not in (None, VIDEO):
+            files[fold(stem(name))].append(name)
+            files[fold(name)].append(name)
+    return files
+
 
 def write_sidecars(
     photo: str,
@@ -25,6 +39,7 @@ def write_sidecars(
     *,
     beside: str | None = None,
     dry_run: bool = False,
+    listing: Listing = files_by_stem,
 ) -> Outcome:
     """Bring the photo's XMP sidecars up to date, and create those that other programs look for.
 
@@ -38,7 +53,9 @@ def write_sidecars(
     try:
         for sidecar in existing:
             read_sidecar(sidecar)  # So that a malformed one is named as the cause.
-        for sidecar in _targets(photo, beside or photo, [] if beside else existing, details):
+        has_short = not beside and any(role(photo, each) == "short sidecar" for each in existing)
+        short = details.format == "RAW" and not has_short and _owns_its_stem(photo, listing)
+        for sidecar in _targets(beside or photo, [] if beside else existing, short=short):
             others = [each for each in existing if each != sidecar]
             if (data := _draft(sidecar, photo, others, retagging)) is not None:
                 if in_bundle(sidecar):
@@ -68,27 +85,21 @@ def _draft(sidecar: str, photo: str, others: list[str], retagging: Retagging) ->
     return properties.to_bytes(packet) + b"\n" if changed else None
 
 
-def _targets(photo: str, beside: str, existing: list[str], details: Details) -> list[str]:
-    """Return those that exist, `a.CR2.xmp` for digiKam and darktable, and `a.xmp` for Lightroom."""
-    paths = {fold(path): path for path in existing}
-    paths.setdefault(fold(beside + ".xmp"), beside + ".xmp")
-    short = os.path.splitext(beside)[0] + ".xmp"
-    if details.format == "RAW" and fold(short) not in paths and _owns_its_stem(photo):
-        paths[fold(short)] = short
-    return list(paths.values())
+def _targets(photo: str, existing: list[str], *, short: bool) -> list[str]:
+    """Return those that exist, `a.CR2.xmp` for most programs, and `a.xmp` for Lightroom."""
+    wanted = [f"{photo}.xmp", f"{os.path.splitext(photo)[0]}.xmp"] if short else [f"{photo}.xmp"]
+    present = set(map(fold, existing))
+    return [*existing, *(path for path in wanted if fold(path) not in present)]
 
 
-def _owns_its_stem(path: str) -> bool:
-    """Whether every other photo file with this RAW file's stem is the same shot."""
+def _owns_its_stem(path: str, listing: Listing) -> bool:
+    """Return whether every other photo file with this RAW file's stem is the same shot."""
     folder, name = os.path.split(path)
-    base = fold(stem(name))
-    for other in os.listdir(folder):
-        shares_stem = base in (fold(other), fold(stem(other)))
-        if other != name and shares_stem and named(other) not in (None, VIDEO):
-            try:
-                taken = read_facts(os.path.join(folder, other)).taken_in_file
-            except UnreadablePhoto:
-                return False
-            if named(other) is RAW or not taken or taken != read_facts(path).taken_in_file:
-                return False
+    for other in set(listing(folder).get(fold(stem(name)), ())) - {name}:
+        try:
+            taken = read_facts(os.path.join(folder, other)).taken_in_file
+        except UnreadablePhoto:
+            return False
+        if named(other) is RAW or not taken or taken != read_facts(path).taken_in_file:
+            return False
     return True

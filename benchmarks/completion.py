@@ -120,7 +120,7 @@ def flickr(photos: DataSet) -> None:
         unpinned = completer.predict_proba(photos.ids, columns)
         cut, tree = storage.settings.cut, storage.tags.tree()
         added = [sum(c >= cut for c in photo.machine.values()) for photo in storage.photos]
-        spreading = sum(tag.owners and tag.spreads for tag in tree.values())
+        spreading = sum(tag.user_defined and tag.spreads for tag in tree.values())
     half = len(truth) // 2
     for name, part in ("Flickr", slice(None)), ("Flickr, second half", slice(half, None)):
         means = precision_recall(csr_array(np.sign(found[part])), csr_array(truth[part]))
@@ -130,7 +130,7 @@ def flickr(photos: DataSet) -> None:
     report("Flickr mAP, without the owner's photos first", f"{mean_ap(unpinned, truth):.1f}")
     report("Flickr mAP, the text match alone", f"{mean_ap(photos.text_match(CONCEPTS), truth):.1f}")
     report("  machine tags a photo", f"{np.mean(added):.1f}", "at most 10")
-    report("  tags that spread", f"{spreading} of {sum(tag.owners for tag in tree.values())}")
+    report("  tags that spread", f"{spreading} of {sum(tag.user_defined for tag in tree.values())}")
     report(f"  added: {', '.join(UNSEEN)}", f"{np.count_nonzero(unseen)}", "0")
     for low, high in (0.9, 1), (0.7, 0.9), (0.5, 0.7), (0.2, 0.5):
         band = truth[(low <= confidences) & (confidences < high)]

@@ -34,7 +34,7 @@ class Checkpoint:
 
     def is_current(self, storage: Storage, starter: list[str]) -> bool:
         same = self.inputs == digest_inputs(storage, starter) + model_stamp(storage)
-        return same and not len(storage.photos.taught_since(self.revision))
+        return same and not len(storage.photos.inputs_changed_since(self.revision))
 
 
 def basis(storage: Storage) -> str:
@@ -46,7 +46,8 @@ def basis(storage: Storage) -> str:
 def digest_inputs(storage: Storage, starter: list[str]) -> str:
     """Return a digest of all that completion reads, apart from the photos' own tags and details."""
     tags = [
-        (t.id, t.path, t.person, t.override, t.chosen_kind) for t in storage.tags.tree().values()
+        (t.id, t.path, t.person, t.chosen_spreading, t.chosen_kind)
+        for t in storage.tags.tree().values()
     ]
     digest = hashlib.sha256(ascii((basis(storage), starter, tags, storage.faces.stamp())).encode())
     for group in storage.groups():

@@ -37,7 +37,7 @@ class LabelReader:
     def read(self) -> TagTree:
         """Catch up with the catalogue, and return a tree that has all the tags that were read."""
         photos, revision = self._storage.photos, self._storage.revision()
-        ids = None if self._revision is None else photos.taught_since(self._revision)
+        ids = None if self._revision is None else photos.inputs_changed_since(self._revision)
         if ids is None or len(ids):
             labels = photos.labels(ids)
             self._replace(labels.ids if ids is None else ids, labels)
@@ -107,8 +107,8 @@ class LibraryReader:
             listed=self._listed(tree),
             people=frozenset(tag.id for tag in tree.values() if tag.person),
             kinds={tag.id: tag.chosen_kind for tag in tree.values() if tag.chosen_kind},
-            always=frozenset(tag.id for tag in tree.values() if tag.override),
-            never=frozenset(tag.id for tag in tree.values() if tag.override is False),
+            always=frozenset(tag.id for tag in tree.values() if tag.chosen_spreading),
+            never=frozenset(tag.id for tag in tree.values() if tag.chosen_spreading is False),
             faces=self._faces.read(),
         )
 

@@ -24,6 +24,6 @@ def refresh(storage: Storage, progress: Progress) -> list[str]:
         from indexer.completion.update import update  # Slow to load.
 
         update(storage, starter, last, progress)
-    if starter or not storage.photos or any(t.owners for t in storage.tags.tree().values()):
+    if starter or not storage.photos or any(t.user_defined for t in storage.tags.tree().values()):
         return []
     return [NO_WORDS if has_text else NOTHING_TO_LEARN]

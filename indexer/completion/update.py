@@ -22,7 +22,7 @@ from indexer.tagging.neighbours import blocks
 def update(storage: Storage, starter: list[str], last: Checkpoint, progress: Progress) -> None:
     """Leave the machine tags as learning from nothing would."""
     reader = LibraryReader(storage, progress)
-    storage.tags.ensure([(word,) for word in starter], owners=False)
+    storage.tags.ensure([(word,) for word in starter], user_defined=False)
     revision, inputs = storage.revision(), digest_inputs(storage, starter)
     data = reader.read()
     if not len(data.rows):

@@ -71,7 +71,7 @@ def cases(loose: Case, thorough: Case) -> Iterator[Case]:
     for data in thinned(loose.data, 0.15), unread(loose.data):
         yield loose._replace(data=data)
     sparse = thinned(whole, 0.07), thinned(whole, 0.01), thinned(whole, tags=0.5)
-    for data in *sparse, given, unread(thinned(whole, 0.1)), unread(whole, embedding=False):
+    for data in *sparse, given, unread(thinned(whole, 0.1)), unread(given, embedding=False):
         yield thorough._replace(data=data)
 
 

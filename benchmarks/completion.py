@@ -16,8 +16,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from benchmarks.appearance import CONCEPTS
+from benchmarks.combination import unread
 from benchmarks.data_sets import DATA, DataSet, corel5k, mirflickr
-from indexer.completion.reading import LibraryReader, load_completer
+from indexer.completion.checkpoint import load_model
+from indexer.completion.reading import LibraryReader
 from indexer.completion.words import starter_words
 from indexer.evaluation.metrics import WordScores, average_precision, summarise
 from indexer.photos.tag_csv import Row
@@ -25,10 +27,11 @@ from indexer.pipeline.run import relearn
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
 from indexer.tagging import neighbours
+from indexer.tagging.completion import combination
 from indexer.tagging.completion.completer import TagCompleter
 from indexer.tagging.completion.evidence import lookalikes
-from indexer.tagging.completion.settings import CompletionSettings
-from indexer.tagging.validation import annotate, precision_recall
+from indexer.tagging.kinds import Kind
+from indexer.tagging.validation import annotate, draw_given, precision_recall
 
 UNSEEN = ("nikon", "canon", "explore", "2007", "2008", "abigfave", "bravo", "naturesfinest")
 ABLATIONS = {
@@ -38,8 +41,7 @@ ABLATIONS = {
     "HPM density": ("density",),
     "HPM given tags": ("given",),
     "Local regression": ("regression",),
-    "The five most alike": ("transfer",),
-    "All three neighbour parts": ("density", "regression", "transfer"),
+    "Both neighbour parts": ("density", "regression"),
     "Floor for common tags": ("unseen",),
 }
 
@@ -116,7 +118,7 @@ def flickr(photos: DataSet) -> None:
         found, ranked = (photos.search(storage, CONCEPTS, least) for least in (None, 0))
         confidences, unseen = (photos.export(storage, each) for each in (CONCEPTS, UNSEEN))
         columns = np.array(list(storage.tags.ensure((word,) for word in CONCEPTS).values()))
-        completer = load_completer(storage).partial_fit(LibraryReader(storage).read(), columns)
+        completer = TagCompleter(load_model(storage)).fit(LibraryReader(storage).read(), columns)
         unpinned = completer.predict_proba(photos.ids, columns)
         cut, tree = storage.settings.cut, storage.tags.tree()
         added = [sum(c >= cut for c in photo.machine.values()) for photo in storage.photos]
@@ -177,16 +179,31 @@ def confirming(photos: DataSet) -> None:
         report("All undone: the same results as before", str(same), "True")
 
 
-def ablated(photos: DataSet, rows: list[Row], words: Sequence[str]) -> Iterator[dict[str, float]]:
-    """Figures with each of `ABLATIONS` left out."""
+def ablated(
+    photos: DataSet, rows: list[Row], words: Sequence[str], *, classic: bool = False
+) -> Iterator[dict[str, float]]:
+    """Yield the figures with each of `ABLATIONS` left out.
+
+    With `classic`, there is no embedding, and the test photos are given one of their tags.
+    """
     with photos.storage(rows) as storage:
         columns = np.array(list(storage.tags.ensure((word,) for word in words).values()))
         data = replace(LibraryReader(storage).read(), starter=frozenset(columns.tolist()))
-        state = TagCompleter().fit(data).state()
-        for terms in ABLATIONS.values():
-            completer = TagCompleter(CompletionSettings(without=frozenset(terms))).restore(state)
-            scores = completer.partial_fit(data).predict_proba(photos.ids, columns)
-            yield figures(scores + data.photos.tags[photos.ids][:, columns], photos.shows(words))
+        truth, given = photos.shows(words), data.photos.tags[photos.ids]
+        own = given[:, columns].toarray()
+        if classic:
+            data, drawn = unread(data, embedding=False), draw_given(csr_array(truth), 1, seed=0)
+            given = csr_array((drawn.data, columns[drawn.indices], drawn.indptr), given.shape)
+            truth, own = truth - drawn.toarray(), -drawn.toarray()
+        completer = TagCompleter().fit(data)
+        batch = completer.batch(photos.ids)._replace(given=given)
+        subjects = completer.spreads_[columns] & (completer.kinds_[columns] == Kind.SUBJECT)
+        parts = completer.terms(batch, columns[subjects])
+        for left_out in ABLATIONS.values():
+            terms, traits = ({k: v * (k not in left_out) for k, v in p.items()} for p in parts)
+            scores = own.astype(np.float32)
+            scores[:, subjects] += combination.confidence(terms, traits)
+            yield figures(scores, truth)
 
 
 def ablation(corel: DataSet, flickr: DataSet) -> None:
@@ -194,11 +211,12 @@ def ablation(corel: DataSet, flickr: DataSet) -> None:
     runs = (
         list(ablated(corel, corel.taught, words)),
         list(ablated(corel, some(corel.taught, 300), words)),
+        list(ablated(corel, corel.taught, words, classic=True)),
         list(ablated(flickr, flickr.taught, CONCEPTS)),
     )
-    click.echo("| Left out | Corel5k F1 | Corel5k mAP | 300 tagged, mAP | Flickr mAP |")
-    for name, every, some_tagged, loose in zip(ABLATIONS, *runs, strict=True):
-        cells = every["f1"], every["map"], some_tagged["map"], loose["map"]
+    click.echo("| Left out | Corel5k F1 | mAP | 300 tagged | Classic, one tag given | Flickr |")
+    for name, every, *others in zip(ABLATIONS, *runs, strict=True):
+        cells = every["f1"], every["map"], *(each["map"] for each in others)
         click.echo(f"| {name} | {' | '.join(f'{100 * cell:.1f}' for cell in cells)} |")
 
 

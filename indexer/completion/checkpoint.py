@@ -1,36 +1,34 @@
 """What the stored machine tags were worked out from, so that stale ones can be told."""
 
 import hashlib
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.completion import archive
 from indexer.storage.storage import Storage
 
-_FORMAT = 4
+_FORMAT = 5
 """Rises when what is learnt, or how it is saved, changes."""
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    rows: np.ndarray
-    columns: np.ndarray
+class Checkpoint(NamedTuple):
+    rows: np.ndarray = np.zeros(0, np.uint64)
+    columns: np.ndarray = np.zeros(0, np.uint64)
     """The completer's `stamps` for the photos and tags whose machine tags are stored."""
     revision: int = -1
     inputs: str = ""
     """With these, a finished run tells in milliseconds that nothing has changed since."""
-    name_photos: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    name_photos: np.ndarray = np.zeros(0, int)
     """Photos whose faces settle whether a tag that reads like a name is a person's or a pet's."""
 
     @staticmethod
     def load(storage: Storage) -> "Checkpoint":
-        nothing = np.zeros(0, np.uint64)
-        return archive.load(_path(storage), Checkpoint) or Checkpoint(nothing, nothing)
+        return archive.load(_path(storage, "checkpoint"), Checkpoint) or Checkpoint()
 
     def save(self, storage: Storage) -> None:
-        archive.save(_path(storage), self)
+        archive.save(_path(storage, "checkpoint"), **self._asdict())
 
     def is_current(self, storage: Storage, starter: list[str]) -> bool:
         same = self.inputs == digest_inputs(storage, starter) + model_stamp(storage)
@@ -55,19 +53,24 @@ def digest_inputs(storage: Storage, starter: list[str]) -> str:
     return digest.hexdigest()
 
 
-def model_path(storage: Storage) -> Path:
-    """Return the file of the completer's state, which only spares work."""
-    return storage.root / "learning" / "model.npz"
+def load_model(storage: Storage) -> dict[str, np.ndarray]:
+    """Return the completer's saved state, which only spares work, or nothing if it is outdated."""
+    state = archive.load(_path(storage, "model"), dict) or {}
+    return state if state.pop("basis", None) == basis(storage) else {}
+
+
+def save_model(storage: Storage, state: dict[str, np.ndarray]) -> None:
+    archive.save(_path(storage, "model"), basis=basis(storage), **state)
 
 
 def model_stamp(storage: Storage) -> str:
-    """Return text that changes whenever that file does."""
+    """Return text that changes whenever the saved state does."""
     try:
-        status = model_path(storage).stat()
+        status = _path(storage, "model").stat()
     except FileNotFoundError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def _path(storage: Storage) -> Path:
-    return storage.root / "learning" / "checkpoint.npz"
+def _path(storage: Storage, name: str) -> Path:
+    return storage.root / "learning" / f"{name}.npz"

@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.completion import checkpoint
 from indexer.completion.questions import Stretch, doubtful_photos, doubtful_stretches
-from indexer.completion.reading import LibraryReader, load_completer
+from indexer.completion.reading import LibraryReader
 from indexer.completion.topics import Topic, topics
 from indexer.errors import NotFoundError
 from indexer.storage.storage import Storage
@@ -16,6 +16,8 @@ from indexer.tagging.completion.training_set import rows_of
 from indexer.tagging.kinds import Kind
 
 _MIN_OWN = 0.9995
+_WITHHELD = 0.001
+"""Scales the confidences of a tag that does not spread, which then only order photos."""
 
 
 class LiveScores:
@@ -33,19 +35,18 @@ class LiveScores:
         """Return every photo's id, and the confidence that the tag is true of it.
 
         That is all but 1 for a user tag, and highest where it is clearest. It is 0 for a rejected
-        tag, and on all other photos if the tag does not spread.
+        tag, and all but 0 on other photos if the tag does not spread.
         """
         with self._lock:
-            tag_id = self._storage.tags.get(tag_id).id
-            if (completer := self._fit(tag_id)) is None:
+            if (completer := self._fit(tag_id := self._storage.tags.get(tag_id).id)) is None:
                 return np.zeros(0, np.int64), np.zeros(0, np.float32)
-            data, column = completer.data, np.array([tag_id])
-            confidences = self._unruled(
-                completer, tag_id, completer.predict_proba(data.rows, column)
-            )
+            data = completer.data
+            confidences = _unruled(completer, tag_id)
+            confidences *= 1 if completer.spreads_[tag_id] else _WITHHELD
             own = rows_of(data.examples, tag_id)
-            clearest = np.argsort(-completer.if_spread(own, column)[:, 0], kind="stable")
-            confidences[own[clearest]] = np.linspace(1, _MIN_OWN, len(own))
+            clearness = completer.if_spread(own, np.array([tag_id]))[:, 0]
+            own = own[np.argsort(-clearness, kind="stable")]
+            confidences[own] = np.linspace(1, _MIN_OWN, len(own))
             return data.rows, confidences[data.rows]
 
     def questions(self, tag_id: int, limit: int) -> list[tuple[int, float]]:
@@ -53,10 +54,8 @@ class LiveScores:
         with self._lock:
             if (completer := self._fit(tag_id := self._storage.tags.get(tag_id).id)) is None:
                 return []
-            confidences, cut = self._doubts(completer, tag_id), self._storage.settings.cut
-            ids = doubtful_photos(
-                confidences, completer.space.vectors, completer.data.rows, cut, limit
-            )
+            confidences, cut = _unruled(completer, tag_id), self._storage.settings.cut
+            ids = doubtful_photos(confidences, completer.space, cut, limit)
             return list(zip(ids.tolist(), confidences[ids].tolist(), strict=True))
 
     def stretches(self, tag_id: int, limit: int) -> list[Stretch]:
@@ -66,7 +65,7 @@ class LiveScores:
             if completer is None or completer.kinds_[tag_id] not in (Kind.PLACE, Kind.OCCASION):
                 return []
             hours = completer.data.photos.context["time"][:, 0]
-            return doubtful_stretches(self._doubts(completer, tag_id), hours, limit)
+            return doubtful_stretches(_unruled(completer, tag_id), hours, limit)
 
     def explain(self, photo_id: int, tag_id: int) -> Explanation:
         """Return why the photo has the tag. The explanation's rows and columns are ids."""
@@ -86,31 +85,16 @@ class LiveScores:
             self._topics = known if checkpoint.Checkpoint.load(self._storage).inputs else None
         return known
 
-    def _doubts(self, completer: TagCompleter, tag_id: int) -> np.ndarray:
-        """Review also asks about a tag that does not spread, so that it can be given by hand."""
-        scores = completer.if_spread(completer.data.rows, np.array([tag_id]))
-        return self._unruled(completer, tag_id, scores)
-
-    @staticmethod
-    def _unruled(completer: TagCompleter, tag_id: int, scores: np.ndarray) -> np.ndarray:
-        """Return the photos' (n, 1) scores by id, with 0 where the owner has ruled."""
-        data = completer.data
-        confidences = np.zeros(len(data.photos), np.float32)
-        confidences[data.rows] = scores[:, 0]
-        confidences[rows_of(data.examples, tag_id)] = 0
-        confidences[data.rejections[:, [tag_id, *data.ancestors(tag_id)]].indices] = 0
-        return confidences
-
     def _fit(self, tag_id: int) -> TagCompleter | None:
         """Return a completer that knows this tag as it is now, or None if no photo is described."""
         storage = self._storage
         if not len(storage.features.fingerprints(storage.groups()[0])):
             return None  # Nor, perhaps, is there a model to read words with.
         self._forget_if_stale()
-        self._completer = self._completer or load_completer(storage)
+        self._completer = self._completer or TagCompleter(checkpoint.load_model(storage))
         self._reader = self._reader or LibraryReader(storage)
         data = self._reader.read(only=tag_id)
-        return self._completer.partial_fit(data, np.array([tag_id])) if len(data.rows) else None
+        return self._completer.fit(data, np.array([tag_id])) if len(data.rows) else None
 
     def _forget_if_stale(self) -> None:
         basis, stamp = checkpoint.basis(self._storage), checkpoint.model_stamp(self._storage)
@@ -118,3 +102,13 @@ class LiveScores:
             self._reader = None
         if (basis, stamp) != (self._basis, self._model_stamp):
             self._basis, self._model_stamp, self._completer, self._topics = basis, stamp, None, None
+
+
+def _unruled(completer: TagCompleter, tag_id: int) -> np.ndarray:
+    """Return by photo id the confidences if the tag spread, with 0 where the owner has ruled."""
+    data = completer.data
+    confidences = np.zeros(len(data.photos), np.float32)
+    confidences[data.rows] = completer.if_spread(data.rows, np.array([tag_id]))[:, 0]
+    confidences[rows_of(data.examples, tag_id)] = 0
+    confidences[data.rejections[:, [tag_id, *data.ancestors(tag_id)]].indices] = 0
+    return confidences

@@ -1,11 +1,12 @@
 """Choosing what Review asks. Confidences come by photo id, with 0 where there is no question."""
 
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.tagging.completion.shoots import shoots
+from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.training_set import spaced
 
 _PAUSE = 2
@@ -30,14 +31,12 @@ class Stretch(NamedTuple):
         return first if first == last and self.end.time() != time() else None
 
 
-def doubtful_photos(
-    confidences: np.ndarray, vectors: np.ndarray, ids: np.ndarray, cut: float, limit: int
-) -> np.ndarray:
+def doubtful_photos(confidences: np.ndarray, space: Space, cut: float, limit: int) -> np.ndarray:
     """Return the ids nearest the cut, nearest first, with near-duplicates of those put last."""
     unruled = np.flatnonzero(confidences)
     # Just above the cut is where a wrong tag does harm.
     best = unruled[np.argsort(abs(confidences[unruled] - cut - 0.1))[: 4 * limit]]
-    burst = shoots(vectors[best], library=vectors[spaced(ids, 2_000)])
+    burst = shoots(space.vectors[best], library=space.vectors[spaced(space.sample, 2_000)])
     firsts = np.isin(np.arange(len(best)), np.unique(burst, return_index=True)[1])
     return best[np.argsort(~firsts, kind="stable")[:limit]]
 
@@ -50,16 +49,13 @@ def doubtful_stretches(confidences: np.ndarray, hours: np.ndarray, limit: int) -
     breaks = (np.diff(hours[ids]) > _PAUSE) | (np.diff(days) > 0)
     groups = [each for each in np.split(ids, np.flatnonzero(breaks) + 1) if len(each) > 2]
     groups.sort(key=lambda group: -np.sum(confidences[group] * (1 - confidences[group])))
+    times = np.round(3600 * hours).astype("datetime64[s]")
     return [
         Stretch(
             ids.tolist(),
-            _moment(hours[ids[0]]),
-            _moment(hours[ids[-1]]),
-            float(confidences[ids].mean()),
+            times[ids[0]].item(),
+            times[ids[-1]].item(),
+            confidences[ids].mean().item(),
         )
         for ids in groups[:limit]
     ]
-
-
-def _moment(hours: float) -> datetime:
-    return datetime(1970, 1, 1) + timedelta(seconds=round(3600 * hours))

@@ -1,12 +1,11 @@
 """Reading a library as a training set: a photo's id is its row, and a tag's id its column."""
 
 import zlib
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.completion import archive, checkpoint
+from indexer.completion import checkpoint
 from indexer.completion.faces import FaceReader
 from indexer.completion.words import TextVectors, lexicon, listed_kinds, starter_words
 from indexer.photos.places import is_place_name
@@ -15,7 +14,6 @@ from indexer.storage.photos import Labels
 from indexer.storage.storage import Storage
 from indexer.storage.tags import TagTree
 from indexer.tagging.base import PhotoSet, Vocabulary
-from indexer.tagging.completion.completer import TagCompleter
 from indexer.tagging.completion.context import context_groups
 from indexer.tagging.completion.stamps import digest, padded
 from indexer.tagging.completion.training_set import TrainingSet, only_rows
@@ -107,8 +105,9 @@ class LibraryReader:
             listed=self._listed(tree),
             people=frozenset(tag.id for tag in tree.values() if tag.person),
             kinds={tag.id: tag.chosen_kind for tag in tree.values() if tag.chosen_kind},
-            always=frozenset(tag.id for tag in tree.values() if tag.chosen_spreading),
-            never=frozenset(tag.id for tag in tree.values() if tag.chosen_spreading is False),
+            spreading={
+                t.id: t.chosen_spreading for t in tree.values() if t.chosen_spreading is not None
+            },
             faces=self._faces.read(),
         )
 
@@ -135,24 +134,6 @@ class LibraryReader:
     def _starter(self, tree: TagTree) -> list[int]:
         words = starter_words(self._storage.settings.starter) if self.words else []
         return [tag.id for word in words if (tag := tree.find((word,)))]
-
-
-@dataclass(frozen=True)
-class _SavedState:
-    basis: str
-    arrays: dict[str, np.ndarray]
-
-
-def load_completer(storage: Storage) -> TagCompleter:
-    """Return a completer with whatever work was saved. It needs `partial_fit` next."""
-    saved = archive.load(checkpoint.model_path(storage), _SavedState)
-    usable = saved and saved.basis == checkpoint.basis(storage)
-    return TagCompleter().restore(saved.arrays if saved and usable else {})
-
-
-def save_completer(storage: Storage, completer: TagCompleter) -> None:
-    state = _SavedState(checkpoint.basis(storage), completer.state())
-    archive.save(checkpoint.model_path(storage), state)
 
 
 def _resized(matrix: csr_array, shape: tuple[int, int], kept: np.ndarray) -> csr_array:

@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.completion.checkpoint import Checkpoint, digest_inputs, model_stamp
-from indexer.completion.reading import LibraryReader, load_completer, save_completer
+from indexer.completion import checkpoint
+from indexer.completion.checkpoint import Checkpoint
+from indexer.completion.reading import LibraryReader
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
 from indexer.tagging.completion import selection
@@ -23,14 +24,14 @@ def update(storage: Storage, starter: list[str], last: Checkpoint, progress: Pro
     """Leave the machine tags as learning from nothing would."""
     reader = LibraryReader(storage, progress)
     storage.tags.ensure([(word,) for word in starter], user_defined=False)
-    revision, inputs = storage.revision(), digest_inputs(storage, starter)
+    revision, inputs = storage.revision(), checkpoint.digest_inputs(storage, starter)
     data = reader.read()
     if not len(data.rows):
         return
     progress.start("Learning")
-    completer = load_completer(storage).partial_fit(data, tick=progress.advance)
+    completer = TagCompleter(checkpoint.load_model(storage)).fit(data, tick=progress.advance)
     storage.tags.set_verdicts({id_: _verdict(completer, id_) for id_ in range(data.width)})
-    save_completer(storage, completer)
+    checkpoint.save_model(storage, completer.state())
 
     stamps = completer.stamps()
     rows, columns = changed(stamps.rows, last.rows), changed(stamps.columns, last.columns)
@@ -44,7 +45,8 @@ def update(storage: Storage, starter: list[str], last: Checkpoint, progress: Pro
     if 2 * len(columns) < np.count_nonzero(completer.offered_):
         others = _affected(storage, completer, others, columns, progress)
     _write(storage, completer, np.union1d(rows, others), progress)
-    Checkpoint(*stamps, revision, inputs + model_stamp(storage), _name_photos(data)).save(storage)
+    inputs += checkpoint.model_stamp(storage)
+    Checkpoint(*stamps, revision, inputs, _name_photos(data)).save(storage)
 
 
 def _verdict(completer: TagCompleter, tag_id: int) -> tuple[Kind, bool, str] | None:
@@ -82,16 +84,14 @@ def _affected(
     if not len(columns):
         return rows[:0]
     progress.start("Checking tags", len(rows))
-    found, owners = np.zeros(len(rows), bool), completer.data.counts > 0
+    found, taught = np.zeros(len(rows), bool), completer.data.counts > 0
     for block in blocks(len(rows), len(columns) + 2_000):
-        tag_ids, confidences = zip(
-            *map(storage.suggestions.get(rows[block]).__getitem__, rows[block].tolist()),
-            strict=True,
-        )
+        by_id = storage.suggestions.get(rows[block])
+        tag_ids, confidences = zip(*(by_id[row] for row in rows[block].tolist()), strict=True)
         starts = np.cumsum([0, *map(len, tag_ids)])
         parts = np.concatenate(confidences), np.concatenate(tag_ids), starts
-        stored = csr_array(parts, (len(tag_ids), len(owners)))
+        stored = csr_array(parts, (len(tag_ids), len(taught)))
         new = completer.candidates(rows[block], columns)
-        found[block] = selection.would_change(stored, new, columns, owners, completer.settings)
+        found[block] = selection.would_change(stored, new, columns, taught)
         progress.advance(len(new))
     return rows[found]

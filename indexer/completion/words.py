@@ -3,7 +3,7 @@
 import tomllib
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -85,15 +85,8 @@ def lexicon(model: "Model", progress: Progress | None = None) -> Lexicon:
             vectors.encode([word for group in _ANIMALS for word in lists["everyday"][group]]),
             {kind: vectors.encode(words) for kind, words in lists["samples"].items()},
         )
-        archive.save(_lexicon_path(model), known)
+        archive.save(_lexicon_path(model), **asdict(known))
     return known
-
-
-@dataclass(frozen=True)
-class _Table:
-    source: str
-    words: str
-    vectors: np.ndarray
 
 
 class TextVectors:
@@ -134,20 +127,20 @@ class TextVectors:
         return TextEncoder(self._model, threads=usable_cores())
 
     def _read(self, path: Path) -> dict[str, np.ndarray]:
-        table = archive.load(path, _Table)
-        if table is None or table.source != self._model.cache.name:
+        table = archive.load(path, dict) or {}
+        if table.get("source") != self._model.cache.name:
             return {}
-        return dict(zip(table.words.split("\n")[:-1], table.vectors, strict=True))
+        return dict(zip(table["words"].split("\n")[:-1], table["vectors"], strict=True))
 
     def _write(self) -> None:
         self._own = self._read(self._path) | self._own
         words = "".join(f"{word}\n" for word in self._own)
         vectors = np.array(list(self._own.values()))
-        archive.save(self._path, _Table(self._model.cache.name, words, vectors))
+        archive.save(self._path, source=self._model.cache.name, words=words, vectors=vectors)
 
 
 def _lexicon_path(model: "Model") -> Path:
-    return model.cache / f"lexicon-{zlib.crc32(repr(_lists()).encode()):08x}.npz"
+    return model.cache / f"lexicon_{zlib.crc32(repr(_lists()).encode()):08x}.npz"
 
 
 def _key(word: str) -> str:

@@ -81,7 +81,7 @@ class _SearchReport:
         """Measure these words on the split's test photos."""
         completer, progress, listed = self._completer, self._progress, self._test_rows(self._splits)
         progress.start("Learning without the held-out photos' tags")
-        completer.partial_fit(
+        completer.fit(
             split.source.hiding(np.setdiff1d(split.source.rows, split.train_rows))
         )
         with (

@@ -10,29 +10,20 @@ left-out examples, so a term's weight follows how well, and how thoroughly, the 
 import numpy as np
 from scipy.special import expit
 
-from indexer.tagging.completion.evidence.base import Measures, Terms
+Terms = dict[str, np.ndarray]
+"""Named (n, c) parts of the log-odds of c tags on n photos."""
+Measures = dict[str, np.ndarray]
+"""Named (c,) figures of c tags, such as how well some evidence predicts their left-out examples."""
 
 WEIGHTS: dict[str, dict[str, float]] = {
-    "bias": {
-        "one": -2.01,
-        "thorough": -4.24,
-        "frequency": 0.8,
-        "loose, frequency": 1.31,
-        "unread": -0.49,
-        "few": -0.66,
-        "thin": 0.52,
-        "loose, thin": -2.6,
-        "text lead": -0.68,
-        "lead": -0.33,
-        "loose, lead": -1.52,
-    },
-    "text": {"one": 0.81},
-    "word": {"one": 0.03, "loose, thin": 0.44, "unread": -0.3},
-    "linear": {"one": 0.85, "unread": 1.11, "loose, lead": 0.4},
-    "density": {"one": 0.33},
-    "regression": {"one": 0.04, "thorough": 4.43},
-    "transfer": {"thorough": 0.4},
-    "given": {"thorough": 0.61},
+    "bias": {"one": -2.25, "thorough": -4.19, "few": -0.97, "text lead": -1.52, "lead": -0.58},
+    "loose": {"frequency": 1.97, "thin": -1.59, "text lead": -0.8, "lead": -0.95},
+    "text": {"one": 0.79},
+    "word": {"loose, thin": 0.38},
+    "linear": {"one": 0.81, "unread": 0.93, "loose, lead": 0.33},
+    "density": {"one": 0.4},
+    "regression": {"thorough": 5.58},
+    "given": {"thorough": 0.89, "unread": 0.93},
 }
 _MAX_CONFIDENCE = 0.999
 """No machine tag is as sure as the owner's."""
@@ -55,8 +46,7 @@ def thoroughness(measures: Measures, counts: np.ndarray, tagged: float) -> np.nd
 def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.ndarray) -> Measures:
     """Return the (c,) traits of tags with those counts, among so many `tagged` photos."""
     (agreement, share), trust, sure = thorough, measures["trust"], counts / (counts + 2)
-    frequency = np.clip(np.log((counts + 1) / (tagged + 100)), -7, -2) / 3 + 1.3
-    few, thin = 3 / (3 + counts), 30 / (30 + counts)
+    few, thin, loose = 3 / (3 + counts), 30 / (30 + counts), 1 - 2 * agreement
     # How far a tag's examples seem to be a few confirmed results: found by the word, and bare.
     confirmed = measures["found"] ** 2 * np.clip(1.5 - counts / 20, 0, 1)
     confirmed *= np.clip(2.5 - measures["other tags"], 0.3, 1)
@@ -65,15 +55,14 @@ def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.nda
     return {
         "one": np.ones(len(counts)),
         "thorough": np.full(len(counts), 2 * agreement),
-        "frequency": frequency,
-        "loose, frequency": (1 - 2 * agreement) * frequency,
+        "frequency": np.clip(np.log((counts + 1) / (tagged + 100)), -7, -2) / 3 + 1.3,
         "unread": 1 - trust,
         "few": few,
         "thin": thin,
-        "loose, thin": (1 - 2 * agreement) * thin,
-        "text lead": (np.minimum(measures["text lead"], 5) - 2.5) * trust * sure,
+        "loose, thin": loose * thin,
+        "text lead": np.log(np.clip(measures["text lead"], 0.7, 5) / 2.5) * trust * sure,
         "lead": lead,
-        "loose, lead": (1 - 2 * agreement) * lead,
+        "loose, lead": loose * lead,
         "word bar": bar,
         "word share": (0.9 + 0.1 * few) * confirmed * (bar == 0),
         "unseen": np.minimum(_UNSEEN * counts / (tagged + 200), _MAX_UNSEEN),
@@ -83,7 +72,7 @@ def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.nda
 def regressors(terms: Terms, traits: Measures) -> Terms:
     """Return the terms as `WEIGHTS` multiplies them."""
     word = np.clip(terms["word"], -12, 12) * (1 - traits["unread"])
-    return terms | {"bias": np.ones((1, 1), np.float32), "word": word}
+    return terms | {"bias": traits["one"], "loose": 1 - traits["thorough"], "word": word}
 
 
 def weigh(terms: Terms, traits: Measures) -> Terms:
@@ -103,7 +92,7 @@ def weigh(terms: Terms, traits: Measures) -> Terms:
     return parts | {"rejections": _REJECTION * rejections}
 
 
-def confidence(parts: Terms, traits: Measures) -> np.ndarray:
-    """Return the (n, c) confidences that follow from what `weigh` returns."""
-    seen = expit(np.maximum(sum(parts.values()), -60))
-    return _MAX_CONFIDENCE * (seen + (1 - seen) * traits["unseen"] * ("text" in parts))
+def confidence(terms: Terms, traits: Measures) -> np.ndarray:
+    """Return the (n, c) confidences that follow from the terms."""
+    seen = expit(np.maximum(sum(weigh(terms, traits).values()), -60))
+    return _MAX_CONFIDENCE * (seen + (1 - seen) * traits["unseen"] * ("word" in terms))

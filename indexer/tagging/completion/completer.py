@@ -8,12 +8,11 @@ from scipy.sparse import csr_array
 
 from indexer.tagging.base import PhotoSet
 from indexer.tagging.completion import combination, judging, selection
+from indexer.tagging.completion.combination import Measures, Terms
 from indexer.tagging.completion.evidence import EVIDENCE
-from indexer.tagging.completion.evidence.base import Batch, Explanation, Measures, Terms, Tick
-from indexer.tagging.completion.settings import CompletionSettings
+from indexer.tagging.completion.evidence.base import Batch, Explanation, Tick
 from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.stamps import Stamps, digest, padded
-from indexer.tagging.completion.starter import StarterWords
 from indexer.tagging.completion.training_set import TrainingSet, coarse, rows_of
 from indexer.tagging.kinds import Kind
 from indexer.tagging.neighbours import blocks
@@ -21,32 +20,43 @@ from indexer.tagging.neighbours import blocks
 Photos = np.ndarray | PhotoSet
 """Some of the training set's rows, or photos from outside it."""
 
-_SHOWN = 8
+_MAX_SHOWN = 8
 
 
 class TagCompleter:
     """Estimates the probability that each of a library's tags is true of each photo.
 
-    After fitting, these have one entry for each of the m tags:
+    Another completer's `state` spares work. After fitting, these have an entry for each tag:
 
     kinds_     its `Kind`, the owner's choice included
     judged_    the `Kind` that the evidence gives it, for the reason in `reasons`
     spreads_   whether it is given to other photos
+    offered_   whether it also has no stand-in, as `cat` may have in `cats`
     """
 
-    def __init__(self, settings: CompletionSettings | None = None) -> None:
-        self.settings = settings or CompletionSettings()
-        self._forget()
+    def __init__(self, state: Mapping[str, np.ndarray] | None = None) -> None:
+        self.space = Space()
+        self.evidence = [each(self.space) for each in EVIDENCE]
+        self.judged_, self.usual_kinds_ = judging.KINDS[:0], np.ones(len(Kind))
+        self.thoroughness_ = np.zeros(2)
+        for part in self, self.space, *self.evidence:
+            for key, value in (state or {}).items():
+                if key.startswith(f"{type(part).__name__}."):
+                    setattr(part, key.partition(".")[2], value)
 
-    def fit(self, data: TrainingSet) -> Self:
-        """Learn from nothing."""
-        self._forget()
-        return self.partial_fit(data)
+    def state(self) -> dict[str, np.ndarray]:
+        """Return the learnt arrays, which are the attributes that end in `_`."""
+        return {
+            f"{type(part).__name__}.{name}": value
+            for part in (self, self.space, *self.evidence)
+            for name, value in vars(part).items()
+            if name.endswith("_")
+        }
 
-    def partial_fit(
+    def fit(
         self, data: TrainingSet, columns: np.ndarray | None = None, tick: Tick = lambda _: None
     ) -> Self:
-        """Learn what `fit` would, keeping whatever work is still valid.
+        """Learn the library as it is now, keeping whatever earlier work is still valid.
 
         With `columns`, learn just those tags, quickly: only they can be scored afterwards, and
         photos keep the look-alikes that were last found for them.
@@ -56,23 +66,26 @@ class TagCompleter:
         self.space.fit(data)
         measures: Measures = {}
         for evidence in self.evidence:
-            measures |= evidence.fit(data, columns, tick if whole else None)
+            measures |= evidence.fit(columns, tick if whole else None)
         self._judge(columns, measures, whole)
         for evidence in self.evidence:
             completed = np.isin(self._scored_as[columns], list(evidence.kinds))
             evidence.assign(self._scored_as, columns[completed & (data.counts[columns] > 0)])
-        tagged = np.count_nonzero(np.diff(data.photos.tags.indptr))
+        tagged = int(np.count_nonzero(np.diff(data.photos.tags.indptr)))
         if whole:
             counts = data.counts * (self.kinds_ == Kind.SUBJECT)
             self.thoroughness_ = combination.thoroughness(measures, counts, tagged / len(data.rows))
+            subjects = self.spreads_ & (self._scored_as == Kind.SUBJECT)
+            stand_ins = selection.stand_ins(data, subjects, measures["trust"])
+            self.offered_ = self.spreads_ & (stand_ins.diagonal() > 0)
+            self._stand_ins, self._ruled = stand_ins, (data.examples + data.rejections).tocsr()
+            self._starter = selection.StarterWords(self.space, subjects)
         traits = combination.traits(
-            measures, data.counts[columns], coarse(int(tagged)), self.thoroughness_
+            measures, data.counts[columns], coarse(tagged), self.thoroughness_
         )
         self._traits = {name: np.zeros(data.width, np.float32) for name in traits}
         for name, values in traits.items():
             self._traits[name][columns] = values
-        if whole:
-            self._choose_offered(measures["trust"])
         return self
 
     def predict_proba(
@@ -83,10 +96,7 @@ class TagCompleter:
         Tags that are `given`, (n, m), stand in for the photos' own without being learnt from.
         """
         columns = np.arange(self.data.width) if columns is None else columns
-        spreading = self.spreads_[columns]
-        confidences = np.zeros((len(photos), len(columns)), np.float32)
-        confidences[:, spreading] = self.if_spread(photos, columns[spreading], given)
-        return confidences
+        return self.if_spread(photos, columns, given) * self.spreads_[columns]
 
     def if_spread(
         self, photos: Photos, columns: np.ndarray, given: csr_array | None = None
@@ -99,37 +109,31 @@ class TagCompleter:
             batch = batch if given is None else batch._replace(given=given[block])
             for kind in np.unique(kinds):
                 terms, traits = self.terms(batch, columns[kinds == kind])
-                parts = combination.weigh(terms, traits)
-                confidences[block, kinds == kind] = combination.confidence(parts, traits)
+                confidences[block, kinds == kind] = combination.confidence(terms, traits)
         return confidences
 
     def candidates(
-        self, photos: Photos, columns: np.ndarray, given: csr_array | None = None
+        self, rows: np.ndarray, columns: np.ndarray, given: csr_array | None = None
     ) -> np.ndarray:
         """Return `predict_proba` as it is offered unasked.
 
         Starter words are less sure, and a tag has 0 where it is not offered or has been ruled on.
         """
-        confidences = np.zeros((len(photos), len(columns)), np.float32)
-        offered = self.offered_[columns]
-        confidences[:, offered] = self.if_spread(photos, columns[offered], given)
-        if (unasked := offered & (self.data.counts[columns] == 0)).any():
-            vectors = self.batch(photos).vectors
-            limits = self._starter.limits(vectors, columns[unasked])
+        confidences = self.if_spread(rows, columns, given) * self.offered_[columns]
+        if (unasked := self.offered_[columns] & (self.data.counts[columns] == 0)).any():
+            limits = self._starter.limits(self.space.vectors[rows], columns[unasked])
             confidences[:, unasked] = np.minimum(confidences[:, unasked], limits)
-        if given is None:
-            given = photos.tags if isinstance(photos, PhotoSet) else self._ruled[photos]
-        confidences[(given @ self._stand_ins)[:, columns].nonzero()] = 0
+        ruled = self._ruled[rows] if given is None else given
+        confidences[(ruled @ self._stand_ins)[:, columns].nonzero()] = 0
         return confidences
 
-    def suggest(self, photos: Photos, given: csr_array | None = None) -> csr_array:
+    def suggest(self, rows: np.ndarray, given: csr_array | None = None) -> csr_array:
         """Return (n, m) the confidences that indexing stores: each photo's best `candidates`."""
         columns = np.flatnonzero(self.offered_)
-        owners = self.data.counts[columns] > 0
-        confidences = self.candidates(photos, columns, given)
-        photo, tag = selection.best(confidences, owners, self.settings).nonzero()
+        confidences = self.candidates(rows, columns, given)
+        photo, tag = selection.best(confidences, self.data.counts[columns] > 0).nonzero()
         values = selection.rounded(confidences[photo, tag])
-        return csr_array((values, (photo, columns[tag])), (len(photos), self.data.width))
+        return csr_array((values, (photo, columns[tag])), (len(rows), self.data.width))
 
     def explain(self, row: int, column: int) -> Explanation:
         """Return the evidence for a tag on one of the library's photos."""
@@ -143,7 +147,7 @@ class TagCompleter:
         total = sum(each for each in support.values() if each > 0)
         ranked = sorted(support.items(), key=lambda pair: -pair[1])
         why.shares = {label: each / total for label, each in ranked if each > 0}
-        why.neighbours = list(dict.fromkeys(why.neighbours))[:_SHOWN]
+        why.neighbours = list(dict.fromkeys(why.neighbours))[:_MAX_SHOWN]
         return why
 
     def completes(self, kind: str) -> bool:
@@ -154,79 +158,13 @@ class TagCompleter:
         """Return digests of all that `suggest` depends on, by row and by column."""
         data = self.data
         rows, columns = zip(data.stamps, *(each.stamps() for each in self.evidence), strict=True)
-        tags = digest(np.arange(data.width))
-        said = (
-            each.astype(np.uint64) @ tags for each in (data.examples, self._ruled @ self._stand_ins)
-        )
+        tags, ruled = digest(np.arange(data.width)), self._ruled @ self._stand_ins
+        said = (each.astype(np.uint64) @ tags for each in (data.examples, ruled))
         kinds = (self._scored_as[:, None] == judging.KINDS).argmax(axis=1)
         return Stamps(
             digest(*rows, *said, self.space.stamp_, self._starter.stamp),
             digest(*columns, kinds, *self._traits.values()) * self.offered_,
         )
-
-    def state(self) -> dict[str, np.ndarray]:
-        """Return the arrays that spare `partial_fit` its work."""
-        return {
-            f"{type(part).__name__}.{name}": value
-            for part in (self, self.space, *self.evidence)
-            for name, value in vars(part).items()
-            if name.endswith("_")
-        }
-
-    def restore(self, state: Mapping[str, np.ndarray]) -> Self:
-        """Take in another completer's `state`. Call `partial_fit` next."""
-        parts = {type(part).__name__: part for part in (self, self.space, *self.evidence)}
-        for key, value in state.items():
-            part, name = key.split(".")
-            setattr(parts[part], name, value)
-        return self
-
-    def _forget(self) -> None:
-        self.space = Space(self.settings)
-        self.evidence = [each(self.settings, self.space) for each in EVIDENCE]
-        self.judged_, self.usual_kinds_ = judging.KINDS[:0], np.ones(len(Kind))
-        self.thoroughness_ = np.zeros(2)
-
-    def _judge(self, columns: np.ndarray, measures: Measures, whole: bool) -> None:
-        data = self.data
-        probabilities, rules = judging.judge(data, columns, measures)
-        if whole:
-            self.usual_kinds_ = judging.usual_kinds(probabilities[data.counts > 1])
-        self.judged_ = padded(self.judged_, data.width)
-        self.judged_[columns] = judging.choose(
-            probabilities, self.usual_kinds_, data.counts[columns]
-        )
-        self.reasons = {
-            column: rule or judging.REASONS[Kind(self.judged_[column])]
-            for column, rule in zip(columns.tolist(), rules, strict=True)
-        }
-        self.kinds_ = self.judged_.copy()
-        self.kinds_[list(data.kinds)] = list(data.kinds.values())
-
-        def among(chosen: frozenset[int]) -> np.ndarray:
-            return np.isin(np.arange(data.width), list(chosen))
-
-        completed = np.isin(self.kinds_, list(filter(self.completes, Kind)))
-        taught = data.counts > 0
-        self.spreads_ = np.where(taught, completed | among(data.always), among(data.starter))
-        self.spreads_ &= ~among(data.never)
-        # A kind with no evidence of its own goes by looks, in Review or if the owner has it spread.
-        for column in data.always:  # So does a name that the owner spreads with no face to go by.
-            if self.kinds_[column] == Kind.PERSON:
-                completed[column] = len(data.faces.showing(rows_of(data.examples, column))) > 0
-        self._scored_as = np.where(completed & taught, self.kinds_, Kind.SUBJECT)
-
-    def _choose_offered(self, trust: np.ndarray) -> None:
-        data, own = self.data, np.arange(self.data.width)
-        subjects = self.spreads_ & (self._scored_as == Kind.SUBJECT)
-        stand_ins = selection.stand_ins(data, subjects, trust, self.settings.synonym)
-        self.offered_ = self.spreads_ & (stand_ins == own)
-        # A photo that the owner tagged `cats` is not given `cat`.
-        self._stand_ins = csr_array((np.ones(data.width), (own, stand_ins)), (data.width,) * 2)
-        self._ruled = (data.examples + data.rejections).tocsr()
-        owners = coarse(np.sum(subjects & (data.counts > 0)))
-        share = 1 / (1 + owners // 8 * 8 / self.settings.own_vocabulary)
-        self._starter = StarterWords(data, self.space, share)
 
     def batch(self, photos: Photos, block: slice = slice(None)) -> Batch:
         """Return a block of the photos as the evidence takes them."""
@@ -244,7 +182,28 @@ class TagCompleter:
         for evidence in self.evidence:
             if self._scored_as[columns[0]] in evidence.kinds:
                 terms |= evidence.terms(batch, columns)
-        traits = {name: values[columns] for name, values in self._traits.items()}
-        for each in terms, traits:
-            each |= {name: 0 * each[name] for name in self.settings.without & each.keys()}
-        return terms, traits
+        return terms, {name: values[columns] for name, values in self._traits.items()}
+
+    def _judge(self, columns: np.ndarray, measures: Measures, whole: bool) -> None:
+        data, taught = self.data, self.data.counts > 0
+        probabilities, rules = judging.judge(data, columns, measures)
+        if whole:
+            self.usual_kinds_ = judging.usual_kinds(probabilities[data.counts > 1])
+        self.judged_ = padded(self.judged_, data.width)
+        judged = judging.choose(probabilities, self.usual_kinds_, data.counts[columns])
+        self.judged_[columns] = judged
+        verdicts = zip(columns.tolist(), judged, rules, strict=True)
+        self.reasons = {column: rule or judging.REASONS[kind] for column, kind, rule in verdicts}
+        self.kinds_ = self.judged_.copy()
+        self.kinds_[list(data.kinds)] = list(data.kinds.values())
+
+        completed = np.isin(self.kinds_, list(filter(self.completes, Kind)))
+        self.spreads_ = np.where(taught, completed, np.isin(range(data.width), list(data.starter)))
+        for column, spreads in data.spreading.items():
+            self.spreads_[column] = spreads and (taught[column] or self.spreads_[column])
+            if spreads and self.kinds_[column] == Kind.PERSON:
+                completed[column] = len(data.faces.showing(rows_of(data.examples, column))) > 0
+        unplaced = columns[np.isin(self.kinds_[columns], judging.SITUATED) & ~measures["situated"]]
+        self.spreads_[unplaced] = completed[unplaced] = False
+        # A tag with no evidence of its own goes by looks, in Review or if the owner has it spread.
+        self._scored_as = np.where(completed & taught, self.kinds_, Kind.SUBJECT)

@@ -10,11 +10,12 @@ kind outright.
 
 import numpy as np
 
-from indexer.tagging.completion.evidence.base import Measures
+from indexer.tagging.completion.combination import Measures
 from indexer.tagging.completion.training_set import TrainingSet
 from indexer.tagging.kinds import PEOPLE_BRANCHES, Kind
 
 KINDS = np.array(list(Kind))
+SITUATED = [Kind.PLACE, Kind.OCCASION]
 REASONS = {
     Kind.SUBJECT: "Its photos look alike, or look like what the word means.",
     Kind.PLACE: "It reads like a place, or its photos were taken near each other.",
@@ -85,7 +86,7 @@ def _likelihoods(measures: Measures, counts: np.ndarray) -> np.ndarray:
         return 12 ** (np.clip((skill - even) / (full - even), -2, 1) * examples / (examples + 1))
 
     others = np.maximum(counts - 1, 0)
-    lead = np.maximum(measures["text lead"], measures["linear lead"] * others / (others + 1) / 2)
+    lead = np.maximum(measures["word lead"], measures["linear lead"] * others / (others + 1) / 2)
     # One photo that does not show its word says more than one that does.
     measured = np.where(measures["trust"] > 0, counts * np.where(lead < 0.9, 10, 1), others)
     subject = ratio(lead, 0.9, 1.6, measured)

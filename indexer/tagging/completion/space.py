@@ -4,48 +4,48 @@ A photo's vector x is its embedding or, without one, the principal components of
 features. With μ and Σ the library's mean and covariance,
 
     whitened(x) = (Σ + λ)^−½ (x − μ)
-
-λ grows as the library shrinks, so that a few photos are compared much as they are.
 """
 
 import numpy as np
 from scipy.linalg import eigh
 
-from indexer.tagging.completion.settings import CompletionSettings
 from indexer.tagging.completion.stamps import changed, digest, padded
 from indexer.tagging.completion.training_set import TrainingSet, spaced
-from indexer.tagging.metric import EMBEDDING, Features, equal_weights, project
+from indexer.tagging.metric import EMBEDDING, Features, coordinates, equal_weights
 from indexer.tagging.neighbours import blocks
 
-_CLASSIC_SAMPLE = 3_000
-_COMPONENTS = 256
-_COMPONENTS_BESIDE_EMBEDDING = 48
+_SAMPLE, _CLASSIC_SAMPLE = 20_000, 3_000
+"""How many photos μ and Σ are estimated from, and the classic features' principal axes."""
+_COMPONENTS, _COMPONENTS_BESIDE_EMBEDDING = 256, 48
+_NEIGHBOUR_RIDGE = 10.0
+"""Look-alikes are best found with only the strongest axes toned down."""
+_CLASSIC_SHARE = 0.2
+"""The share of the distance between look-alikes that is colour and texture."""
 
 
 class Space:
     """Attributes that end in `_` are learnt, and are kept while their stamps hold."""
 
-    def __init__(self, settings: CompletionSettings) -> None:
-        self.settings = settings
-        self.stamp_ = self.rows_ = np.zeros(1, np.uint64)
-        self.reduced_ = np.zeros((0, 0), np.float32)
-        """(n, r) the principal components of the photos' classic features."""
+    stamp_ = rows_ = np.zeros(1, np.uint64)
+    reduced_: np.ndarray
+    """(n, r) the principal components of the photos' classic features."""
 
     def fit(self, data: TrainingSet) -> None:
-        self.features = features = data.photos.features
+        self.data, features = data, data.photos.features
         self.embedded = EMBEDDING in features
         # Beside the embedding, classic features serve only to find tagged look-alikes.
         needed = not self.embedded or data.examples.nnz
         self.classic = sorted(set(features) - {EMBEDDING}) if needed else []
-        self.sample = spaced(data.settled, self.settings.sample)
+        self.sample = spaced(data.settled, _SAMPLE)
         stamp = digest(data.stamps.rows[self.sample].sum(), len(self.classic))
         if stale := stamp != self.stamp_:
-            self._fit_reduction()
+            self._fit_reduction(spaced(self.sample, _CLASSIC_SAMPLE))
         rows = digest(data.stamps.rows, stamp)
         self.reduced_ = padded(self.reduced_, len(rows))
         new = changed(rows, self.rows_)
         for block in blocks(len(new), 4_000):
             self.reduced_[new[block]] = self._reduce(features, new[block])
+        self.vectors = features[EMBEDDING] if self.embedded else self.reduced_
         if stale:
             vectors = self.vectors[self.sample]
             self.mean_ = vectors.mean(axis=0)
@@ -53,11 +53,6 @@ class Space:
             variances, axes = np.linalg.eigh(vectors.T @ vectors / len(vectors))
             self.variances_, self.axes_ = np.maximum(variances[::-1], 1e-12), axes[:, ::-1].copy()
         self.stamp_, self.rows_ = stamp, rows
-
-    @property
-    def vectors(self) -> np.ndarray:
-        """(n, d) of the library's own photos, perhaps memory-mapped."""
-        return self.features[EMBEDDING] if self.embedded else self.reduced_
 
     def describe(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """Return the vectors and the classic components of photos from outside the library."""
@@ -73,42 +68,40 @@ class Space:
 
         Centring before normalising keeps plain photos from being everyone's neighbour.
         """
-        scales, share = self.scales(self.settings.neighbour_ridge), self.settings.classic_share
+        scales, share = self.scales(_NEIGHBOUR_RIDGE), _CLASSIC_SHARE
         points = unit((vectors - self.mean_) @ self.axes_[:, :_COMPONENTS] * scales[:_COMPONENTS])
         if not self.embedded:
             return points
         return unit(np.hstack([points * (1 - share) ** 0.5, unit(reduced) * share**0.5]))
 
-    def _fit_reduction(self) -> None:
-        self.classic_axes_ = np.zeros((0, 0), np.float32)
+    def _fit_reduction(self, rows: np.ndarray) -> None:
+        """Find the principal axes of the classic groups, each of which counts equally."""
+        features = self.data.photos.features
+        weights = equal_weights({group: features[group][rows] for group in self.classic})
+        points = self._coordinates(features, rows)
+        self.classic_mean_, self.classic_axes_ = points.mean(axis=0), np.zeros((0, 0), np.float32)
         if self.classic:
-            rows = spaced(self.sample, _CLASSIC_SAMPLE)
-            sample = {group: self.features[group][rows] for group in self.classic}
-            weights = equal_weights(sample)
-            points = project(sample, weights)
-            self.group_weights_ = np.array([each[0] for each in weights.values()])
-            self.classic_mean_ = points.mean(axis=0)
-            rank = min(
-                _COMPONENTS_BESIDE_EMBEDDING if self.embedded else _COMPONENTS, *points.shape
-            )
-            self.classic_axes_ = _principal_axes(points - self.classic_mean_, rank)
+            scales = np.sqrt(np.concatenate(list(weights.values())))
+            rank = _COMPONENTS_BESIDE_EMBEDDING if self.embedded else _COMPONENTS
+            axes = _principal_axes((points - self.classic_mean_) * scales, min(rank, *points.shape))
+            self.classic_axes_ = axes * scales[:, None]
         self.reduced_ = np.zeros((0, self.classic_axes_.shape[1]), np.float32)
 
     def _reduce(self, features: Features, rows: np.ndarray) -> np.ndarray:
-        if not self.classic:
-            return np.zeros((len(rows), 0), np.float32)
-        values = {group: features[group][rows] for group in self.classic}
-        pairs = zip(self.classic, self.group_weights_, strict=True)
-        weights = {group: np.full(values[group].shape[1], weight) for group, weight in pairs}
-        return (project(values, weights) - self.classic_mean_) @ self.classic_axes_
+        return (self._coordinates(features, rows) - self.classic_mean_) @ self.classic_axes_
+
+    def _coordinates(self, features: Features, rows: np.ndarray) -> np.ndarray:
+        groups = (coordinates(group, features[group][rows]) for group in self.classic)
+        return np.hstack([np.zeros((len(rows), 0), np.float32), *groups])
 
 
 def _principal_axes(centred: np.ndarray, rank: int) -> np.ndarray:
-    """Return (d, rank) axes, largest first, from the smaller of the two Gram matrices."""
-    if len(centred) < centred.shape[1]:
+    """Return (d, rank) axes, largest first. One that the photos do not span is all zeros."""
+    if len(centred) < centred.shape[1]:  # The other Gram matrix is smaller.
         return unit(_principal_axes(centred.T, rank).T @ centred).T
     size = centred.shape[1]
-    return eigh(centred.T @ centred, subset_by_index=(size - rank, size - 1))[1][:, ::-1].copy()
+    variances, axes = eigh(centred.T @ centred, subset_by_index=(size - rank, size - 1))
+    return (axes * (variances > 1e-6 * variances[-1]))[:, ::-1].copy()
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

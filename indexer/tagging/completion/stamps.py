@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
 
 class Stamps(NamedTuple):
-    rows: np.ndarray
+    rows: np.ndarray = np.zeros(1, np.uint64)
     """(n,) uint64, one for each photo."""
-    columns: np.ndarray
+    columns: np.ndarray = np.zeros(1, np.uint64)
     """(m,) uint64, one for each tag."""
 
 
@@ -22,9 +24,7 @@ def digest(*parts: np.ndarray | float) -> np.ndarray:
     for part in map(np.atleast_1d, parts):
         bits = part.astype(np.float64).view(np.uint64) if part.dtype.kind == "f" else part
         for values in np.atleast_2d(bits.T):
-            state = (state + values.astype(np.uint64) + np.uint64(1)) * np.uint64(
-                0x9E3779B97F4A7C15
-            )
+            state = (state + values.astype(np.uint64) + np.uint64(1)) * _MULTIPLIER
             state ^= state >> np.uint64(29)
     return state
 

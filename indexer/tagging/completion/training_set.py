@@ -37,9 +37,8 @@ class TrainingSet:
     """Columns that face regions mark as people."""
     kinds: Mapping[int, Kind] = field(default_factory=dict)
     """The kinds that the owner chose for columns."""
-    always: frozenset[int] = frozenset()
-    never: frozenset[int] = frozenset()
-    """Columns that spread, and that do not, by the owner's ruling."""
+    spreading: Mapping[int, bool] = field(default_factory=dict)
+    """Whether columns spread, where the owner has said."""
     faces: FaceSet = field(default_factory=FaceSet.empty)
 
     @property

@@ -62,5 +62,5 @@ def test_the_owners_rulings_come_first():
     tags, day, only = {"dog": dogs}, outing(DAY_OUT, JUNE), frozenset([0])
     assert given_to(world(tags, day, kinds={0: Kind.OCCASION})) == set(DAY_OUT)
     assert given_to(world(tags, day, kinds={0: Kind.OTHER})) == set(dogs)
-    assert given_to(world(tags, day, never=only)) == set(dogs)
-    assert given_to(world(tags, day, people=only, always=only)) == set(photos_of("dog"))
+    assert given_to(world(tags, day, spreading={0: False})) == set(dogs)
+    assert given_to(world(tags, day, people=only, spreading={0: True})) == set(photos_of("dog"))

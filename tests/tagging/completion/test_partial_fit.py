@@ -25,10 +25,10 @@ def libraries(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_partial_fit_equals_fit_and_what_has_the_same_stamps_the_same_confidences(seed):
+def test_refitting_equals_a_first_fit_and_the_same_stamps_mean_the_same_confidences(seed):
     state, last = {}, None
     for data in libraries(seed):
-        followed, fresh = TagCompleter().restore(state).partial_fit(data), TagCompleter().fit(data)
+        followed, fresh = TagCompleter(state).fit(data), TagCompleter().fit(data)
         confidences = np.zeros((PHOTOS, data.width))
         confidences[data.rows] = followed.candidates(data.rows, np.arange(data.width))
         assert np.array_equal(followed.kinds_, fresh.kinds_)

@@ -5,7 +5,6 @@ import pytest
 
 from indexer.tagging.completion import selection
 from indexer.tagging.completion.completer import TagCompleter
-from indexer.tagging.completion.settings import CompletionSettings
 from indexer.tagging.completion.shoots import shoots
 from indexer.tagging.completion.space import unit
 from indexer.tagging.completion.tagger import Completion
@@ -96,7 +95,7 @@ def test_only_one_of_a_singular_and_its_plural_is_given(text):
 
 def test_starter_words_never_crowd_the_owners_tags_out_of_the_candidates():
     owners = np.arange(100) >= 80
-    kept = selection.best(np.linspace(0.9, 0.01, 100)[None], owners, CompletionSettings())[0]
+    kept = selection.best(np.linspace(0.9, 0.01, 100)[None], owners)[0]
     assert kept[:10].all()
     assert np.flatnonzero(kept & owners).tolist() == list(range(80, 90))
 

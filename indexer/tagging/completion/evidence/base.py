@@ -7,16 +7,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.tagging.completion.settings import CompletionSettings
+from indexer.tagging.completion.combination import Measures, Terms
 from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.stamps import Stamps
 from indexer.tagging.completion.training_set import TrainingSet
 from indexer.tagging.kinds import Kind
 
-Terms = dict[str, np.ndarray]
-"""Named (n, c) parts of the log-odds of c tags on n photos."""
-Measures = dict[str, np.ndarray]
-"""Named (c,) figures of how well some evidence predicts c tags' left-out examples."""
 Tick = Callable[[int], None]
 """Called often, with the number of photos just finished. It may raise to stop the work."""
 
@@ -59,12 +55,15 @@ class Evidence:
     labels: ClassVar[dict[str, str]]
     """What "Why this tag" calls its terms."""
 
-    def __init__(self, settings: CompletionSettings, space: Space) -> None:
-        self.settings, self.space = settings, space
+    def __init__(self, space: Space) -> None:
+        self.space = space
 
-    def fit(self, data: TrainingSet, columns: np.ndarray, tick: Tick | None) -> Measures:
+    @property
+    def data(self) -> TrainingSet:
+        return self.space.data
+
+    def fit(self, columns: np.ndarray, tick: Tick | None) -> Measures:
         """Learn those tags. With no `tick`, someone is waiting: skip any work on every photo."""
-        self.data = data
         return {}
 
     def assign(self, kinds: np.ndarray, columns: np.ndarray) -> None:
@@ -79,7 +78,7 @@ class Evidence:
 
     def stamps(self) -> Stamps:
         """Return digests of what else its terms depend on, beside a photo and a tag themselves."""
-        return Stamps(np.zeros(1, np.uint64), np.zeros(1, np.uint64))
+        return Stamps()
 
 
 def at_examples(votes: csr_array, tags: csr_array) -> np.ndarray:

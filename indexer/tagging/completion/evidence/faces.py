@@ -5,15 +5,8 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import logit
 
-from indexer.tagging.completion.evidence.base import (
-    Batch,
-    Evidence,
-    Explanation,
-    Measures,
-    Terms,
-    Tick,
-)
-from indexer.tagging.completion.settings import CompletionSettings
+from indexer.tagging.completion.combination import Measures, Terms
+from indexer.tagging.completion.evidence.base import Batch, Evidence, Explanation, Tick
 from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.stamps import Stamps
 from indexer.tagging.completion.training_set import TrainingSet, rows_of, spaced
@@ -30,13 +23,13 @@ class Faces(Evidence):
     kinds = frozenset([Kind.PERSON])
     labels: ClassVar = {"face": "A face in it"}
 
-    def __init__(self, settings: CompletionSettings, space: Space) -> None:
-        super().__init__(settings, space)
+    def __init__(self, space: Space) -> None:
+        super().__init__(space)
         self._roster = Roster()
 
-    def fit(self, data: TrainingSet, columns: np.ndarray, tick: Tick | None) -> Measures:
+    def fit(self, columns: np.ndarray, tick: Tick | None) -> Measures:
         """Measure in what share of each tag's photos one person's face recurs."""
-        self.data, self._faces = data, data.faces
+        self._faces = self.data.faces
         return {"face recurs": np.array([self._recurrence(column) for column in columns.tolist()])}
 
     def assign(self, kinds: np.ndarray, columns: np.ndarray) -> None:

@@ -11,16 +11,10 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.tagging.completion.evidence.base import (
-    Batch,
-    Evidence,
-    Explanation,
-    Measures,
-    Terms,
-    Tick,
-)
+from indexer.tagging.completion.combination import Measures, Terms
+from indexer.tagging.completion.evidence.base import Batch, Evidence, Explanation, Tick
 from indexer.tagging.completion.stamps import Stamps, digest
-from indexer.tagging.completion.training_set import TrainingSet, coarse
+from indexer.tagging.completion.training_set import coarse, tickets
 from indexer.tagging.kinds import Kind
 
 _FLOOR = 0.03
@@ -30,8 +24,8 @@ class GivenTags(Evidence):
     kinds = frozenset([Kind.SUBJECT])
     labels: ClassVar = {"given": "The photo's other tags"}
 
-    def fit(self, data: TrainingSet, columns: np.ndarray, tick: Tick | None) -> Measures:
-        self.data = data
+    def fit(self, columns: np.ndarray, tick: Tick | None) -> Measures:
+        data = self.data
         together = (data.examples.T @ data.examples[:, columns]).tocoo()
         given, other = together.row, columns[together.col]
         # A parent comes with its child, so that the two are seen together says nothing.
@@ -56,7 +50,4 @@ class GivenTags(Evidence):
         why.given += batch.given.indices[speaking].tolist()
 
     def stamps(self) -> Stamps:
-        related = self._related.tocoo()
-        columns = np.zeros(self.data.width, np.uint64)
-        np.add.at(columns, related.col, digest(related.row, related.data))
-        return Stamps(np.zeros(1, np.uint64), columns)
+        return Stamps(columns=digest(tickets(np.arange(self.data.width) + 1) @ self._related))

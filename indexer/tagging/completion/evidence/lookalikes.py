@@ -1,8 +1,7 @@
-"""The votes of the tagged photos that look most like a photo, weighted in three ways.
+"""The votes of the tagged photos that look most like a photo, weighted in two ways.
 
     density      HPM's kernel weights, exp(−d / h), summing to one
     regression   (K + λ)⁻¹ k: kernel ridge regression, solved among the neighbours alone
-    transfer     the group-sparsity paper's five nearest, by rank
 
 Anchors are the photos that vote. The weights do not depend on the tag and are kept, so the
 evidence for a tag is a sparse product with its examples, and an edit counts at once.
@@ -12,24 +11,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from indexer.tagging.completion.evidence.base import (
-    Batch,
-    Evidence,
-    Explanation,
-    Measures,
-    Terms,
-    Tick,
-    at_examples,
-)
-from indexer.tagging.completion.settings import CompletionSettings
-from indexer.tagging.completion.space import Space
+from indexer.tagging.completion.combination import Measures, Terms
+from indexer.tagging.completion.evidence.base import Batch, Evidence, Explanation, Tick, at_examples
 from indexer.tagging.completion.stamps import Stamps, changed, digest, padded
-from indexer.tagging.completion.training_set import TrainingSet, rows_of, spaced
+from indexer.tagging.completion.training_set import rows_of, spaced
 from indexer.tagging.density import kernel_weights
 from indexer.tagging.kinds import Kind
 from indexer.tagging.neighbours import EXACT_PAIRS, Neighbours, Search, blocks
-from indexer.tagging.transfer import VOTERS, transfer
 
+_NEIGHBOURS = 48
+_BACKGROUND = 200
+"""How many photos vote even if untagged, to show what a tag is not."""
 _BANDWIDTH = 0.5
 """As a share of how much farther a photo's tenth neighbour is than its first."""
 _NOISE = 0.15
@@ -41,22 +33,19 @@ class Lookalikes(Evidence):
     labels: ClassVar = {
         "density": "Similar photos (HPM)",
         "regression": "Where it lies among similar photos",
-        "transfer": "The five most alike",
     }
 
-    def __init__(self, settings: CompletionSettings, space: Space) -> None:
-        super().__init__(settings, space)
-        self.stamps_ = self.anchor_stamps_ = np.zeros(0, np.uint64)
-        self.rows_ = np.zeros((0, settings.neighbours), np.int32)
-        """(n, k) each photo's neighbours, nearest first, plus one: 0 where there are too few."""
-        self.weights_ = np.zeros((0, 2, settings.neighbours), np.float16)
-        self.reach_ = np.zeros(0, np.float32)
-        """(n,) the squared distance within which a new anchor would be a neighbour."""
-        self._search: Search | None = None
+    stamps_ = anchor_stamps_ = np.zeros(0, np.uint64)
+    rows_ = np.zeros((0, _NEIGHBOURS), np.int32)
+    """(n, k) each photo's neighbours, nearest first, plus one: 0 where there are too few."""
+    weights_ = np.zeros((0, 2, _NEIGHBOURS), np.float16)
+    reach_ = np.zeros(0, np.float32)
+    """(n,) the squared distance within which a new anchor would be a neighbour."""
+    _search: Search | None = None
 
-    def fit(self, data: TrainingSet, columns: np.ndarray, tick: Tick | None) -> Measures:
-        self.data, self._search, n = data, None, len(data.photos)
-        background = spaced(data.settled, self.settings.background if data.examples.nnz else 0)
+    def fit(self, columns: np.ndarray, tick: Tick | None) -> Measures:
+        data, self._search, n = self.data, None, len(self.data.photos)
+        background = spaced(data.settled, _BACKGROUND if data.examples.nnz else 0)
         self._anchors = np.union1d(data.ruled_on(), background)
         if len(self.rows_) != n:
             self.rows_, self.weights_, self.reach_ = (
@@ -78,11 +67,8 @@ class Lookalikes(Evidence):
         near, tags = _neighbours(rows), self.data.examples[:, columns].tocsr()
         density = near.vote(weights[:, 0], tags)
         density.data = np.log1p(density.data / _MIN_DENSITY)
-        return {
-            "density": density.toarray(),
-            "regression": near.vote(weights[:, 1], tags).toarray(),
-            "transfer": transfer(near.first(VOTERS), tags).toarray(),
-        }
+        regression = near.vote(weights[:, 1], tags)
+        return {"density": density.toarray(), "regression": regression.toarray()}
 
     def explain(self, batch: Batch, column: int, why: Explanation) -> None:
         examples = np.setdiff1d(rows_of(self.data.examples, column), batch.rows)
@@ -92,8 +78,7 @@ class Lookalikes(Evidence):
         why.neighbours += compared[np.argsort(-likeness)].tolist()
 
     def stamps(self) -> Stamps:
-        neighbours = np.append(np.uint64(0), self.stamps_)[self.rows_]
-        return Stamps(neighbours.sum(axis=1), np.zeros(1, np.uint64))
+        return Stamps(rows=np.append(np.uint64(0), self.stamps_)[self.rows_].sum(axis=1))
 
     def _connect(self, tick: Tick) -> None:
         """Find again the neighbours of every photo whose nearest anchors have changed."""
@@ -119,7 +104,7 @@ class Lookalikes(Evidence):
 
     def _around(self, points: np.ndarray, own: np.ndarray, queries: int) -> tuple[np.ndarray, ...]:
         """Return the `rows_`, `weights_` and `reach_` of some points, out of so many `queries`."""
-        anchors, k = self._anchors, self.settings.neighbours
+        anchors, k = self._anchors, _NEIGHBOURS
         weights = np.zeros((len(points), 2, k), np.float16)
         if not len(anchors):
             return np.zeros((len(points), k), np.int32), weights, np.zeros(len(points))

@@ -14,17 +14,19 @@ import numpy as np
 from scipy.special import expit
 
 from indexer.tagging import appearance
-from indexer.tagging.completion.evidence.base import Batch, Evidence, Measures, Terms, Tick
+from indexer.tagging.completion.combination import Measures, Terms
+from indexer.tagging.completion.evidence.base import Batch, Evidence, Tick
 from indexer.tagging.completion.lexicon import AKIN
-from indexer.tagging.completion.settings import CompletionSettings
 from indexer.tagging.completion.shoots import shoots
-from indexer.tagging.completion.space import Space
 from indexer.tagging.completion.stamps import changed, digest, padded
-from indexer.tagging.completion.training_set import TrainingSet, rows_of, spaced
+from indexer.tagging.completion.training_set import rows_of, spaced
 from indexer.tagging.kinds import Kind
 from indexer.tagging.neighbours import blocks
 
-_MEASURES = ("trust", "text lead", "linear lead", "trips", "found", "people")
+_MEASURES = ("trust", "text lead", "word lead", "linear lead", "trips", "found", "people")
+_RIDGE = 1.0
+"""The linear score's penalty, in units of the mean variance. It grows in a small library."""
+_MAX_EXAMPLES = 600
 _USUAL_DEVIATION = 0.018
 """Of a word's cosines over a varied library."""
 _ENOUGH = 20
@@ -38,16 +40,14 @@ class Looks(Evidence):
     kinds = frozenset([Kind.SUBJECT])
     labels: ClassVar = {"text": "What the word means", "linear": "Likeness to all examples"}
 
-    def __init__(self, settings: CompletionSettings, space: Space) -> None:
-        super().__init__(settings, space)
-        self.stamps_ = np.zeros(0, np.uint64)
-        self.directions_ = np.zeros((0, 3, 0), np.float32)
-        """(m, 3, d + 1) for the text, the examples and the rejections, each with its intercept."""
-        self.figures_ = np.zeros((0, 2 + len(_MEASURES)), np.float32)
-        """The scale and offset that turn the text match into log-odds, then the `_MEASURES`."""
+    stamps_ = np.zeros(0, np.uint64)
+    directions_ = np.zeros((0, 3, 0), np.float32)
+    """(m, 3, d + 1) for the text, the examples and the rejections, each with its intercept."""
+    figures_ = np.zeros((0, 2 + len(_MEASURES)), np.float32)
+    """The scale and offset that turn the text match into log-odds, then the `_MEASURES`."""
 
-    def fit(self, data: TrainingSet, columns: np.ndarray, tick: Tick | None) -> Measures:
-        self.data, space = data, self.space
+    def fit(self, columns: np.ndarray, tick: Tick | None) -> Measures:
+        data, space = self.data, self.space
         size = len(space.mean_)
         if self.directions_.shape[2] != size + 1:
             self.directions_ = np.zeros((0, 3, size + 1), np.float32)
@@ -57,7 +57,7 @@ class Looks(Evidence):
             )
         stamps = digest(data.stamps.columns, space.stamp_)
         stale = np.intersect1d(changed(stamps, self.stamps_), columns)
-        self._scales = space.scales(self.settings.ridge + size / len(space.sample))
+        self._scales = space.scales(_RIDGE + size / len(space.sample))
         self._background = space.vectors[spaced(space.sample, _BACKGROUND)]
         for block in blocks(len(stale), 4 * _SAMPLE):
             self.directions_[stale[block]] = self.figures_[stale[block]] = 0
@@ -103,7 +103,7 @@ class Looks(Evidence):
     def _learn_examples(self, column: int) -> None:
         data, space = self.data, self.space
         every = rows_of(data.examples, column)
-        rows = spaced(every, self.settings.max_examples)
+        rows = spaced(every, _MAX_EXAMPLES)
         vectors, days = space.vectors[rows], data.days[rows]
         whitened = self._whiten(vectors)
         # Examples are left out a trip at a time, or else with their near-duplicates.
@@ -130,25 +130,23 @@ class Looks(Evidence):
             scores = _along(space.vectors[spaced(others, 200)], linear[None])
             lead -= scores.mean() if len(others) else lead
 
-        centre, text = vectors.mean(axis=0), self.directions_[column, 0]
-        text_lead = trust = found = people = 0.0
+        text, (scale, offset) = self.directions_[column, 0], self.figures_[column, :2]
+        matches = _along(vectors, text[None])
+        word_lead = trust = 0.0
         if data.words is not None and text.any():
             # Where every photo shows the thing, only the cosine itself can stand out.
             familiar = data.lexicon is not None and data.lexicon.likeness(data.words[column]) > AKIN
-            cosine = centre @ data.words[column] / _USUAL_DEVIATION - 1 if familiar else -np.inf
-            text_lead = max(centre @ text[:-1] + text[-1], cosine)
-            trust, (scale, offset) = (
-                _trust(text_lead, len(dates), familiar),
-                self.figures_[column, :2],
-            )
-            found = np.mean(scale * _along(vectors, text[None]) + offset > 0)
-        if data.lexicon:
-            people = data.lexicon.shows_people(vectors).mean()
-        self.figures_[column, 2:] = trust, text_lead, lead, trip.max() + 1, found, people
+            cosine = np.mean(vectors @ data.words[column]) / _USUAL_DEVIATION - 1
+            word_lead = max(matches.mean(), cosine if familiar else -np.inf)
+            trust = _trust(word_lead, len(dates), familiar)
+        found = np.mean(scale * matches + offset > 0)
+        people = data.lexicon.shows_people(vectors).mean() if data.lexicon else 0
+        leads = matches.mean(), word_lead, lead
+        self.figures_[column, 2:] = trust, *leads, trip.max() + 1, found, people
 
     def _learn_rejections(self, column: int) -> None:
         """Regress −1 on the rejected photos and 0 on the examples, which hold their ground."""
-        limit = self.settings.max_examples // 2
+        limit = _MAX_EXAMPLES // 2
         no, yes = (
             spaced(rows_of(m, column), limit) for m in (self.data.rejections, self.data.examples)
         )

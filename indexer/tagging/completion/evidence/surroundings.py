@@ -16,18 +16,11 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 from scipy.special import logit
 
+from indexer.tagging.completion.combination import Measures, Terms
 from indexer.tagging.completion.context import describe_distance, describe_time
-from indexer.tagging.completion.evidence.base import (
-    Batch,
-    Evidence,
-    Explanation,
-    Measures,
-    Terms,
-    Tick,
-    at_examples,
-)
+from indexer.tagging.completion.evidence.base import Batch, Evidence, Explanation, Tick, at_examples
 from indexer.tagging.completion.stamps import Stamps, digest
-from indexer.tagging.completion.training_set import TrainingSet, rows_of, spaced, tickets
+from indexer.tagging.completion.training_set import rows_of, spaced, tickets
 from indexer.tagging.kinds import Kind
 from indexer.tagging.lasso import group_lasso
 
@@ -38,6 +31,9 @@ _USUAL_WEIGHTS = np.array([0.2, 0.6, 0.2, 0, 0, 0.3, 0.5, 0.2, 0])
 _GROUPS = np.repeat(list(_BANDWIDTHS), [len(each) for each in _BANDWIDTHS.values()])
 _SPEED, _RANGE = 3, 50
 """In time and folder, the kilometres that count like an hour, and at most like a bandwidth."""
+_VOTERS = 24
+_SMOOTHING = 0.03
+"""ε, the kernel weight at which a vote counts half."""
 _SPARSITY = 0.05
 _MIN_PROBABILITY = 1e-5
 
@@ -50,9 +46,9 @@ class Surroundings(Evidence):
         "position": "Where it was taken",
     }
 
-    def fit(self, data: TrainingSet, columns: np.ndarray, tick: Tick | None) -> Measures:
+    def fit(self, columns: np.ndarray, tick: Tick | None) -> Measures:
         """Measure by how much more a tag's left-out examples are voted for than other photos."""
-        self.data, tags = data, data.examples[:, columns].tocsr()
+        data, tags = self.data, self.data.examples[:, columns].tocsr()
         rows, sample = np.flatnonzero(np.diff(tags.indptr)), spaced(data.settled, 500)
         self._choose_anchors(data.ruled_on() if len(rows) else rows)
         lifts = np.array(
@@ -61,7 +57,8 @@ class Surroundings(Evidence):
                 for own, others in zip(self._left_out(rows), self._left_out(sample), strict=True)
             ]
         )
-        measures = {}
+        situated = np.any([~np.isnan(each[:, 0]) for each in self._context.values()], axis=0)
+        measures = {"situated": situated @ tags > 0}
         for group, kernels in ("time", _GROUPS != "position"), ("position", _GROUPS == "position"):
             known = ~np.isnan(self._context[group][:, 0])
             measures[f"{group} known"] = known @ tags / np.maximum(data.counts[columns], 1)
@@ -147,7 +144,7 @@ class Surroundings(Evidence):
                 kernels += [csr_array(shape, dtype=np.float32)] * len(bandwidths)
                 continue
             anchors, tree = self._trees[group]
-            ranks = range(1, min(self.settings.context_neighbours, len(anchors)) + 1)
+            ranks = range(1, min(_VOTERS, len(anchors)) + 1)
             gaps, found = tree.query(_untied(context[group][asking], own[asking]), list(ranks))
             found = anchors[found]
             # Whoever was far away at that time was not there.
@@ -161,7 +158,7 @@ class Surroundings(Evidence):
                     -np.minimum(gaps / bandwidth + apart / min(_SPEED * bandwidth, _RANGE), 30),
                     dtype=np.float32,
                 )
-                k /= k.sum(axis=1, keepdims=True) + self.settings.smoothing
+                k /= k.sum(axis=1, keepdims=True) + _SMOOTHING
                 kernels.append(csr_array((k.ravel(), found.ravel(), starts), shape))
         return kernels
 

@@ -81,9 +81,7 @@ class _SearchReport:
         """Measure these words on the split's test photos."""
         completer, progress, listed = self._completer, self._progress, self._test_rows(self._splits)
         progress.start("Learning without the held-out photos' tags")
-        completer.fit(
-            split.source.hiding(np.setdiff1d(split.source.rows, split.train_rows))
-        )
+        completer.fit(split.source.hiding(np.setdiff1d(split.source.rows, split.train_rows)))
         with (
             held_out_library(completer, split, 0.5, self._cut) as half_tagged,
             held_out_library(completer, split, 0.0, self._cut) as untagged,

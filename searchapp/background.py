@@ -13,7 +13,7 @@ from indexer.progress import Progress
 from indexer.storage.folders import is_within
 from searchapp.job import Job
 
-_SETTLE = 2.0
+_LEARNING_DELAY = 2.0
 """Seconds that learning waits after an edit, so that a run of edits is learnt from once."""
 _RESCAN_EVERY = 300
 """Seconds. Network drives announce no changes."""
@@ -75,7 +75,7 @@ class Indexing:
             # A run that failed is done again whole, so that its error stays until it is mended.
             if not self._wake.wait(_RESCAN_EVERY) or self.job.status()["error"]:
                 self._rescan.set()
-            if not self._stopped.wait(0 if self._rescan.is_set() else _SETTLE):
+            if not self._stopped.wait(0 if self._rescan.is_set() else _LEARNING_DELAY):
                 self._wake.clear()
                 self.job.start(self._work, wait=None)
 
@@ -93,7 +93,7 @@ class Indexing:
         while not self._stopped.is_set():
             folders = self._reachable()
             try:
-                self._follow(folders)
+                self._watch_until_changed(folders)
             except RuntimeError:  # watchfiles gives up on a file name that is not UTF-8.
                 self._stopped.wait(_CHECK_FOLDERS_EVERY)
             except OSError as error:
@@ -101,8 +101,8 @@ class Indexing:
                 self._stopped.wait(_RESCAN_EVERY)
             self.rescan()
 
-    def _follow(self, folders: dict[str, int]) -> None:
-        """Return once the reachable folders are other than these."""
+    def _watch_until_changed(self, folders: dict[str, int]) -> None:
+        """Rescan on changes in these folders, until the set of reachable folders changes."""
         while not folders:
             if self._stopped.wait(_CHECK_FOLDERS_EVERY) or self._reachable():
                 return
@@ -123,6 +123,7 @@ class Indexing:
                 self.rescan()
 
     def _reachable(self) -> dict[str, int]:
+        """Return each reachable folder's inode, which changes when a drive is mounted there."""
         paths = (folder.path for folder in self._library.folders())
         return {path: os.stat(path).st_ino for path in paths if os.path.isdir(path)}
 

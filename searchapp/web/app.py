@@ -1,10 +1,11 @@
-"""Puts the application together."""
+"""Builds the Flask application."""
 
 import mimetypes
 import secrets
 
 from flask import Flask
 from tagfill_assets import ROOT
+from werkzeug.utils import find_modules, import_string
 
 from indexer.api import Library
 from searchapp.background import Indexing
@@ -14,34 +15,15 @@ from searchapp.web.filters import add_filters
 from searchapp.web.parameters import LosslessRequest
 from searchapp.web.security import protect
 from searchapp.web.services import Services
-from searchapp.web.views import (
-    downloads,
-    edits,
-    folders,
-    help_page,
-    images,
-    people,
-    photos,
-    places,
-    review,
-    search,
-    sidecars,
-    tags,
-    topics,
-    upkeep,
-)
+from searchapp.web.views.images import ONE_YEAR
 
-_VIEWS = (
-    search, photos, images, edits, downloads, review, tags, topics, upkeep, sidecars, help_page,
-    people, places, folders,
-)  # fmt: skip
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(
     library: Library, indexing: Indexing | None = None, *, token: str | None = None
 ) -> Flask:
-    """Without a token, the application answers only on loopback."""
+    """Return the application. Without a token, it answers only on loopback."""
     indexing = indexing or Indexing(library)
     # Windows' registry may give these other types, and a browser then refuses them.
     for extension, kind in _STATIC_TYPES.items():
@@ -55,18 +37,18 @@ def create_app(
         SECRET_KEY=secrets.token_bytes(32),
         SESSION_COOKIE_NAME="tagfill_message",
         SESSION_COOKIE_SAMESITE="Lax",
-        SEND_FILE_MAX_AGE_DEFAULT=images.FOR_GOOD,
+        SEND_FILE_MAX_AGE_DEFAULT=ONE_YEAR,
     )
     app.extensions["tagfill"] = Services(library, indexing)
     protect(app, token)
     handle_errors(app)
     add_filters(app)
-    for module in _VIEWS:
-        app.register_blueprint(module.blueprint)
+    for name in find_modules("searchapp.web.views"):
+        app.register_blueprint(import_string(name).blueprint)
     add_dashboard(app)
     return app
 
 
 def _static_address() -> str:
-    """Changes when any static file does, so that browsers can keep them all for good."""
+    """Return a prefix that changes when any static file does, so that browsers can cache them."""
     return f"/static/{max(int(file.stat().st_mtime) for file in (ROOT / 'static').rglob('*')):x}"

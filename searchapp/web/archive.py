@@ -15,7 +15,7 @@ _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 
 
 def download_name(path: str) -> str:
-    """The file's name as text that every system can save, and that names no other folder."""
+    """Return the file's name without the characters that some system cannot save."""
     return _UNSAFE.sub("_", Path(path).name)
 
 
@@ -29,10 +29,10 @@ class Member(NamedTuple):
 
 def zipped(members: Iterable[Member]) -> Iterator[bytes]:
     """Yield a zip of the files side by side. `missing.txt` lists those left out, and why."""
-    outlet = _Outlet()
+    buffer = _UnseekableBuffer()
     taken = {"missing.txt"}
     missing = []
-    with zipfile.ZipFile(outlet, "w") as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:
         for member in members:
             name = _unused(download_name(member.name), taken)
             try:
@@ -44,14 +44,14 @@ def zipped(members: Iterable[Member]) -> Iterator[bytes]:
             with content, archive.open(entry, "w") as copy:
                 while block := content.read(_BLOCK):
                     copy.write(block)
-                    yield outlet.drain()
+                    yield buffer.drain()
         if missing:
             archive.writestr("missing.txt", "".join(missing).encode("utf-8", "replace"))
-    yield outlet.drain()
+    yield buffer.drain()
 
 
 def _unused(name: str, taken: set[str]) -> str:
-    """Cameras repeat their file names, and many file systems ignore letter case."""
+    """Return the name, numbered if it is taken in any letter case, and add it to `taken`."""
     file = PurePosixPath(name)
     numbered = (f"{file.stem} ({number}){file.suffix}" for number in itertools.count(2))
     free = next(n for n in itertools.chain([name], numbered) if n.casefold() not in taken)
@@ -59,8 +59,8 @@ def _unused(name: str, taken: set[str]) -> str:
     return free
 
 
-class _Outlet(io.BytesIO):
-    """A buffer that admits it cannot seek, so that `zipfile` never goes back to what was sent."""
+class _UnseekableBuffer(io.BytesIO):
+    """Refuses `tell`, so that `zipfile` never goes back to bytes that have been sent."""
 
     def tell(self) -> int:
         raise io.UnsupportedOperation

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Any
 
 from indexer.records import Hits, Photo, PhotoTag
 from indexer.search.documents import MAX_MACHINE
@@ -11,14 +10,14 @@ from indexer.storage.tags import Tag
 from searchapp.web.parameters import requested_page
 from searchapp.web.selection import packed
 from searchapp.web.services import library
-
-Plain = dict[str, Any]
+from searchapp.web.twins import Data
 
 COVER_POOL = 15
+"""How many of a set's best photos its cover is chosen from."""
 _ALT_TAGS = 6
 
 
-def card(photo: Photo) -> Plain:
+def card(photo: Photo) -> Data:
     """Return what a grid needs of a photo."""
     details, name = photo.details, photo.name
     return {
@@ -38,20 +37,20 @@ def card(photo: Photo) -> Plain:
     }
 
 
-def cards(ids: Iterable[int], scores: Iterable[float] = ()) -> list[Plain]:
+def cards(ids: Iterable[int], scores: Iterable[float] = ()) -> list[Data]:
     """Return the cards of those photos that exist, in the order given."""
     ids = list(ids)
     score = dict(zip(ids, map(float, scores), strict=False))
     return [card(photo) | {"score": score.get(photo.id)} for photo in library.photos(ids)]
 
 
-def cover(ids: Sequence[int]) -> list[Plain]:
+def cover(ids: Sequence[int]) -> list[Data]:
     """Return three of a set's best photos, spaced out because neighbours are often one burst."""
     best = ids[:COVER_POOL]
     return cards(best[:: max(len(best) // 3, 1)][:3])
 
 
-def listing(hits: Hits, *, stacked: bool = False) -> Plain:
+def listing(hits: Hits, *, stacked: bool = False) -> Data:
     """Return the requested page of hits, and the page on which each month starts."""
     part, paging = requested_page(len(hits))
     size, page = part.stop - part.start, hits[part]
@@ -68,14 +67,14 @@ def listing(hits: Hits, *, stacked: bool = False) -> Plain:
     }
 
 
-def _hit(hits: Hits, photo: Photo) -> Plain:
-    """A card with the machine's confidence in the tag that was searched for, if that found it."""
+def _hit(hits: Hits, photo: Photo) -> Data:
+    """Return a card, with the confidence in the searched tag if a machine tag found it."""
     results, by_machine = hits.results, photo.match == "exact" and (photo.score or 0) <= MAX_MACHINE
     sure = photo.machine_confidence(results.tags, results.min_confidence) if by_machine else None
     return card(photo) | {"match": photo.match, "confidence": sure}
 
 
-def _stacked(hits: Hits, page: list[Photo]) -> list[Plain]:
+def _stacked(hits: Hits, page: list[Photo]) -> list[Data]:
     """Put all of a burst's frames under its first, whichever pages they fall on."""
     around = hits.around(page)
     photos = list(around) if len(around) > len(page) else page
@@ -92,7 +91,7 @@ def label(tag: Tag | PhotoTag) -> str:
     return " › ".join(tag.path)
 
 
-def tag_link(tag: Tag | PhotoTag) -> Plain:
+def tag_link(tag: Tag | PhotoTag) -> Data:
     return {
         "id": tag.id,
         "name": tag.name,
@@ -102,12 +101,12 @@ def tag_link(tag: Tag | PhotoTag) -> Plain:
     }
 
 
-def tag_links(tag_ids: Iterable[int]) -> list[Plain]:
+def tag_links(tag_ids: Iterable[int]) -> list[Data]:
     return [tag_link(library.tag(tag_id)) for tag_id in tag_ids]
 
 
-def tag_summaries(tags: Sequence[Tag]) -> list[Plain]:
-    """Each tag with its counts by source, and whether and why it spreads."""
+def tag_summaries(tags: Sequence[Tag]) -> list[Data]:
+    """Return each tag with its counts by source, and whether and why it spreads."""
     counts = library.tag_counts()
     return [
         tag_link(tag)
@@ -123,7 +122,7 @@ def tag_summaries(tags: Sequence[Tag]) -> list[Plain]:
     ]
 
 
-def tag_summary(tag_id: int) -> Plain:
+def tag_summary(tag_id: int) -> Data:
     return tag_summaries([library.tag(tag_id)])[0]
 
 

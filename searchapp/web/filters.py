@@ -14,11 +14,8 @@ _NARROWEST, _WIDEST = 0.3, 9.0
 
 
 def add_filters(app: Flask) -> None:
-    numbers, dates = (
-        (number, counted, percent, confidence, duration, clock),
-        (date, day_name, month_name),
-    )
-    for function in (*numbers, *dates, caption, ratio, search):
+    numbers = number, counted, percent, confidence, duration, clock
+    for function in (*numbers, date, day_name, month_name, caption, ratio, search):
         app.add_template_filter(function)
     app.add_template_global(here)
 
@@ -32,7 +29,7 @@ def percent(fraction: float) -> str:
 
 
 def confidence(fraction: float) -> str:
-    """Never rounded up to certainty, which only the owner can give."""
+    """Return a percentage of at most 99%, since only the owner can be certain."""
     return percent(min(fraction, 0.99))
 
 
@@ -61,6 +58,8 @@ def date(taken: str | None, time: bool = False) -> str:
 
 def day_name(day: str) -> str:
     """Return `Sat 14` for 2025-06-14, to stand under its month's name."""
+    if day.count("-") < 2:
+        return "No day" if "-" in day else "No month"
     moment = start_of(day)
     return f"{moment:%a} {moment.day}"
 
@@ -75,16 +74,17 @@ def caption(card: Mapping[str, Any]) -> str:
 
 
 def ratio(card: Mapping[str, Any]) -> str:
-    """Width over height, in the form that `ratios.css` reads."""
+    """Return width over height, in the form that `ratios.css` reads."""
     return f"{min(max(card['width'] / card['height'], _NARROWEST), _WIDEST):.2f}"
 
 
 def search(query: str) -> str:
+    """Return the address of a query's results."""
     return f"/search?{urlencode({'q': query}, errors='surrogateescape')}"
 
 
 def here(**changes: object) -> str:
-    """This page's address with some parameters changed. None removes one."""
+    """Return this page's address with some parameters changed. None removes one."""
     parameters = request.args.to_dict() | changes
     kept = {name: value for name, value in parameters.items() if value is not None}
     return f"{request.path}?{urlencode(kept, safe=',', errors='surrogateescape')}".removesuffix("?")

@@ -12,7 +12,7 @@ from werkzeug.utils import cached_property
 
 LARGEST_ID = 2**31 - 1
 PHOTOS_A_PAGE = 100
-LONGEST_PAGE = 1000
+MAX_LIMIT = 1000
 
 Number = TypeVar("Number", int, float)
 
@@ -38,7 +38,7 @@ def required(name: str) -> str:
 
 
 def choice(name: str, choices: Sequence[str]) -> str:
-    """One of `choices`, the first unless another is given."""
+    """Return one of `choices`: the first unless another is given."""
     if (given := text(name) or choices[0]) not in choices:
         raise BadRequest(f"{name} must be one of: {', '.join(choices)}.")
     return given
@@ -51,7 +51,7 @@ def flag(name: str, default: bool = False) -> bool:
 
 
 def number(name: str, low: Number, high: Number) -> Number | None:
-    """A number of the same type as its bounds, or None if it is not given."""
+    """Return a number of the same type as its bounds, or None if it is not given."""
     given = text(name)
     return _parse(name, given, low, high) if given else None
 
@@ -61,14 +61,14 @@ def one_id(name: str) -> int:
 
 
 def ids(name: str) -> list[int]:
-    """Distinct ids in the order given, whether repeated, joined by commas or a JSON list."""
+    """Return distinct ids in the order given, whether repeated, joined by commas or a JSON list."""
     parts = (part for value in _values(name) for part in value.split(",") if part)
     return list(dict.fromkeys(_parse(name, part, 0, LARGEST_ID) for part in parts))
 
 
 def requested_page(total: int, size: int = PHOTOS_A_PAGE) -> tuple[slice, dict[str, int]]:
-    """The part of `total` items to show, and the `paging` object that says where it lies."""
-    size = number("limit", 1, LONGEST_PAGE) or size
+    """Return the slice of `total` items to show, and the `paging` object that describes it."""
+    size = number("limit", 1, MAX_LIMIT) or size
     page = number("page", 1, LARGEST_ID) or 1
     paging = {"page": page, "pages": math.ceil(total / size)}
     return slice((page - 1) * size, page * size), paging

@@ -12,7 +12,7 @@ from indexer.search.results import Sort
 from searchapp.web import parameters
 from searchapp.web.services import library
 
-_MOST_IDS = 2**24
+_MAX_IDS = 2**24
 
 
 def requested_hits() -> Hits:
@@ -51,7 +51,7 @@ def packed(hits: Hits) -> str:
 
 def _unpacked(text: str) -> list[int]:
     try:
-        bitmap = zlib.decompressobj().decompress(base64.urlsafe_b64decode(text), _MOST_IDS // 8)
+        bitmap = zlib.decompressobj().decompress(base64.urlsafe_b64decode(text), _MAX_IDS // 8)
     except (ValueError, zlib.error) as error:
         raise BadRequest("shown must be as a page of results gave it.") from error
     return np.flatnonzero(np.unpackbits(np.frombuffer(bitmap, np.uint8))).tolist()

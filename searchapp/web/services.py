@@ -18,7 +18,7 @@ class Services:
     library: Library
     indexing: Indexing
     writing: Job = field(default_factory=Job)
-    """Of sidecars."""
+    """The job that writes sidecars or tagged copies."""
 
 
 def services() -> Services:

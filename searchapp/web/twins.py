@@ -1,17 +1,17 @@
 """Gives every page and every action a JSON twin under `/api`, from one view function."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from flask import Blueprint, flash, jsonify, redirect, render_template, request
 from werkzeug import Response
 
-Data = Mapping[str, Any]
-"""What a page's view returns: its template's variables, which are also its JSON."""
+Data = dict[str, Any]
+"""Plain data, which serves both as a template's variables and as JSON."""
 
-LONGEST_MESSAGE = 300
-"""It travels to the next page in a cookie."""
+MAX_MESSAGE = 300
+"""Characters of a message, which travels to the next page in a cookie."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def wants_json() -> bool:
 
 
 def html(template: str, data: Data, status: int = 200) -> Response:
-    """A rendered page. Bytes of a file name that are not text show as question marks."""
+    """Render a page. Bytes of a file name that are not text show as question marks."""
     body = render_template(template, **data).encode("utf-8", "replace")
     return Response(body, status, mimetype="text/html")
 
@@ -62,7 +62,7 @@ def action(blueprint: Blueprint, rule: str) -> Callable[[Callable[..., Done]], C
                 return jsonify(
                     message=done.message, edit=done.edit, location=done.location, **done.data
                 )
-            flash(done.message[:LONGEST_MESSAGE], str(done.edit or ""))
+            flash(done.message[:MAX_MESSAGE], str(done.edit or ""))
             return redirect(done.location or previous_page() or "/", 303)
 
         _add_twins(blueprint, rule, view.__name__, respond, ["POST"])
@@ -83,6 +83,7 @@ def _add_twins(
 
 
 def previous_page() -> str | None:
+    """Return the address that the request came from, if it is one of this server's."""
     referrer = request.referrer or ""
     here = (f"http://{request.host}/", f"https://{request.host}/")
     return referrer if referrer.startswith(here) else None

@@ -2,28 +2,27 @@
 
 import { announce, on, onKeys } from "./events.js";
 import { call, refresh } from "./server.js";
-import { complain, say, toast } from "./toast.js";
+import { complain, refuse, say, toast } from "./toast.js";
 
 const undoable = [];
 let queue = Promise.resolve();
 
 /** Run changes one after another, so that quick keys reach the server in their order. */
-function inTurn(change) {
-  queue = queue.then(change).catch(complain);
-  queue.then(refresh).catch(complain);
+function inTurn(change, onError) {
+  queue = queue.then(change).then(() => void refresh().catch(complain), onError);
 }
 
-function undo() {
-  inTurn(async () => {
-    const edit = undoable.pop();
-    if (edit === undefined) return say("There is nothing to undo here.");
-    const { message } = await call("/api/edits/undo", { edit }).catch((error) => {
-      if (error.status !== 404) undoable.push(edit);
-      throw error;
-    });
-    say(message);
-    announce("undone", { edit });
+async function undoLast() {
+  const edit = undoable.pop();
+  // An edit that led to this page may have changed any part of it, so the page is loaded again.
+  if (edit === undefined && toast.elements.edit.value) return toast.submit();
+  if (edit === undefined) return say("There is nothing to undo here.");
+  const { message } = await call("/api/edits/undo", { edit }).catch((error) => {
+    if (error.status !== 404) undoable.push(edit);
+    throw error;
   });
+  say(message);
+  announce("undone", { edit });
 }
 
 // The second click of a double click would land on whatever the first has put under the pointer.
@@ -36,24 +35,27 @@ on("submit", "form[data-live]", (form, event) => {
   event.preventDefault();
   const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const fields = new FormData(form, event.submitter);
-  inTurn(async () => {
-    const answer = await call(`/api${address}`, fields).catch((error) => {
-      announce("refused", { form });
-      throw error;
-    });
+  async function send() {
+    const answer = await call(`/api${address}`, fields);
     if (answer.edit !== null) undoable.push(answer.edit);
-    form.reset();
-    say(answer.message, answer.edit);
+    // What has been typed since then is the next edit.
+    const boxes = [...form.querySelectorAll("[type=text]")];
+    if (boxes.every((box) => box.value === fields.get(box.name))) {
+      for (const box of boxes) box.defaultValue = "";
+      form.reset();
+    }
+    say(answer.message, answer.edit !== null);
     announce("edited", answer);
+  }
+  inTurn(send, (error) => {
+    announce("refused");
+    refuse(form, error);
   });
 });
 
 on("submit", "#toast", (_, event) => {
   event.preventDefault();
-  undo();
+  inTurn(undoLast, complain);
 });
 
-onKeys(() => toast, { u: undo });
-
-const editBeforeThisPage = toast?.querySelector("button").value;
-if (editBeforeThisPage) undoable.push(Number(editBeforeThisPage));
+onKeys(() => toast, { u: () => inTurn(undoLast, complain) });

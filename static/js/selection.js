@@ -1,10 +1,10 @@
-// Counts the selected photos, selects ranges, and copies paths to the clipboard.
+// Counts the selected photos, selects ranges, copies their paths and downloads them.
 
 import { on, onKeys } from "./events.js";
 import { focusedTile } from "./navigation.js";
 import { call } from "./server.js";
 import { shownTiles } from "./sheets.js";
-import { complain, say } from "./toast.js";
+import { refuse, say } from "./toast.js";
 
 const lightbox = document.getElementById("lightbox");
 const currentForm = () => !lightbox.open && document.querySelector("form.selectable");
@@ -103,7 +103,20 @@ on("click", "[data-copy]", async (button, event) => {
     await navigator.clipboard.writeText(paths.join("\n"));
     say(paths.length === 1 ? "Copied 1 path." : `Copied ${paths.length} paths.`);
   } catch (error) {
-    complain(error);
+    refuse(button.form, error);
+  }
+});
+
+// The zip is streamed, so the server is asked beforehand what it will have to leave out.
+on("click", "[data-download]", async (button, event) => {
+  if (event.defaultPrevented) return;
+  event.preventDefault();
+  try {
+    const address = `/api${button.getAttribute("formaction")}`;
+    say((await call(address, new FormData(button.form))).message);
+    button.form.requestSubmit(button);
+  } catch (error) {
+    refuse(button.form, error);
   }
 });
 

@@ -24,7 +24,7 @@ export async function fetchPage(address) {
   return page;
 }
 
-/** Replace an element with its namesake in `page`, keeping the focus as near as it can be. */
+/** Replace an element with its namesake in `page`, keeping the focus and any typed text. */
 export function swap(element, page) {
   const fresh = page.getElementById(element.id);
   for (const { id } of element.querySelectorAll("details[id][open]")) {
@@ -32,6 +32,10 @@ export function swap(element, page) {
   }
   if (!fresh || fresh.isEqualNode(element)) return;
   const focused = element.contains(document.activeElement) && document.activeElement;
+  for (const { id, value } of element.querySelectorAll("[id][type=text]")) {
+    const box = page.getElementById(id);
+    if (box) box.value = value;
+  }
   element.replaceWith(fresh);
   if (focused) (document.getElementById(focused.id) ?? fresh).focus({ preventScroll: true });
 }

@@ -35,7 +35,8 @@ def reject() -> Done:
 def undo() -> Done:
     redo = library.undo(parameters.one_id("edit"))
     indexing.edited()
-    return Done("Undone.", data={"redo": redo})
+    undone = next(edit.undone for edit in library.edits() if edit.id == redo)
+    return Done("Undone." if undone else "Done again.", data={"redo": redo})
 
 
 def _tags() -> list[int] | list[str]:

@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from flask import Blueprint, current_app, request
+from flask import Blueprint, request
 from werkzeug import Response
 
 from indexer.photos.errors import UnreadablePhoto
 from indexer.records import Edit
 from searchapp.web import describe, parameters
-from searchapp.web.describe import Plain
 from searchapp.web.services import indexing, library
 from searchapp.web.twins import Data, Done, action, page
+from searchapp.web.views.images import unavailable
 
 if TYPE_CHECKING:
     from indexer.people import Face
@@ -21,7 +21,8 @@ _GROUPS_A_PAGE = 30
 _SAMPLES = 4
 _TYPICAL, _DOUBTFUL = 20, 180
 """How many of a large group's most and least typical faces its page shows."""
-_WORTH_ASKING = 0.2
+_MIN_GUESS = 0.2
+"""The confidence from which a face shows a name with a question mark."""
 
 
 @page(blueprint, "/people", "people.html")
@@ -38,7 +39,7 @@ def people() -> Data:
         "status": library.people.status()._asdict(),
         "people": sorted(everyone, key=lambda each: (-each["photos"], each["name"])),
         "groups": [
-            {"id": ids[0], "photos": photos, "faces": list(map(_link, _spread(ids)))}
+            {"id": ids[0], "photos": photos, "faces": list(map(_link, _samples(ids)))}
             for ids, photos in groups[:_GROUPS_A_PAGE]
         ],
         "hidden": hidden,
@@ -74,8 +75,7 @@ def crop(face_id: int) -> Response:
         try:
             response.set_data(library.people.crop(face_id))
         except UnreadablePhoto:
-            response = current_app.send_static_file("unavailable.svg")
-            response.headers["Cache-Control"] = "no-store"
+            return unavailable()
     return response
 
 
@@ -108,18 +108,18 @@ def _done(edit: Edit, location: str | None = None) -> Done:
     return Done(edit.description, edit.id, location, data)
 
 
-def _spread(ids: list[int]) -> list[int]:
+def _samples(ids: list[int]) -> list[int]:
     """Return a few of a group's faces, from the most typical to the least."""
     steps = min(len(ids), _SAMPLES) - 1
     return [ids[step * (len(ids) - 1) // steps] for step in range(steps + 1)]
 
 
-def _link(face_id: int) -> Plain:
+def _link(face_id: int) -> Data:
     return {"id": face_id, "photo": library.people.photo_id(face_id), "crop": f"/faces/{face_id}"}
 
 
-def _face(face: "Face") -> Plain:
-    tag = face.tag if face.confidence >= min(_WORTH_ASKING, library.cut) else None
+def _face(face: "Face") -> Data:
+    tag = face.tag if face.confidence >= min(_MIN_GUESS, library.cut) else None
     source = "machine" if face.confidence >= library.cut else "doubtful"
     return _link(face.id) | {
         "box": face.box,

@@ -7,14 +7,13 @@ from indexer.photos.places import place_label
 from indexer.records import Photo
 from indexer.search.syntax import folder_query, near_query, place_query, quote
 from searchapp.web import describe, parameters
-from searchapp.web.describe import Plain
 from searchapp.web.services import library
 from searchapp.web.twins import Data, page
 
 blueprint = Blueprint("photos", __name__)
 
 _SIMILAR = 20
-_LEAST_SHOWN = 0.03
+_MIN_SHOWN = 0.03
 """The confidence, or the share of one, below which there is nothing worth showing."""
 
 
@@ -54,7 +53,7 @@ def why(photo_id: int, tag_id: int) -> Data:
     return {
         "photo": describe.card(photo),
         "tag": describe.tag_link(library.tag(tag_id)),
-        "shares": [{"name": n, "share": float(s)} for n, s in shares if s >= _LEAST_SHOWN],
+        "shares": [{"name": n, "share": float(s)} for n, s in shares if s >= _MIN_SHOWN],
         "reasons": explanation.reasons,
         "neighbours": describe.cards(explanation.neighbours),
         "given": describe.tag_links(explanation.given),
@@ -69,18 +68,18 @@ def _place_queries(photo: Photo) -> dict[str, str]:
     return queries
 
 
-def _tags(photo: Photo) -> list[Plain]:
-    """Parents are left out where a child's label already names them."""
+def _tags(photo: Photo) -> list[Data]:
+    """Return the photo's tags, without those parents that a child's label already names."""
     parents = {(tag.path[:-1], tag.source) for tag in photo.tags}
     tags = [
         *(tag for tag in photo.tags if (tag.path, tag.source) not in parents),
-        *(tag for tag in photo.doubtful_tags if tag.confidence >= _LEAST_SHOWN),
+        *(tag for tag in photo.doubtful_tags if tag.confidence >= _MIN_SHOWN),
         *photo.rejected_tags,
     ]
     return [describe.tag_link(tag) | tag._asdict() for tag in tags]
 
 
-def _most_similar(photo: Photo) -> list[Plain]:
+def _most_similar(photo: Photo) -> list[Data]:
     try:
         return list(map(describe.card, library.similar(photo)[:_SIMILAR]))
     except TagfillError:  # It has no features yet, which must not hide the rest of its page.

@@ -31,7 +31,7 @@ def places() -> Data:
     }
 
 
-def _summary(found: PlaceCount) -> describe.Plain:
+def _summary(found: PlaceCount) -> Data:
     return {
         "name": found.place[-1],
         "path": found.place,

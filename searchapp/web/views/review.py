@@ -2,12 +2,12 @@
 
 from flask import Blueprint
 
+from indexer.errors import TagfillError
 from indexer.photos.places import place_of
 from indexer.records import Photo
 from indexer.storage.tags import typed_path
 from searchapp.web import describe, parameters
-from searchapp.web.describe import Plain
-from searchapp.web.parameters import LONGEST_PAGE, requested_page
+from searchapp.web.parameters import MAX_LIMIT, requested_page
 from searchapp.web.services import library
 from searchapp.web.twins import Data, Done, action, page
 from searchapp.web.views import edits
@@ -18,7 +18,7 @@ QUESTIONS = 10
 _SHOWN = 12
 """Photos of a stretch, from its first to its last."""
 _TAGS_A_PAGE = 36
-_MOST_SKIPPED = 240
+_MAX_SKIPPED = 240
 
 
 @page(blueprint, "/review", "review_tags.html")
@@ -42,7 +42,7 @@ def choose() -> Data:
 @page(blueprint, "/review/<int:tag_id>", "review.html")
 def review(tag_id: int) -> Data:
     """`asking` names the questions that are on show, so that `upcoming` leaves them out."""
-    skipped, asking = parameters.ids("skip")[-_MOST_SKIPPED:], parameters.ids("asking")[:QUESTIONS]
+    skipped, asking = parameters.ids("skip")[-_MAX_SKIPPED:], parameters.ids("asking")[:QUESTIONS]
     worth_asking = library.questions(tag_id, 2 * QUESTIONS + len(skipped))
     questions = _questions(worth_asking, skipped)
     shown = asking or [question["id"] for question in questions]
@@ -58,11 +58,16 @@ def review(tag_id: int) -> Data:
 @page(blueprint, "/teach", "teach.html")
 def teach() -> Data:
     """`photo` holds the examples picked so far, which outlast a change of query."""
-    name, query = parameters.text("tag").strip(), parameters.text("q")
+    name, query, problem = parameters.text("tag").strip(), parameters.text("q"), None
+    try:
+        typed_path(name)
+    except TagfillError as error:  # Said now, and not after the examples have been picked.
+        problem = str(error) if name else None
     return {
         "tag": name,
+        "problem": problem,
         "query": query,
-        "picked": describe.cards(parameters.ids("photo")[:LONGEST_PAGE]),
+        "picked": describe.cards(parameters.ids("photo")[:MAX_LIMIT]),
         **describe.listing(library.search(query)),
     }
 
@@ -75,8 +80,8 @@ def learn() -> Done:
     return Done(message, added.edit, f"/review/{added.data['tags'][0]}", added.data)
 
 
-def _stretch(tag_id: int, skipped: list[int]) -> Plain | None:
-    """The best stretch of time to ask about. One is skipped by skipping its first photo."""
+def _stretch(tag_id: int, skipped: list[int]) -> Data | None:
+    """Return the best stretch of time to ask about whose first photo was not skipped."""
     stretches = library.stretches(tag_id, len(skipped) + 1)
     if (stretch := next((s for s in stretches if s.photo_ids[0] not in skipped), None)) is None:
         return None
@@ -93,7 +98,7 @@ def _stretch(tag_id: int, skipped: list[int]) -> Plain | None:
     }
 
 
-def _questions(worth_asking: list[Photo], left_out: list[int]) -> list[Plain]:
-    """The first few that are not left out, likeliest first."""
+def _questions(worth_asking: list[Photo], left_out: list[int]) -> list[Data]:
+    """Return cards for the first few that are not left out, likeliest first."""
     asked = [photo for photo in worth_asking if photo.id not in left_out][:QUESTIONS]
     return list(map(describe.card, sorted(asked, key=lambda photo: -(photo.score or 0))))

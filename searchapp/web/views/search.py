@@ -1,4 +1,4 @@
-"""Home, results, completion as you type, and search by image."""
+"""Home, results, completion as you type, help, and search by image."""
 
 from typing import cast
 
@@ -17,6 +17,30 @@ from searchapp.web.twins import Data, page
 blueprint = Blueprint("search", __name__)
 
 _HOME_TAGS = 14
+_EXAMPLES = {
+    "Words": {
+        "red jeep in Rome in June 2019": "Dates, places, people and tags, then look-alikes",
+        "beach AND sunset": "Both",
+        "cat OR dog": "Either",
+        "dog -puppy": "One without the other; NOT works too",
+        "(cat OR dog) snow": "Brackets group",
+        '"golden retriever"': "Exactly this phrase",
+        "flow*": "Starts with",
+        'looks:"red car"': "By appearance alone",
+        "text:birthday": "In titles, captions, places and names alone",
+    },
+    "Filters": {
+        "tag:People|Rose": "This tag, and those under it",
+        "user:dog": "Tagged by you",
+        "machine:dog": "Tagged by tagfill",
+        "place:Munich": "Taken in a town, region or country",
+        "is:untagged": "With no tag of yours",
+        "date:2019-06..2020": "Taken in a year, month, day or range",
+        "rating:4.. label:red": "Stars and colour label",
+        "camera:nikon lens:50mm": "Camera and lens",
+        "folder:holidays": "In or under a folder",
+    },
+}
 
 
 @page(blueprint, "/", "home.html")
@@ -53,7 +77,7 @@ def search() -> Data:
     }
 
 
-def _facet(query: str, facet: Facet) -> describe.Plain:
+def _facet(query: str, facet: Facet) -> Data:
     narrowed = {"query": refine(query, facet.query), "exclude": refine(query, f"-{facet.query}")}
     return {"label": facet.label, "count": facet.count} | narrowed
 
@@ -62,6 +86,11 @@ def _facet(query: str, facet: Facet) -> describe.Plain:
 def complete() -> Data:
     found = library.completions(parameters.text("q"))
     return {"completions": [{"label": f.label, "count": f.count, "text": f.query} for f in found]}
+
+
+@page(blueprint, "/help", "help.html")
+def syntax() -> Data:
+    return {"examples": _EXAMPLES}
 
 
 @page(blueprint, "/search/image", "upload.html")

@@ -10,7 +10,6 @@ from indexer.api import Library
 from indexer.photos.write_back.outcomes import tally
 from indexer.progress import Progress
 from searchapp.web import parameters
-from searchapp.web.describe import Plain
 from searchapp.web.services import services
 from searchapp.web.twins import Data, Done, action, page
 from searchapp.web.views.folders import typed_folder
@@ -18,8 +17,8 @@ from searchapp.web.views.folders import typed_folder
 blueprint = Blueprint("sidecars", __name__)
 
 _FILES_LISTED = 200
-_PATIENCE = 2.0
-"""Seconds that the request waits, so that a small library shows its outcome at once."""
+_WAIT_SECONDS = 2.0
+"""How long the request waits, so that a small library shows its outcome at once."""
 
 
 @page(blueprint, "/library/sidecars", "sidecars.html")
@@ -32,7 +31,7 @@ def start() -> Done:
     machine, dry_run = parameters.flag("machine"), parameters.flag("dry_run")
     copies = typed_folder("copies") if parameters.text("copies") else None
     job = services().writing
-    job.start(partial(_write, services().library, machine, dry_run, copies), wait=_PATIENCE)
+    job.start(partial(_write, services().library, machine, dry_run, copies), wait=_WAIT_SECONDS)
     if copies and (error := job.status()["error"]):
         raise BadRequest(error)
     return Done("", location="/library/sidecars", data=follow())
@@ -46,7 +45,7 @@ def cancel() -> Done:
 
 def _write(
     library: Library, machine: bool, dry_run: bool, copies: Path | None, progress: Progress
-) -> Plain:
+) -> Data:
     outcomes = library.write_sidecars(
         machine=machine, dry_run=dry_run, copies=copies, progress=progress
     )

@@ -156,7 +156,7 @@ def _done(edit: Edit, *, stay: bool = False) -> Done:
     return Done(edit.description, edit.id, None if stay else f"/tags/{edit.tags[0].id}")
 
 
-def _summaries(tags: Sequence[Tag]) -> list[describe.Plain]:
+def _summaries(tags: Sequence[Tag]) -> list[Data]:
     return [
         summary | {"yours": tag.user_defined, "kind": tag.kind, "chosen_kind": tag.chosen_kind}
         for tag, summary in zip(tags, describe.tag_summaries(tags), strict=True)

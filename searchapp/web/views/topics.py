@@ -5,7 +5,6 @@ from flask import Blueprint
 from indexer.errors import NotFoundError
 from indexer.search.words import stems
 from searchapp.web import describe
-from searchapp.web.describe import Plain
 from searchapp.web.parameters import requested_page
 from searchapp.web.services import library
 from searchapp.web.twins import Data, page
@@ -36,7 +35,7 @@ def topic(number: int) -> Data:
     return _heading(tag_ids, photo_ids) | {"paging": paging, "photos": photos}
 
 
-def _heading(tag_ids: list[int], photo_ids: list[int]) -> Plain:
+def _heading(tag_ids: list[int], photo_ids: list[int]) -> Data:
     tags = describe.tag_links(tag_ids)
     names: list[str] = []
     said: set[str] = set()

@@ -59,4 +59,44 @@ def test_an_edit_is_undone_after_a_failed_request_or_from_another_page(visit, si
     page.get_by_role("main").get_by_role("link", name="Recent edits").click()
     button(page, "Redo").click()
     expect(button(page.get_by_role("main"), "Undo")).to_be_visible()
+    expect(page.locator("#toast")).to_contain_text("Done again")
     assert site.user_tags("red-0") == set()
+
+
+def test_a_refused_edit_keeps_what_was_typed_and_says_why_beside_it(visit, site, console_errors):
+    page = visit(site.app, f"/photos/{site.photo('red-0')}")
+    box = page.get_by_label("Add a tag")
+    box.fill(" | ")
+    box.press("Enter")
+    expect(page.locator("form", has=box).get_by_role("alert")).to_have_text("A tag needs a name.")
+    expect(box).to_have_value(" | ")
+    expect(page.locator("#toast")).to_be_hidden()
+    console_errors.clear()
+
+    button(page, "Remove red").click()
+    expect(page.locator(".chip.rejected")).to_have_count(1)
+    expect(box).to_have_value(" | ")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_undo_puts_back_the_whole_page_that_an_edit_led_to(visit, site):
+    page = visit(site.app, f"/tags/{site.tag('red')}")
+    page.get_by_label("New name").fill("crimson")
+    button(page, "Rename").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("crimson")
+    button(page, "Undo").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("red")
+    expect(page.locator("#toast")).to_contain_text("Undone")
+
+
+def test_a_download_says_what_it_leaves_out(visit, site, console_errors):
+    (site.folder / "red/red-0.jpg").unlink()
+    page = visit(site.app, "/search?q=user:red")
+    page.get_by_label("Select red-0.jpg").check()
+    button(page, "Download originals").click()
+    expect(page.locator(".dock").get_by_role("alert")).to_contain_text("nothing to download")
+    console_errors.clear()
+    page.get_by_label("All 10").check()
+    with page.expect_download():
+        button(page, "Download resized copies").click()
+    expect(page.locator("#toast")).to_contain_text("Downloading 9 photos. Left out red-0.jpg")

@@ -15,7 +15,7 @@ def films(bare):
 
 
 def test_a_video_is_served_in_ranges_of_a_bounded_length(films, monkeypatch):
-    monkeypatch.setattr("searchapp.web.views.images._LONGEST_RANGE", 100)
+    monkeypatch.setattr("searchapp.web.views.images._MAX_RANGE", 100)
     data, address = (films.folder / "plays.webm").read_bytes(), films.photo("plays.webm")
     for asked, given in (
         ("5-9", data[5:10]),

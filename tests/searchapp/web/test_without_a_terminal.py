@@ -57,6 +57,8 @@ def test_the_servers_folders_are_closed_to_another_computer_without_the_token(ba
         ("/tags/1", "/tags/1/rename", "name", "sky", "already exists"),
         ("/tags/1", "/tags/1/merge", "into", "nothing", "no tag called"),
         ("/tags", "/tags/merge", "into", "nothing", "no tag called"),
+        ("/photos/1", "/edits/add", "tag", " | ", "needs a name"),
+        ("/search", "/edits/add", "tag", "dog", "Select at least one photo"),
     ],
 )
 def test_a_refused_form_comes_back_filled_in_with_the_reason(
@@ -64,11 +66,25 @@ def test_a_refused_form_comes_back_filled_in_with_the_reason(
 ):
     owner.start_with(a=["cat"], b=["sky"])
     typed = typed.format(photos=owner.photos)
-    response = submit(owner, page, address, **{field: typed}, tag_id=1, shows_refusal=1)
+
+    def form_in(response):
+        forms = lxml.html.fromstring(response.text).forms
+        return next(form for form in forms if form.action == address and field in form.fields)
+
+    fields = dict(form_in(owner.client.get(page)).form_values()) | {field: typed}
+    response = submit(owner, page, address, **fields, **({"tag_id": 1} if page == "/tags" else {}))
     assert response.request.path == page
-    form = lxml.html.fromstring(response.text).get_element_by_id("refusal").xpath("ancestor::form")
-    assert (form[0].fields[field], why in form[0].text_content()) == (typed, True)
+    form = form_in(response)
+    assert (form.fields[field], why in form.text_content()) == (typed, True)
+    assert response.text.count(why) == 1
     assert why not in owner.client.get(page).text
+
+
+def test_teach_refuses_a_name_before_the_examples_are_picked(shared_site):
+    page = lxml.html.fromstring(shared_site.client.get("/teach?tag=cat;dog").text)
+    assert "Give one tag" in page.get_element_by_id("refusal").text
+    assert page.get_element_by_id("teach-tag").value == "cat;dog"
+    assert not page.find_class("tile")
 
 
 def test_a_backup_is_restored_from_the_page_and_that_is_undone(owner):

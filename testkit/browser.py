@@ -1,5 +1,10 @@
-"""Chromium, and a server on loopback for it to visit."""
+"""A browser, and a server on loopback for it to visit.
 
+The browser is Chromium, or with `TAGFILL_TEST_BROWSER=firefox` the system's Firefox, driven over
+WebDriver BiDi. Firefox 153 needs `playwright<1.65`: later ones send a command that it lacks.
+"""
+
+import os
 import shutil
 import threading
 from contextlib import contextmanager
@@ -7,8 +12,11 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 from werkzeug.serving import make_server
 
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
+FIREFOX = os.environ.get("TAGFILL_TEST_BROWSER") == "firefox"
+_NAMES = (
+    ("firefox-esr", "firefox") if FIREFOX else ("chromium", "chromium-browser", "google-chrome")
+)
+BROWSER = next(filter(None, map(shutil.which, _NAMES)), None)
 _NO_BACKGROUND_NETWORK = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -21,10 +29,13 @@ _NO_BACKGROUND_NETWORK = [
 
 @contextmanager
 def launched():
-    if CHROMIUM is None:
-        raise FileNotFoundError("Chromium is not on PATH.")
+    if BROWSER is None:
+        raise FileNotFoundError(f"{_NAMES[0]} is not on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_NO_BACKGROUND_NETWORK)
+        if FIREFOX:
+            yield playwright.firefox.launch(executable_path=BROWSER, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=BROWSER, args=_NO_BACKGROUND_NETWORK)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Fixtures that drive the application in Chromium, against a real server on loopback.
+"""Fixtures that drive the application in a browser, against a real server on loopback.
 
 `tests/searchapp/conftest.py` makes them available. A test takes `visit`, and calls it with a
 Flask application to get a page that already shows one of that application's addresses.
@@ -10,18 +10,18 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from testkit.browser import CHROMIUM, launched, served
+from testkit.browser import BROWSER, launched, served
 
 PATIENCE_MS = 30_000
 
 
 @pytest.fixture(scope="module")
-def chromium():
-    if CHROMIUM is None:
-        pytest.skip("needs Chromium on PATH")
+def browser():
+    if BROWSER is None:
+        pytest.skip("needs Chromium, or the browser asked for, on PATH")
     expect.set_options(timeout=PATIENCE_MS)
-    with launched() as browser:
-        yield browser
+    with launched() as running:
+        yield running
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def console_errors():
 
 
 @pytest.fixture
-def visit(chromium, console_errors):
+def visit(browser, console_errors):
     """`visit(app, path, **options)` opens a page. Options go to Playwright's `new_context`."""
 
     def note(message):
@@ -43,7 +43,7 @@ def visit(chromium, console_errors):
     def open_page(app, path="/", **options):
         address = cleanup.enter_context(served(app))
         options = {"viewport": {"width": 1280, "height": 800}, **options}
-        context = cleanup.enter_context(chromium.new_context(base_url=address, **options))
+        context = cleanup.enter_context(browser.new_context(base_url=address, **options))
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("console", note)

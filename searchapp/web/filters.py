@@ -1,6 +1,5 @@
 """How templates write numbers, dates and links."""
 
-import calendar
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
@@ -58,14 +57,15 @@ def date(taken: str | None, time: bool = False) -> str:
 
 def day_name(day: str) -> str:
     """Return `Sat 14` for 2025-06-14, to stand under its month's name."""
-    if day.count("-") < 2:
-        return "No day" if "-" in day else "No month"
     moment = start_of(day)
     return f"{moment:%a} {moment.day}"
 
 
 def month_name(month: str) -> str:
-    return "No date" if month == "undated" else f"{calendar.month_name[int(month[5:])]} {month[:4]}"
+    """Return the heading of `2025-06`, of a year alone, or of `undated`."""
+    if month == "undated":
+        return "No date"
+    return f"{start_of(month):%B} {month[:4]}" if "-" in month else f"Sometime in {month}"
 
 
 def caption(card: Mapping[str, Any]) -> str:

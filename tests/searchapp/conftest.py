@@ -1,1 +1,1 @@
-from tests.browser import chromium, console_errors, visit  # noqa: F401
+from tests.browser import browser, console_errors, visit  # noqa: F401

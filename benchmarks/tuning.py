@@ -6,7 +6,8 @@
 The small tower learns to give the full-size tower's vector, on photos whose tags are never read:
 `scenes`, `events` and the first half of `flickr`. Adam tunes the position table, every linear
 layer's bias, and a low-rank addition to its weights (LoRA; Hu et al., 2022). Then the ranges for
-int8 are measured on some of those photos. It takes about an hour of one core.
+int8 are measured on some of those photos. It takes about an hour and a half of one core. The
+package's file had its 1,000 steps in two rounds, so a new one is close to it but not the same.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,7 +32,7 @@ from indexer.photos.decode import decode
 from indexer.photos.tag_csv import read_tag_csv
 from indexer.progress import Progress
 
-STEPS, BATCH, RANK, RATE = 500, 8, 8, 5e-4
+BATCH, RANK, RATE = 8, 8, 5e-4
 CALIBRATION_PHOTOS = 64
 # Tuning starts from these rows and columns of the 14 × 14 position table. The model parks its
 # attention on a few fixed positions near the corners, and fails without them.
@@ -158,12 +159,12 @@ def groups(features: Tensor, importance: Tensor, keep: int) -> Tensor:
     return (nearest[:, None] == torch.arange(keep)[:, None]).float()
 
 
-def photos(data: Path) -> list[str]:
+def photos(data: Path, count: int) -> list[str]:
     """Return the photos in the order of tuning: sharp ones and Flickr's thumbnails in turn."""
     sharp = sorted(map(str, [*data.glob("scenes/*.jpg"), *data.glob("events/*/*.jpg")]))
     np.random.default_rng(0).shuffle(sharp)
     small = [row.path for row in read_tag_csv(data / "flickr" / "truth.csv")[:3000]]
-    pairs = islice(zip(cycle(sharp), cycle(small)), STEPS * BATCH // 2)
+    pairs = islice(zip(cycle(sharp), cycle(small)), count // 2)
     return [path for pair in pairs for path in pair]
 
 
@@ -173,13 +174,14 @@ def pixels(paths: Sequence[str]) -> np.ndarray:
 
 def tune(student: Student, paths: list[str], teacher: Callable[[list[str]], np.ndarray]) -> None:
     torch.manual_seed(0)
+    steps = len(paths) // BATCH
     with torch.no_grad():
         student(torch.tensor(pixels(paths[:32])))
     optimiser = torch.optim.Adam(student.parameters(), RATE, betas=(0.9, 0.98))
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 10, 1 - step / STEPS)
+        optimiser, lambda step: min((step + 1) / 10, 1 - step / steps)
     )
-    for step in range(STEPS):
+    for step in range(steps):
         batch = paths[step * BATCH : (step + 1) * BATCH]
         cosines = (student(torch.tensor(pixels(batch))) * torch.tensor(teacher(batch))).sum(1)
         optimiser.zero_grad()
@@ -191,21 +193,23 @@ def tune(student: Student, paths: list[str], teacher: Callable[[list[str]], np.n
         print(f"step {step}: sharp {cosines[::2].mean():.4f}, small {cosines[1::2].mean():.4f}")
 
 
-def save(tuned: dict[str, np.ndarray], folder: Path, paths: Sequence[str]) -> None:
+def save(tuned: dict[str, np.ndarray], folder: Path, paths: Sequence[str], file: Path) -> None:
     """Write the tuned tensors, with the ranges that the layers' inputs have on those photos."""
     layout = partial(image_tower, weights=Weights(folder, "vision", tuned), size=FAST_SIZE)
     ranges = calibrate(layout, pixels(paths), Progress())[0]
     measured = {f"{name}.ranges": np.float16(each) for name, each in ranges.items()}
-    save_file(tuned | measured, source.TUNING)
+    save_file(tuned | measured, file)
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(data: Path) -> None:
-    folder, paths = source.download(Progress()), photos(data.resolve())
+@click.option("--steps", default=1000, show_default=True)
+@click.option("--output", type=Path, default=source.TUNING, help="By default, the package's file.")
+def main(data: Path, steps: int, output: Path) -> None:
+    folder, paths = source.download(Progress()), photos(data.resolve(), steps * BATCH)
     student, encoder = Student(Weights(folder, "vision")), ImageEncoder(prepare(fast=False))
     tune(student, paths, lambda batch: encoder.encode([decode(path) for path in batch]))
-    save(student.tuned(), folder, paths[:CALIBRATION_PHOTOS])
+    save(student.tuned(), folder, paths[:CALIBRATION_PHOTOS], output)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ SmoothQuant (Xiao et al., 2023), half of that difference is moved into the weigh
 
 with a factor s and, beyond the paper, a centre c for each input channel. Weights are then rounded
 with one step for each output. Inputs are rounded with one fixed step, which a runtime fuses into
-the operator before, except where a few tokens dwarf the others: there each token has its own.
+the operator before, except after GELU, where a few tokens dwarf the others and each has its own.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,12 +19,7 @@ from indexer.features.embedding.graph import Graph, Layer
 
 # Rounding errors in the first block cost more than those of all the other blocks together.
 UNROUNDED = {"encoder.layers.0.self_attn.out_proj", "encoder.layers.0.mlp.fc1"}
-PER_TOKEN = {"encoder.layers.0.mlp.fc2"}
-# Other tokens get their own step where the largest channel is this many times the median one.
-SPIKE = 15
 GELU_MINIMUM = -0.17
-# After GELU, finer steps for the many small values gain more than clipping the rare peaks loses.
-GELU_CLIP = 0.7
 SMALLEST_PEAK = 2.0
 
 
@@ -64,11 +59,11 @@ class QuantisedGraph(Graph):
         low, high, mean = ((values - centre) / factor for values in ranges)
 
         peak = None
-        if name in PER_TOKEN or (after_gelu and reach.max() > SPIKE * np.median(reach)):
+        if after_gelu:
             peak = self.op("Max", self.op("ReduceMax", x, [-1]), SMALLEST_PEAK)
             x = self._round_inputs(self.op("Div", x, peak), GELU_MINIMUM / SMALLEST_PEAK, 1)
         else:
-            x = self._round_inputs(x, low.min(), high.max() * (GELU_CLIP if after_gelu else 1))
+            x = self._round_inputs(x, low.min(), high.max())
 
         results = []
         for _, weight, bias in layers:

@@ -18,7 +18,7 @@ from indexer.features.embedding.merge import merge
 from indexer.features.embedding.source import FULL_SIZE
 
 POSITIONS = "embeddings.position_embedding.weight"
-MERGES = {3: 64, 7: 40}
+MERGES = {3: 64, 7: 48}
 """How many tokens the small tower keeps after the attention of these blocks, counted from 0."""
 
 

@@ -2,7 +2,11 @@
 
 import threading
 import time
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 
 class Cancelled(BaseException):
@@ -48,6 +52,13 @@ class Progress:
             raise Cancelled
         if self.stage is not None:
             self.stage.done += amount
+
+    def track(self, name: str, items: Collection[Item], unit: str = "steps") -> Iterator[Item]:
+        """Start a stage and yield the items, counting each one as it is finished."""
+        self.start(name, len(items), unit)
+        for item in items:
+            yield item
+            self.advance()
 
     def cancel(self) -> None:
         self._cancelled.set()

@@ -1,9 +1,8 @@
 """What methods and studies work on: tagged photos, split into training and test photos."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -14,8 +13,6 @@ from indexer.photos.tagnames import TagPath
 from indexer.progress import Progress
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion.training_set import TrainingSet
-
-Step = TypeVar("Step")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +29,7 @@ class Dataset:
     train_rows: np.ndarray
     test_rows: np.ndarray
     scattered_rows: np.ndarray | None = None
-    """Other test photos, drawn one by one from within shoots. None if the CSV gives the split."""
+    """The test photos for places and occasions, drawn singly. None if the CSV gives the split."""
 
     @cached_property
     def photos(self) -> PhotoSet:
@@ -116,10 +113,3 @@ class StudyInputs:
     methods: Sequence[str]
     other: Dataset | None
     """The photos of `--weights-from`."""
-
-    def steps(self, name: str, steps: Sequence[Step]) -> Iterator[Step]:
-        """Yield the steps, counting them as progress."""
-        self.progress.start(name, len(steps), "steps")
-        for step in steps:
-            yield step
-            self.progress.advance()

@@ -13,7 +13,7 @@ from indexer.evaluation.protocols import measurable, measure
 from indexer.evaluation.results import MethodResult, WordFigures
 from indexer.evaluation.runs import EvaluationRequest, Run, SavedRuns
 from indexer.evaluation.search.outcomes import annotation_outcomes
-from indexer.evaluation.search.report import measure_search
+from indexer.evaluation.search.report import SearchReport
 from indexer.evaluation.sources import DatasetReader
 from indexer.evaluation.studies import study_named
 from indexer.features.groups import resolve
@@ -83,7 +83,7 @@ def _results(
         if given or not request.search:
             yield result
         elif method == "tagfill":
-            search, outcomes = measure_search(storage, data, progress)
+            search, outcomes = SearchReport(storage, data, progress).measure()
             yield replace(result, search=search, outcomes=outcomes)
         else:
             yield replace(result, outcomes=annotation_outcomes(tagger, data, progress))

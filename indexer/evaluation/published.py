@@ -2,9 +2,6 @@
 
 from typing import NamedTuple
 
-HPM_PAPER = "Zhou and others, 2011"
-GROUP_SPARSITY_PAPER = "Zhang and others, 2010"
-
 
 class Published(NamedTuple):
     """One row of a paper's table."""
@@ -26,10 +23,10 @@ class Published(NamedTuple):
 
 
 def _hpm(table: int) -> str:
-    return f"{HPM_PAPER}, table {table}"
+    return f"Zhou and others, 2011, table {table}"
 
 
-_SPARSITY = f"{GROUP_SPARSITY_PAPER}, table 2"
+_SPARSITY = "Zhang and others, 2010, table 2"
 
 COREL5K = (
     Published("HPM", _hpm(8), 0, 0.25, 0.28, 136, 0.5231, "hpm", "cpam"),

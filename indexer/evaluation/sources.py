@@ -7,16 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from indexer.completion.reading import LibraryReader
-from indexer.completion.words import listed_kinds
 from indexer.evaluation.dataset import Dataset
-from indexer.evaluation.label_file import MOST_WORDS, read_label_file
+from indexer.evaluation.label_file import MAX_WORDS, read_label_file
 from indexer.evaluation.split import SHOOT_GROUPS, split, without_copies
 from indexer.features.groups import EMBEDDING
 from indexer.pipeline.cache import dataset_library, features_for
 from indexer.pipeline.run import sole_indexer
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
-from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion.training_set import TrainingSet
 
 
@@ -39,26 +37,23 @@ class DatasetReader:
         return self._from_library(groups) if file is None else self._from_csv(Path(file), groups)
 
     def _from_csv(self, file: Path, groups: Sequence[str]) -> Dataset:
-        labels, cache = read_label_file(file), self._cache(file)
-        rows, columns = np.arange(len(labels.paths)), np.arange(len(labels.words))
-        vocabulary = Vocabulary([word[-1] for word in labels.words], None, labels.parents)
-        source = TrainingSet(PhotoSet({}, labels.tags), rows, vocabulary, listed=listed_kinds())
+        data, cache = read_label_file(file), self._cache(file)
+        source, paths, has_split = data.source, list(data.paths.values()), len(data.test_rows) > 0
         # A split of our own rests on fixed groups, so that every method meets the same test photos.
-        if needed := list(dict.fromkeys([*groups, *(SHOOT_GROUPS if labels.test is None else ())])):
-            features = features_for(cache, labels.paths, needed, self.progress, self.workers)
+        if needed := list(dict.fromkeys([*groups, *(() if has_split else SHOOT_GROUPS)])):
+            features = features_for(cache, paths, needed, self.progress, self.workers)
             reader, ids = LibraryReader(cache, self.progress), cache.files.photo_ids()
             cached = replace(reader.read().photos, features={})
-            photos = cached.take(np.array([ids[path] for path in labels.paths]))
-            photos = replace(photos, features=features, tags=labels.tags, rejected=None)
+            photos = cached.take(np.array([ids[path] for path in paths]))
+            photos = replace(photos, features=features, tags=source.photos.tags, rejected=None)
             source = self._with_text(replace(source, photos=photos), reader)
         if source.lexicon:  # A word that no photo has yet is matched by its text.
-            source = replace(source, starter=frozenset(columns.tolist()))
-
-        data = Dataset(str(file), source, columns, dict(enumerate(labels.paths)), rows, rows[:0])
-        if labels.test is not None:
-            return replace(data, train_rows=rows[~labels.test], test_rows=rows[labels.test])
+            source = replace(source, starter=frozenset(data.columns.tolist()))
+        data = replace(data, source=source)
+        if has_split:
+            return data
         self.progress.start("Finding shoots")
-        priorities = np.random.default_rng(0).random(len(rows))
+        priorities = np.random.default_rng(0).random(len(paths))
         return without_copies(split(data, SHOOT_GROUPS, priorities).only(groups))
 
     def _from_library(self, groups: Sequence[str]) -> Dataset:
@@ -70,7 +65,7 @@ class DatasetReader:
             ids, fingerprints = storage.photos.fingerprints(offline=not lacking)
         rows, at, _ = np.intersect1d(ids, source.rows, return_indices=True)
         source = replace(source.hiding(np.setdiff1d(source.rows, rows)), rows=rows)
-        commonest = np.argsort(-source.counts, kind="stable")[:MOST_WORDS]
+        commonest = np.argsort(-source.counts, kind="stable")[:MAX_WORDS]
         columns = np.sort(commonest[source.counts[commonest] > 0])
         data = Dataset(None, source, columns, storage.photos.paths(rows), rows, rows[:0])
         progress.start("Finding shoots")
@@ -80,9 +75,8 @@ class DatasetReader:
         if lacking:
             cache = self._cache(storage.root / "catalogue.sqlite")
             paths, features = [data.paths[row] for row in rows], dict(source.photos.features)
-            for group, values in features_for(
-                cache, paths, lacking, progress, self.workers
-            ).items():
+            computed = features_for(cache, paths, lacking, progress, self.workers)
+            for group, values in computed.items():
                 features[group] = np.zeros((len(source.photos), values.shape[1]), values.dtype)
                 features[group][rows] = values
             source = replace(source, photos=replace(source.photos, features=features))

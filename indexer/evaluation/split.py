@@ -15,8 +15,8 @@ from indexer.tagging.metric import equal_weights, project
 from indexer.tagging.neighbours import nearest
 
 SHOOT_GROUPS = ("cpam", "hsv", "lab")
-MOST_TEST_PHOTOS = 5_000
-FEWEST_TAGGED = 10
+MAX_TEST_PHOTOS = 5_000
+MIN_TAGGED = 10
 
 _COPY_NEIGHBOURS = 20
 _COPY_DISTANCE = 0.4
@@ -30,18 +30,14 @@ def split(data: Dataset, groups: Sequence[str], priorities: np.ndarray) -> Datas
     """
     rows = data.source.rows
     tagged = np.diff(data.photos.tags.indptr)[rows] > 0
-    train, test = split_by_shoot(_shoots(data.photos, rows, groups), tagged, priorities)
-    scattered = rows[tagged][np.argsort(priorities[tagged], kind="stable")[: _wanted(tagged.sum())]]
-    return replace(
-        data, train_rows=rows[train], test_rows=rows[test], scattered_rows=np.sort(scattered)
-    )
-
-
-def _shoots(photos: PhotoSet, rows: np.ndarray, groups: Sequence[str]) -> np.ndarray:
-    """Return a label for each row: one for each capture day, with its photos' near-duplicates."""
-    days = None if photos.days is None else photos.days[rows]
-    plain = [group for group in SHOOT_GROUPS if group in groups] or groups
-    return shoots(_points(photos, rows, groups if EMBEDDING in groups else plain), days)
+    if EMBEDDING not in groups:
+        groups = [group for group in SHOOT_GROUPS if group in groups] or groups
+    days = None if data.photos.days is None else data.photos.days[rows]
+    labels = shoots(_points(data.photos, rows, groups), days)
+    train, test = split_by_shoot(labels, tagged, priorities)
+    drawn = rows[tagged][np.argsort(priorities[tagged], kind="stable")]
+    scattered = np.sort(drawn[: _test_size(len(drawn))])
+    return replace(data, train_rows=rows[train], test_rows=rows[test], scattered_rows=scattered)
 
 
 def _points(photos: PhotoSet, rows: np.ndarray, groups: Iterable[str]) -> np.ndarray:
@@ -52,8 +48,8 @@ def _points(photos: PhotoSet, rows: np.ndarray, groups: Iterable[str]) -> np.nda
     return project(features, equal_weights(features))
 
 
-def _wanted(tagged: int) -> int:
-    return min(math.ceil(tagged / 5), MOST_TEST_PHOTOS)
+def _test_size(tagged: int) -> int:
+    return min(math.ceil(tagged / 5), MAX_TEST_PHOTOS)
 
 
 def split_by_shoot(
@@ -67,13 +63,13 @@ def split_by_shoot(
     """
     sizes = np.bincount(labels[tagged], minlength=len(labels))
     total = int(sizes.sum())
-    if total < FEWEST_TAGGED or np.count_nonzero(sizes) < 2:
+    if total < MIN_TAGGED or np.count_nonzero(sizes) < 2:
         raise NothingToMeasure(
-            f"Measuring needs at least {FEWEST_TAGGED} tagged photos from two or more shoots, "
+            f"Measuring needs at least {MIN_TAGGED} tagged photos from two or more shoots, "
             f"such as different days. Tagged photos: {total}; their shoots: "
             f"{np.count_nonzero(sizes)}."
         )
-    wanted = _wanted(total)
+    wanted = _test_size(total)
     chosen, count = [], 0
     for shoot in dict.fromkeys(labels[np.argsort(priorities, kind="stable")].tolist()):
         if count < wanted and 0 < sizes[shoot] <= total / 2 - count:

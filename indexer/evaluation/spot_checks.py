@@ -19,7 +19,7 @@ from indexer.storage.storage import Storage
 from indexer.storage.tags import Tag
 from indexer.wording import counted
 
-USUAL_SIZE, LARGEST_SIZE = 50, 1000
+DEFAULT_SIZE, MAX_SIZE = 50, 1000
 
 
 class PrecisionEstimate(NamedTuple):
@@ -56,11 +56,11 @@ class SpotChecker:
         self._searcher = searcher
 
     def start(
-        self, size: int = USUAL_SIZE, tag_ids: Sequence[int] = (), seed: int | None = None
+        self, size: int = DEFAULT_SIZE, tag_ids: Sequence[int] = (), seed: int | None = None
     ) -> SpotCheck:
         """Draw a check of these tags; of the owner's if none are named, or else of all."""
-        if not 1 <= size <= LARGEST_SIZE:
-            raise TagfillError(f"A spot check has from 1 to {LARGEST_SIZE:,} questions.")
+        if not 1 <= size <= MAX_SIZE:
+            raise TagfillError(f"A spot check has from 1 to {MAX_SIZE:,} questions.")
         storage, rng = self._storage, np.random.default_rng(seed)
         every = list(storage.tags.tree().values())
         tags = list(map(storage.tags.get, tag_ids)) or [t for t in every if t.user_defined] or every

@@ -152,7 +152,7 @@ function draw(canvas) {
   }
   const highest = Math.max(plot.baseline?.y ?? 0, ...points.map((p) => p.interval?.[1] ?? 0));
   // A whisker on the first point would be lost in the y axis.
-  const x = { ...axis(plot.x), ...(plot.x.kind === "count" && { offset: "interval" in points[0] }) };
+  const x = { ...axis(plot.x), ...(plot.x.kind === "count" && { offset: Boolean(points[0].interval) }) };
   const y = { ...axis(plot.y), beginAtZero: true, suggestedMax: highest || undefined };
   Chart.getChart(canvas)?.destroy();
   new Chart(canvas, {

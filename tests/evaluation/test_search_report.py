@@ -7,7 +7,7 @@ from PIL import Image, ImageEnhance
 from scipy.sparse import csr_array
 
 from indexer.evaluation.search.cuts import MachineTags, at_cut, reliability
-from indexer.evaluation.search.held_out import HeldOutLibrary, keep_some
+from indexer.evaluation.search.held_out import HeldOutLibrary, sample_tags
 from indexer.evaluation.search.retrieval import choose_queries
 from indexer.tagging.base import PhotoSet, Vocabulary
 from tagfill import Library
@@ -155,7 +155,7 @@ def test_a_kept_tag_keeps_its_ancestors_and_a_hidden_one_leaves_no_trace():
     vocabulary = Vocabulary(["animals", "dog", "sky"], parents=np.array([-1, 0, -1]))
     tags = csr_array(np.ones((400, 3), np.float32))
     data = dataset_of(PhotoSet({}, tags), vocabulary, np.arange(400))
-    kept = keep_some(data, 0.5).toarray()
+    kept = sample_tags(data, 0.5).toarray()
     assert (kept[:, 0] == kept[:, 1]).all()
     assert kept.mean(axis=0) == pytest.approx([0.5] * 3, abs=0.07)
     assert choose_queries(data, [0, 1, 2]) == [(0,), (1,), (2,), (0, 2), (1, 2)]

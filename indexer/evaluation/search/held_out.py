@@ -4,10 +4,7 @@ Its photos have no names, folders, captions or dates: any of those could give a 
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
 from itertools import pairwise
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 import numpy as np
@@ -28,7 +25,7 @@ ScoredRows = tuple[np.ndarray, np.ndarray]
 """Rows of the data set and their scores, best first."""
 
 
-def keep_some(data: Dataset, share: float) -> csr_array:
+def sample_tags(data: Dataset, share: float) -> csr_array:
     """Keep each of the test photos' deepest tags with that probability, and its ancestors."""
     tags = data.photos.tags[data.test_rows]
     links = np.array([(each[0], word) for each in data.lineages for word in each]).T
@@ -40,14 +37,14 @@ def keep_some(data: Dataset, share: float) -> csr_array:
 
 
 class HeldOutLibrary:
-    """The test photos with a `share` of their tags, as completed by a completer that saw none."""
+    """Fills an empty storage with the test photos, a `share` of their tags, and machine tags."""
 
     def __init__(
         self, storage: Storage, completer: TagCompleter, data: Dataset, share: float
     ) -> None:
         # Search breaks ties by id, and a benchmark's rows are often sorted by subject.
         order = np.random.default_rng(0).permutation(len(data.test_rows))
-        self._rows, kept = data.test_rows[order], keep_some(data, share)[order]
+        self._rows, kept = data.test_rows[order], sample_tags(data, share)[order]
         shape = len(order), data.source.width
         given = csr_array((kept.data, data.columns[kept.indices], kept.indptr), shape)
         suggested = completer.suggest(self._rows, given=given)
@@ -90,16 +87,6 @@ class HeldOutLibrary:
         found = [self.search([word], "machine") for word in words]
         self._settings.cut = cut
         return found
-
-
-@contextmanager
-def held_out_library(
-    completer: TagCompleter, data: Dataset, share: float, cut: float
-) -> Iterator[HeldOutLibrary]:
-    """Make a `HeldOutLibrary` with this cut, and delete it afterwards."""
-    with TemporaryDirectory(prefix="tagfill-") as folder, closing(Storage(Path(folder))) as storage:
-        storage.settings.cut = cut
-        yield HeldOutLibrary(storage, completer, data, share)
 
 
 def _entries(given: csr_array, paths: list[TagPath]) -> Iterator[PhotoFiles]:

@@ -1,7 +1,6 @@
 """Sorting the held-out photos into each tag's hits, false alarms and misses."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,31 +8,24 @@ from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.metrics import Ranked
 from indexer.evaluation.protocols import trials
 from indexer.evaluation.results import Outcome, Outcomes, TagOutcomes
+from indexer.evaluation.search.held_out import ScoredRows
 from indexer.progress import Progress
 from indexer.tagging.base import Tagger
-from indexer.tagging.kinds import Kind
 from indexer.tagging.validation import ANNOTATION_LENGTH
 
-MOST_LISTED = 100
+MAX_LISTED = 100
 """Photos of each outcome that are saved for a tag."""
 
 
-class Prediction(NamedTuple):
-    """What a method made of one tag, in rows of the data set."""
-
-    rows: np.ndarray
-    """The held-out photos, likeliest first."""
-    scores: np.ndarray
-    found: np.ndarray
-    """Those that were given the tag."""
-
-
 def tag_outcomes(
-    data: Dataset, word: int, prediction: Prediction, listed: np.ndarray, kind: Kind | None = None
+    data: Dataset, word: int, ranking: ScoredRows, given: np.ndarray, listed: np.ndarray
 ) -> TagOutcomes:
-    """Compare a prediction with the truth. `listed` holds the sorted rows of `Outcomes.paths`."""
-    rows, scores, true = prediction.rows, prediction.scores, data.test_rows_with([word])
-    found, right = np.isin(rows, prediction.found), np.isin(rows, true)
+    """Compare a method's ranking for a tag, and the rows that it was `given` to, with the truth.
+
+    `listed` holds the sorted rows of `Outcomes.paths`.
+    """
+    (rows, scores), true = ranking, data.test_rows_with([word])
+    found, right = np.isin(rows, given), np.isin(rows, true)
     masks: dict[Outcome, np.ndarray] = {
         "hits": found & right,
         "false_alarms": found & ~right,
@@ -45,17 +37,16 @@ def tag_outcomes(
         data.tag_id(word),
         data.examples[word],
         hits=hits,
-        false_alarms=len(prediction.found) - hits,
+        false_alarms=len(given) - hits,
         misses=len(true) - hits,
         ranks=Ranked.of(rows, true).ranks.tolist(),
         photos={
             outcome: [
                 (int(indices[at]), round(float(scores[at]), 3))
-                for at in np.flatnonzero(mask)[:MOST_LISTED]
+                for at in np.flatnonzero(mask)[:MAX_LISTED]
             ]
             for outcome, mask in masks.items()
         },
-        kind=kind,
     )
 
 
@@ -79,11 +70,8 @@ def annotation_outcomes(tagger: Tagger, data: Dataset, progress: Progress) -> Ou
     (trial,) = trials(tagger, data.test, given=0)
     annotated, scores = trial.annotation(ANNOTATION_LENGTH).tocsc(), trial.retrieval_scores
     rows, tags = data.test_rows, []
-    progress.start("Listing each tag's photos", len(data.words), "tags")
-    for word in range(len(data.words)):
+    for word in progress.track("Listing each tag's photos", range(len(data.words)), "tags"):
         order = np.argsort(-scores[:, word], kind="stable")
         found = rows[annotated[:, [word]].indices]
-        prediction = Prediction(rows[order], scores[order, word], found)
-        tags.append(tag_outcomes(data, word, prediction, rows))
-        progress.advance()
+        tags.append(tag_outcomes(data, word, (rows[order], scores[order, word]), found, rows))
     return all_outcomes(data, tags, rows)

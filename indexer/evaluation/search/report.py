@@ -5,8 +5,11 @@ away. Places and occasions are meant to spread within a shoot, so they are teste
 whose shoots stay tagged. Every figure is a sum over the same per-tag measures, so the pages agree.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +17,8 @@ import numpy as np
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.results import CutSweep, Outcomes, Overview, SearchFigures, TagOutcomes
 from indexer.evaluation.search.cuts import CUTS, MachineTags, at_cut, reliability
-from indexer.evaluation.search.held_out import HeldOutLibrary, held_out_library
-from indexer.evaluation.search.outcomes import Prediction, all_outcomes, tag_outcomes
+from indexer.evaluation.search.held_out import HeldOutLibrary
+from indexer.evaluation.search.outcomes import all_outcomes, tag_outcomes
 from indexer.evaluation.search.retrieval import JudgedSearch, judge_searches, retrieval_figures
 from indexer.progress import Progress
 from indexer.search.searcher import Searcher
@@ -23,8 +26,8 @@ from indexer.storage.storage import Storage
 from indexer.tagging.completion.completer import TagCompleter
 from indexer.tagging.kinds import Kind
 
-STATES = ("half-tagged", "untagged")
-"""The held-out photos are searched with half of their tags hidden, and with all."""
+STATES = {"half-tagged": 0.5, "untagged": 0.0}
+"""The states in which held-out photos are searched, and the share of their tags that they keep."""
 
 _WITHIN_SHOOTS = (Kind.PLACE, Kind.OCCASION)
 
@@ -34,18 +37,13 @@ class _TagMeasures(NamedTuple):
     suggested: MachineTags
     user: int
     machine: int
-    machine_right: int | None
+    machine_right: int
     """These three are as in `Overview`."""
 
 
-def measure_search(
-    storage: Storage, data: Dataset, progress: Progress
-) -> tuple[SearchFigures, Outcomes]:
-    """Hide the test photos' tags, complete them as indexing does, and search them."""
-    return _SearchReport(storage, data, progress).measure()
+class SearchReport:
+    """Hides the test photos' tags, completes them as indexing does, and searches them."""
 
-
-class _SearchReport:
     def __init__(self, storage: Storage, data: Dataset, progress: Progress) -> None:
         self._data, self._progress, self._cut = data, progress, storage.settings.cut
         self._completer = TagCompleter()
@@ -82,31 +80,30 @@ class _SearchReport:
         completer, progress, listed = self._completer, self._progress, self._test_rows(self._splits)
         progress.start("Learning without the held-out photos' tags")
         completer.fit(split.source.hiding(np.setdiff1d(split.source.rows, split.train_rows)))
-        with (
-            held_out_library(completer, split, 0.5, self._cut) as half_tagged,
-            held_out_library(completer, split, 0.0, self._cut) as untagged,
-        ):
-            for state, library in zip(STATES, (half_tagged, untagged), strict=True):
+        with self._library(split, "half-tagged") as half, self._library(split, "untagged") as bare:
+            for state, library in zip(STATES, (half, bare), strict=True):
                 self._searches += judge_searches(library, state, split, words, progress)
-            progress.start("Listing each tag's photos", len(words), "tags")
-            for word, (rows, confidences) in zip(words, untagged.suggestions(words), strict=True):
-                true = split.test_rows_with([word])
-                ranking = untagged.search([word], min_confidence=0)
-                prediction = Prediction(*ranking, untagged.search([word])[0])
+            suggestions = list(zip(words, bare.suggestions(words), strict=True))
+            for word, (rows, confidences) in progress.track("Listing photos", suggestions, "tags"):
+                true, ranking = split.test_rows_with([word]), bare.search([word], min_confidence=0)
+                outcomes = tag_outcomes(split, word, ranking, bare.search([word])[0], listed)
                 self._tags[word] = _TagMeasures(
-                    tag_outcomes(split, word, prediction, listed, self._kinds[word]),
+                    replace(outcomes, kind=self._kinds[word]),
                     MachineTags(confidences, np.isin(rows, true), len(true), len(split.test_rows)),
-                    *self._gain(word, half_tagged, true),
+                    *self._result_counts(word, half, true),
                 )
-                progress.advance()
 
-    def _gain(
-        self, word: int, half_tagged: HeldOutLibrary, true: np.ndarray
-    ) -> tuple[int, int, int | None]:
+    @contextmanager
+    def _library(self, split: Dataset, state: str) -> Iterator[HeldOutLibrary]:
+        with TemporaryDirectory(prefix="tagfill-") as folder, closing(Storage(Path(folder))) as new:
+            new.settings.cut = self._cut
+            yield HeldOutLibrary(new, self._completer, split, STATES[state])
+
+    def _result_counts(self, word: int, half: HeldOutLibrary, true: np.ndarray) -> tuple[int, ...]:
         """Count a word's user results, its machine results, and the right ones among those."""
         if tag_id := self._data.tag_id(word):
-            return *self._counts.get(tag_id, (0, 0)), None
-        user, machine = (half_tagged.search([word], source)[0] for source in ("user", "machine"))
+            return *self._counts.get(tag_id, (0, 0)), 0
+        user, machine = (half.search([word], source)[0] for source in ("user", "machine"))
         return len(user), len(machine), int(np.isin(machine, true).sum())
 
     def _test_rows(self, kinds: Iterable[Kind]) -> np.ndarray:
@@ -117,7 +114,7 @@ class _SearchReport:
         """Add up the measures of the tags of these kinds."""
         words = {word for word, kind in self._kinds.items() if kind in kinds}
         tags = [self._tags[word] for word in words]
-        suggested, right = [t.suggested for t in tags], sum(t.machine_right or 0 for t in tags)
+        suggested, right = [t.suggested for t in tags], sum(t.machine_right for t in tags)
         overview = Overview(
             **vars(at_cut(suggested, self._cut)),
             user=sum(tag.user for tag in tags),

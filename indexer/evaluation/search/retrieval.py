@@ -16,7 +16,7 @@ from indexer.features.groups import EMBEDDING
 from indexer.progress import Progress
 
 DEPTHS = (1, 5, 10, 20, 50)
-MOST_PAIRS = 200
+MAX_PAIRS = 200
 
 TagQuery = tuple[int, ...]
 """The words that a relevant photo has all of."""
@@ -38,7 +38,7 @@ def choose_queries(data: Dataset, words: Sequence[int]) -> list[TagQuery]:
     order = np.lexsort((together.col, together.row, -together.data))
     pairs = [(words[together.row[at]], words[together.col[at]]) for at in order]
     unrelated = [(a, b) for a, b in pairs if a not in lineage[b] and b not in lineage[a]]
-    return [*((words[at],) for at in np.unique(tags.indices)), *unrelated[:MOST_PAIRS]]
+    return [*((words[at],) for at in np.unique(tags.indices)), *unrelated[:MAX_PAIRS]]
 
 
 def judge_searches(
@@ -46,12 +46,10 @@ def judge_searches(
 ) -> Iterator[JudgedSearch]:
     """Run the queries for these tags through every system."""
     queries, systems = choose_queries(data, words), _systems(library, data)
-    progress.start("Searching the held-out photos", len(queries), "searches")
-    for query in queries:
+    for query in progress.track("Searching the held-out photos", queries, "searches"):
         relevant = data.test_rows_with(query)
         for system, rank in systems.items():
             yield JudgedSearch(state, system, query, Ranked.of(rank(query), relevant))
-        progress.advance()
 
 
 def retrieval_figures(searches: Iterable[JudgedSearch]) -> list[RetrievalFigures]:

@@ -1,8 +1,10 @@
 """The experiments of the HPM paper, beyond its tables."""
 
-import time
 import tracemalloc
 from dataclasses import replace
+from functools import partial
+from time import process_time
+from timeit import timeit
 
 import numpy as np
 
@@ -20,14 +22,14 @@ LENGTHS = range(1, 16)
 RANKS = (20, 40, 80, 120, 160, 200, 240)
 PAPER_RANK = 160
 ITERATIONS = (1, 2, 3, 5, 10, 20, 50)
-_FAINT = 0.01
-"""Below this share of a topic's strongest tag or photo, another is noise and no member."""
+_MIN_WEIGHT = 0.01
+"""A topic's members have at least this share of the weight of its strongest tag or photo."""
 
 
 def annotation_length(inputs: StudyInputs) -> list[StudyTable]:
     """Measure each method as it adds 1 to 15 tags to a photo (the paper's figure 5)."""
     rows = []
-    for method in inputs.steps("Varying the annotation length", inputs.methods):
+    for method in inputs.progress.track("Varying the annotation length", inputs.methods):
         tagger, data = fit(method, inputs.data)
         for given in measurable(data.test.tags):
             judged = [list(map(trial.judge, LENGTHS)) for trial in trials(tagger, data.test, given)]
@@ -46,12 +48,11 @@ def nmf_rank(inputs: StudyInputs) -> list[StudyTable]:
         raise NothingToMeasure("NMF's rank matters only for photos with two or more tags.")
     rows = []
     ranks = sorted({min(rank, *data.train.tags.shape) for rank in RANKS})
-    for rank in inputs.steps("Varying NMF's rank", ranks):
+    for rank in inputs.progress.track("Varying NMF's rank", ranks):
         tagger = Hpm(ranks=[rank], independent=True).fit(data.train, data.vocabulary)
         for given in protocols:
-            rows.append(
-                {"given": given, "rank": rank, **summarise(measure(tagger, data.test, given))}
-            )
+            found = summarise(measure(tagger, data.test, given))
+            rows.append({"given": given, "rank": rank, **found})
     note = ""
     if len(ranks) == 1:
         note = (
@@ -66,13 +67,11 @@ def nmf_convergence(inputs: StudyInputs) -> list[StudyTable]:
     """Measure NMF's error and time by iteration (the paper's figure 6 and table 10)."""
     tags, rows = inputs.data.train.tags, []
     factorise(tags, 1, 1)  # Loads the solver, which should not be timed.
-    for iterations in inputs.steps("Factorising", ITERATIONS):
-        started = time.process_time()
+    for iterations in inputs.progress.track("Factorising", ITERATIONS):
+        started = process_time()
         factors = factorise(tags, PAPER_RANK, iterations)
-        seconds = time.process_time() - started
-        rows.append(
-            {"iterations": iterations, "error": factors.error(tags), "cpu_seconds": seconds}
-        )
+        seconds, error = process_time() - started, factors.error(tags)
+        rows.append({"iterations": iterations, "error": error, "cpu_seconds": seconds})
     return [StudyTable("nmf-convergence", "Error and time by iteration", rows)]
 
 
@@ -82,23 +81,15 @@ def scaling(inputs: StudyInputs) -> list[StudyTable]:
     order = np.random.default_rng(0).permutation(len(data.train))
     sizes = sorted({max(len(order) // share, 1) for share in (8, 4, 2, 1)})
     asked = {t: replace(data.test, tags=draw_given(data.test.tags, t, seed=0)) for t in GIVEN}
-    for size in inputs.steps("Timing HPM", sizes):
+    for size in inputs.progress.track("Timing HPM", sizes):
         train = data.train.take(np.sort(order[:size]))
         tagger = Hpm().fit(train, data.vocabulary)
         # Tracing slows the work down, so memory is measured in a run of its own.
         megabytes = _peak_bytes(train, asked[GIVEN[-1]], data.vocabulary) / 1e6
         for given, photos in asked.items():
-            started = time.process_time()
-            tagger.score(photos)
-            cost = 1000 * (time.process_time() - started) / len(photos)
-            rows.append(
-                {
-                    "train_photos": size,
-                    "given": given,
-                    "cpu_ms_per_photo": cost,
-                    "megabytes": megabytes,
-                }
-            )
+            cost = 1000 * timeit(partial(tagger.score, photos), timer=process_time, number=1)
+            row = {"train_photos": size, "given": given, "cpu_ms_per_photo": cost / len(photos)}
+            rows.append(row | {"megabytes": megabytes})
     return [StudyTable("scaling", "The cost of tagging", rows)]
 
 
@@ -134,4 +125,4 @@ def topics(inputs: StudyInputs) -> list[StudyTable]:
 
 
 def _without_noise(topics: np.ndarray) -> np.ndarray:
-    return topics * (topics >= _FAINT * topics.max(axis=1, keepdims=True))
+    return topics * (topics >= _MIN_WEIGHT * topics.max(axis=1, keepdims=True))

@@ -42,20 +42,18 @@ def _figures(tagger: Tagger, data: Dataset) -> dict[str, float]:
     return summarise(measure(tagger.fit(data.train, data.vocabulary), data.test))
 
 
-def _learnt(data: Dataset) -> Weights | None:
+def _learn(data: Dataset) -> Weights | None:
     """Return the learnt weights, or None if there were too few pairs to learn any."""
     weights = learn_weights(data.train)
     return weights if any(np.ptp(values) for values in weights.values()) else None
 
 
 def _with_weights(weights: Weights, data: Dataset) -> dict[str, float]:
+    """Return how sparse the weights are, and the figures that they give."""
     dimensions = sum(values.shape[1] for values in data.photos.features.values())
     nonzero = sum(int(np.count_nonzero(values)) for values in weights.values()) / dimensions
-    return {
-        "nonzero": nonzero,
-        "groups": len(weights),
-        **_figures(GroupSparse(weights=weights), data),
-    }
+    figures = _figures(GroupSparse(weights=weights), data)
+    return {"nonzero": nonzero, "groups": len(weights), **figures}
 
 
 def penalty(inputs: StudyInputs) -> list[StudyTable]:
@@ -77,7 +75,7 @@ def penalty(inputs: StudyInputs) -> list[StudyTable]:
         {"regulariser": name, "penalty": None, **_with_weights(weights, inputs.data)}
         for name, weights in (("equal", equal), ("none", regression.solve(0, "none")))
     ]
-    for name, share in inputs.steps("Varying λ", list(product(regularisers, PENALTIES))):
+    for name, share in inputs.progress.track("Varying λ", list(product(regularisers, PENALTIES))):
         found = _with_weights(regression.solve(share, name), inputs.data)
         rows.append({"regulariser": name, "penalty": share, **found})
     return [StudyTable("penalty", "By regulariser and λ", rows)]
@@ -92,7 +90,7 @@ def groups(inputs: StudyInputs) -> list[StudyTable]:
         name: tuple(family) for name, family in FAMILIES.items() if set(family) <= set(chosen)
     }
     rows = []
-    for name in inputs.steps("Trying each group", list(parts)):
+    for name in inputs.progress.track("Trying each group", list(parts)):
         rest = [group for group in chosen if group not in parts[name]]
         for use, kept in (("alone", parts[name]), ("left out", rest)):
             if kept:
@@ -104,7 +102,7 @@ def groups(inputs: StudyInputs) -> list[StudyTable]:
 
 def _shares(data: Dataset) -> StudyTable:
     title = "Each group's share of the learnt distance"
-    if (learnt := _learnt(data)) is None:
+    if (learnt := _learn(data)) is None:
         return StudyTable("weights", title, [], _TOO_FEW_PAIRS.format(photos="these photos"))
     sample = tagged_sample(data.train, SAMPLE).features
     spread = {g: float(project(sample, {g: learnt[g]}).var(axis=0).sum()) for g in learnt}
@@ -125,7 +123,7 @@ def pair_distances(inputs: StudyInputs) -> list[StudyTable]:
     points = project(photos.features, equal_weights(photos.features))
     edges = np.linspace(0, 3, _BINS + 1)
     rows, notes = [], []
-    for rule in inputs.steps("Mining pairs", get_args(Rule)):
+    for rule in inputs.progress.track("Mining pairs", get_args(Rule)):
         pairs = mine_pairs(points, photos.tags, rule)
         if not len(pairs.anchors):
             notes.append(
@@ -150,8 +148,8 @@ def transfer(inputs: StudyInputs) -> list[StudyTable]:
     assert other is not None
     rows = [{"weights": "equal", **_with_weights(equal_weights(data.train.features), data)}]
     sources, unlearnt = [("these photos", data), ("the other photos", other)], []
-    for name, source in inputs.steps("Learning weights", sources):
-        if learnt := _learnt(source):
+    for name, source in inputs.progress.track("Learning weights", sources):
+        if learnt := _learn(source):
             rows.append({"weights": f"learnt on {name}", **_with_weights(learnt, data)})
         else:
             unlearnt.append(name)

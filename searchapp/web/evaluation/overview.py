@@ -2,30 +2,28 @@
 
 from flask import Blueprint
 
-from indexer.evaluation.methods import METHODS
 from indexer.evaluation.published import COREL5K
 from indexer.evaluation.results import SearchFigures
-from indexer.evaluation.split import FEWEST_TAGGED
+from indexer.evaluation.split import MIN_TAGGED
 from searchapp.web.describe import Plain
 from searchapp.web.evaluation import spot_checks, studies
-from searchapp.web.evaluation.charts import Chart
-from searchapp.web.evaluation.columns import FIGURES, Column
 from searchapp.web.evaluation.jobs import job
-from searchapp.web.evaluation.saved import KINDS, runs
-from searchapp.web.evaluation.tables import PageTable, page_with_tables
+from searchapp.web.evaluation.saved import FIGURES, GIVEN_MEANS, KINDS, runs
+from searchapp.web.evaluation.search import AT_A_CUT
+from searchapp.web.evaluation.tables import Chart, Column, PageTable, page_with_tables
 from searchapp.web.evaluation.tags import needing_examples
 from searchapp.web.services import library
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("overview", __name__)
 
-_METHOD = Column("title", "Method", "text")
+_METHOD = Column("title", "Method", "text"), Column("protocol", "Protocol", "text", GIVEN_MEANS)
 
 
 @page_with_tables(blueprint, "/evaluation", "overview.html")
 def latest() -> Data:
     if (best := runs.leading()) is None:
-        return {"run": None, "job": job.status(), "fewest_tagged": FEWEST_TAGGED, "tables": {}}
+        return {"run": None, "job": job.status(), "fewest_tagged": MIN_TAGGED, "tables": {}}
     return overview(best["id"])
 
 
@@ -37,9 +35,9 @@ def overview(run_id: str) -> Data:
     if search and search.kinds:
         tables["kinds"] = _by_kind(search, summary["address"])
     if summary["results"]:
-        tables["figures"] = _figures(summary)
+        tables["figures"] = _figures(summary["results"])
         if run.dataset.corel5k:
-            tables["published"] = _published(summary)
+            tables["published"] = _published(summary["results"], run.features)
     own = search if summary["own"] else None
     return {
         "run": summary,
@@ -64,14 +62,7 @@ def _by_kind(search: SearchFigures, address: str) -> PageTable:
         }
         for kind, figures in search.kinds.items()
     ]
-    columns = [
-        Column("title", "Kind", "text"),
-        Column("precision", "Precision"),
-        Column("recall", "Recall"),
-        Column("found", "Tags given", "count"),
-        Column("tags_per_photo", "Per photo", "number"),
-        Column("protocol", "Held out", "text"),
-    ]
+    columns = [Column("title", "Kind", "text"), *AT_A_CUT, Column("protocol", "Held out", "text")]
     note = (
         "Subjects and people are tested on shoots that tagfill has not learnt from. Places and "
         "occasions are tested on single photos, with the rest of their shoots still tagged."
@@ -79,53 +70,38 @@ def _by_kind(search: SearchFigures, address: str) -> PageTable:
     return PageTable("Each kind of tag", columns, rows, note=note)
 
 
-def _titled(result: Plain) -> Plain:
-    method = METHODS.get(result["method"])
-    title = method.title if method else result["method"]
-    return result | {"title": title, "protocol": f"Given {result['given']}"}
-
-
-def _figures(summary: Plain) -> PageTable:
-    rows = [
-        _titled(result) | {"protocol_link": f"{summary['address']}/tags?result={number}"}
-        for number, result in enumerate(summary["results"])
-    ]
-    columns = [_METHOD, Column("protocol", "Protocol", "text"), *FIGURES]
+def _figures(rows: list[Plain]) -> PageTable:
     charts = [
-        Chart(f"{name} by method", "title", [key], "protocol", "bar")
+        Chart("title", [key], "protocol", "bar", f"{name} by method")
         for key, name in (("f1", "F1"), ("map", "mAP"))
         if len({row["method"] for row in rows}) > 1
     ]
     note = (
         "These compare methods as the papers do, not what you see: each held-out photo is filled "
-        "up to five tags, however unsure the method is, and tags of every kind count alike."
+        "up to five tags, however unsure the method is, and every tag counts alike, however rare."
     )
-    return PageTable("The papers’ measures", columns, rows, charts, note)
+    return PageTable("The papers’ measures", [*_METHOD, *FIGURES], rows, charts, note)
 
 
-def _published(summary: Plain) -> PageTable:
+def _published(results: list[Plain], features: str) -> PageTable:
     """List our figures among the papers', by protocol and in order of F1."""
     ours: list[Plain] = [
         row | {"title": f"{row['title']} (this run)", "source": "This run", "origin": "This run"}
-        for row in map(_titled, summary["results"])
+        for row in results
     ]
-    protocols = {row["given"] for row in ours}
+    protocols = sorted({row["given"] for row in ours})
     theirs: list[Plain] = [
-        {key: getattr(row, key, None) for key in ("given", "source", *(c.key for c in FIGURES))}
-        | {"title": row.name, "protocol": f"Given {row.given}", "origin": "Published"}
+        row._asdict()
+        | {"f1": row.f1, "title": row.name, "protocol": f"Given {row.given}", "origin": "Published"}
         for row in COREL5K
         if row.given in protocols
     ]
-    rows = ours + theirs
-    rows.sort(key=lambda row: (row["given"], -row["f1"]))
-    columns = [_METHOD, Column("protocol", "Protocol", "text"), Column("source", "Source", "text")]
-    first = min(protocols)
-    chart = Chart(f"F1, Given {first}", "title", ["f1"], "origin", "bar", only=("given", first))
+    first = protocols[0]
     return PageTable(
         "Beside the published figures",
-        [*columns, *FIGURES[:-1]],
-        rows,
-        [chart],
+        [*_METHOD, Column("source", "Source", "text"), *FIGURES[:-1]],
+        sorted(ours + theirs, key=lambda row: (row["given"], -row["f1"])),
+        [Chart("title", ["f1"], "origin", "bar", f"F1, Given {first}", only=("given", first))],
         "The same Corel5k photos, split and 260 words. The papers describe photos by classic "
-        f"features; this run used “{summary['features']}”.",
+        f"features; this run used “{features}”.",
     )

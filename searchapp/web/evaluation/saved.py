@@ -9,13 +9,13 @@ from flask import current_app
 from werkzeug.local import LocalProxy
 
 from indexer.errors import NotFoundError
-from indexer.evaluation.results import MethodResult, SearchFigures
+from indexer.evaluation.methods import METHODS
 from indexer.evaluation.runs import Run, SavedRuns
 from indexer.evaluation.studies import STUDIES
 from indexer.tagging.kinds import Kind
 from searchapp.web import parameters
 from searchapp.web.describe import Plain
-from searchapp.web.evaluation.columns import FIGURES, when
+from searchapp.web.evaluation.tables import Column, when
 
 KINDS = {
     Kind.SUBJECT: "Subjects",
@@ -23,6 +23,15 @@ KINDS = {
     Kind.OCCASION: "Occasions",
     Kind.PERSON: "People",
 }
+GIVEN_MEANS = "How many of a held-out photo’s tags are given to the method, which adds the rest."
+FIGURES = (
+    Column("precision", "Precision", meaning="Of the photos given a tag, the share that had it."),
+    Column("recall", "Recall", meaning="Of the photos that had a tag, the share given it."),
+    Column("f1", "F1", meaning="Precision and recall in one figure, which is low if either is."),
+    Column("n_plus", "N+", "number", "How many tags were found on at least one photo."),
+    Column("rate_plus", "Rate+", meaning="N+ as a share of all tags."),
+    Column("map", "mAP", meaning="How near the top a tag’s photos rank. 100% if all come first."),
+)
 
 
 class RunCache:
@@ -53,21 +62,6 @@ class RunCache:
 runs = cast(RunCache, LocalProxy(lambda: current_app.extensions["saved runs"]))
 
 
-def named_results(*summaries: Plain) -> list[Plain]:
-    """Return the runs' results, each with a `label` and the `key` that a comparison names it by."""
-    return [
-        {
-            **result,
-            "key": f"{run['id']}:{number}",
-            "label": f"{result['method']}, Given {result['given']} · "
-            f"{run['photos']}, {run['features']} · {when(run['created'])}",
-            "label_link": run["address"],
-        }
-        for run in summaries
-        for number, result in enumerate(run["results"])
-    ]
-
-
 def requested_kind(run_id: str) -> Plain:
     """Return the `kind` of tag that the page is limited to, if any, and the run's `kinds`."""
     search = runs.get(run_id).search
@@ -76,35 +70,37 @@ def requested_kind(run_id: str) -> Plain:
     return {"kind": kind, "kinds": {"all": "All"} | kinds}
 
 
-def requested_search(run_id: str) -> SearchFigures:
-    """Return the run's figures of search, for the requested kind of tag or for all."""
-    if (search := runs.get(run_id).search) is None:
-        raise NotFoundError("This run did not measure search. Run tagfill's own method for that.")
-    return search.kinds.get(requested_kind(run_id)["kind"], search)
-
-
 def _summary(run: Run) -> Plain:
-    file = run.dataset.file
-    listed = [
-        len(result.outcomes.paths) for result in run.results if result.search and result.outcomes
+    file, address = run.dataset.file, f"/evaluation/runs/{run.id}"
+    photos = "/".join(PurePath(file).parts[-2:]) if file else "Your library"
+    listed = [len(each.outcomes.paths) for each in run.results if each.search and each.outcomes]
+    results = [
+        {column.key: getattr(result, column.key) for column in FIGURES}
+        | {f"{key}_interval": interval for key, interval in result.intervals.items()}
+        | {
+            "key": f"{run.id}:{number}",
+            "method": result.method,
+            "title": METHODS[result.method].title if result.method in METHODS else result.method,
+            "given": result.given,
+            "protocol": f"Given {result.given}",
+            "protocol_link": f"{address}/tags?result={number}",
+            "label": f"{result.method}, Given {result.given} · {photos}, {run.features} · "
+            + when(run.created),
+            "label_link": address,
+        }
+        for number, result in enumerate(run.results)
     ]
     return {
         "id": run.id,
         "version": run.version,
-        "address": f"/evaluation/runs/{run.id}",
+        "address": address,
         "created": run.created,
         "own": file is None,
-        "photos": "/".join(PurePath(file).parts[-2:]) if file else "Your library",
+        "photos": photos,
         "dataset": vars(run.dataset),
         "held_out": max(listed, default=run.dataset.test_photos),
         "features": run.features,
         "study": study.title if (study := STUDIES.get(run.study or "")) else run.study,
         "searched": run.search is not None,
-        "results": list(map(_row, run.results)),
+        "results": results,
     }
-
-
-def _row(result: MethodResult) -> Plain:
-    keys = "method", "given", *(column.key for column in FIGURES)
-    intervals = {f"{key}_interval": interval for key, interval in result.intervals.items()}
-    return {key: getattr(result, key) for key in keys} | intervals

@@ -4,12 +4,11 @@ from typing import cast, get_args
 
 from flask import Blueprint
 
-from indexer.evaluation.spot_checks import LARGEST_SIZE, USUAL_SIZE
+from indexer.evaluation.spot_checks import DEFAULT_SIZE, MAX_SIZE
 from indexer.storage.spot_checks import Answer, SpotCheck
 from searchapp.web import parameters
 from searchapp.web.describe import Plain
-from searchapp.web.evaluation.columns import Column
-from searchapp.web.evaluation.tables import PageTable, page_with_tables
+from searchapp.web.evaluation.tables import Column, PageTable, page_with_tables
 from searchapp.web.services import indexing, library
 from searchapp.web.twins import Data, Done, action
 
@@ -42,7 +41,7 @@ def checks() -> Data:
 
 @action(blueprint, _ADDRESS)
 def start() -> Done:
-    size = parameters.number("size", 1, LARGEST_SIZE) or USUAL_SIZE
+    size = parameters.number("size", 1, MAX_SIZE) or DEFAULT_SIZE
     check = library.spot_checks.start(size, parameters.ids("tag_id"))
     return Done("", location=f"{_ADDRESS}/{check.id}")
 
@@ -117,7 +116,5 @@ def _answers(check: SpotCheck) -> PageTable:
         }
         for number, asked in enumerate(check.questions, 1)
     ]
-    names = {"tag": "Tag", "answer": "Answer", "path": "Photo"}
-    return PageTable(
-        "Your answers", [Column(key, name, "text") for key, name in names.items()], rows
-    )
+    columns = [Column(key, key.capitalize(), "text") for key in ("tag", "answer")]
+    return PageTable("Your answers", [*columns, Column("path", "Photo", "text")], rows)

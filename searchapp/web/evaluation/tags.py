@@ -11,32 +11,30 @@ from indexer.evaluation.runs import Run
 from indexer.storage.tags import Tag
 from searchapp.web import describe, parameters
 from searchapp.web.describe import Plain
-from searchapp.web.evaluation.charts import Chart
-from searchapp.web.evaluation.columns import Column
 from searchapp.web.evaluation.pictures import pictures_of
 from searchapp.web.evaluation.saved import requested_kind, runs
-from searchapp.web.evaluation.tables import PageTable, page_with_tables
+from searchapp.web.evaluation.search import PRECISION, RECALL
+from searchapp.web.evaluation.tables import Chart, Column, PageTable, page_with_tables
 from searchapp.web.parameters import requested_page
 from searchapp.web.services import library
 from searchapp.web.twins import Data
 
 blueprint = Blueprint("tags", __name__)
 
-_PRECISION, _RECALL = Column("precision", "Precision"), Column("recall", "Recall")
 _COLUMNS = (
     Column("word", "Tag", "text"),
-    Column("train_photos", "Examples", "count"),
+    Column("train_photos", "Examples", "count", "Photos with the tag that were learnt from."),
     Column("test_photos", "Held out", "count"),
-    Column("average_precision", "Ranking (AP)"),
-    _PRECISION,
-    _RECALL,
+    Column("average_precision", "Ranking (AP)", meaning="How near the top its photos come."),
+    PRECISION,
+    RECALL,
 )
 _OUTCOMES = (
-    Column("hits", "Hits", "count"),
-    Column("false_alarms", "False alarms", "count"),
-    Column("misses", "Misses", "count"),
+    Column("hits", "Hits", "count", "Found, and tagged so."),
+    Column("false_alarms", "False alarms", "count", "Found, but not tagged so."),
+    Column("misses", "Misses", "count", "Tagged so, but not found."),
 )
-_MOST_NEEDY = 8
+_MAX_NEEDING_EXAMPLES = 8
 
 
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>/tags", "tags.html")
@@ -73,7 +71,7 @@ def tags(run_id: str) -> Data:
 
 @page_with_tables(blueprint, "/evaluation/runs/<run_id>/tags/<int:number>", "tag.html")
 def tag(run_id: str, number: int) -> Data:
-    """The figures are the run's. What the owner has said of each photo is as it stands now."""
+    """Show one tag's figures from the run, and the owner's present decision on each photo."""
     run = runs.get(run_id)
     result = run.results[chosen := _chosen_result(run)]
     if not (outcomes := result.outcomes) or number >= len(outcomes.tags):
@@ -95,6 +93,7 @@ def tag(run_id: str, number: int) -> Data:
         "cut": outcomes.cut,
         "method": result.method,
         "tag": live and describe.tag_summary(live.id),
+        "outcome": next(column for column in _OUTCOMES if column.key == outcome),
         "show": outcome,
         "photos": photos,
         "tables": {"curve": _curve(found.ranks, found.test_photos)},
@@ -103,25 +102,25 @@ def tag(run_id: str, number: int) -> Data:
 
 def needing_examples(run: Run) -> list[Plain]:
     """Return links to the library's tags that would gain most from a few more examples."""
-    outcomes = run.results[_fullest_result(run)].outcomes
+    outcomes = run.results[_main_result(run)].outcomes
     return [
         describe.tag_link(tag) | {"figures": _row(found)}
         for found in (outcomes.needing_examples() if outcomes else ())
         if (tag := _live_tag(found)) and tag.spreads
-    ][:_MOST_NEEDY]
+    ][:_MAX_NEEDING_EXAMPLES]
 
 
 def _chosen_result(run: Run) -> int:
     if not run.results:
         raise NotFoundError("This run is a study, which has no figures for each tag.")
     number = parameters.number("result", 0, len(run.results) - 1)
-    return _fullest_result(run) if number is None else number
+    return _main_result(run) if number is None else number
 
 
-def _fullest_result(run: Run) -> int:
-    """Return the number of the result with most to show."""
-    fullness = [(result.search is not None, -result.given) for result in run.results]
-    return fullness.index(max(fullness))
+def _main_result(run: Run) -> int:
+    """Return the number of the result that measured search, or else has fewest tags given."""
+    ranks = [(result.search is not None, -result.given) for result in run.results]
+    return ranks.index(max(ranks))
 
 
 def _rows(run: Run, chosen: int) -> list[Plain]:
@@ -166,8 +165,8 @@ def _curve(ranks: list[int], true: int) -> PageTable:
     ]
     return PageTable(
         "Precision against recall",
-        [Column("rank", "Rank", "count"), _RECALL, _PRECISION],
+        [Column("rank", "Rank", "count"), RECALL, PRECISION],
         rows,
-        [Chart("Precision against recall", "recall", ["precision"], name="name")],
+        [Chart("recall", ["precision"])],
         "One point for each held-out photo with the tag, from the first result to the last.",
     )

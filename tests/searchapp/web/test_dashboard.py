@@ -263,6 +263,13 @@ def test_measuring_again_repeats_the_runs_method(album, dashboard):
     )
 
 
+def test_measuring_again_computes_the_features_that_the_library_lacks(tmp_path):
+    storage = colour_album(tmp_path, 15)
+    first = command(storage, "--method", "jec", "--features", "rgb", "--workers", 0)["run"]
+    shutil.rmtree(storage.root / "datasets")
+    run_from_page(client_of(storage), again=first)
+
+
 def test_overview_says_when_the_cut_has_moved(dashboard, run):
     assert "has moved" not in dashboard.get(run).text
     dashboard.post("/api/evaluation/cut", data={"cut": 0.8})

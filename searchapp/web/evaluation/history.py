@@ -82,7 +82,7 @@ def compare() -> Data:
         "test": PageTable("Is the difference real?", _TEST, tests, note=note),
         "words": PageTable(
             "Tag by tag",
-            [Column("word", "Tag", "text"), Column("a", "AP in A"), Column("b", "AP in B")],
+            [Column("word", "Tag", "tag"), Column("a", "AP in A"), Column("b", "AP in B")],
             sorted(words, key=lambda row: row["b"] - row["a"]),
             [Chart("b", ["a"], kind="scatter", diagonal="A tie")],
             "Each point is a tag’s average precision. A ranks those above the line better.",

@@ -56,6 +56,8 @@ def _by_kind(search: SearchFigures, address: str) -> PageTable:
         vars(figures.overview)
         | {
             "kind": kind,
+            # With no search to try, no held-out photo had a tag of this kind to find.
+            "recall": figures.overview.recall if figures.retrieval else None,
             "title": KINDS[kind],
             "title_link": f"{address}/tags?kind={kind}",
             "protocol": "Single photos" if figures.within_shoots else "Whole shoots",

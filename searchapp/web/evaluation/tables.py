@@ -32,6 +32,7 @@ def _significant(value: float) -> str:
 
 _FORMATS: dict[str, Callable[[Any], str]] = {
     "text": str,
+    "tag": lambda path: path.replace("|", " › "),
     "count": number,
     "number": _significant,
     "percent": "{:.1%}".format,
@@ -54,7 +55,7 @@ class Column:
     @property
     def style(self) -> str:
         """The CSS class of its cells."""
-        return self.kind if self.kind in ("text", "time") else "number"
+        return {"text": "text", "tag": "text", "time": "time"}.get(self.kind, "number")
 
     def format(self, value: Any) -> str:
         return _FORMATS[self.kind](value)

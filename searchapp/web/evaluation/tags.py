@@ -22,7 +22,7 @@ from searchapp.web.twins import Data
 blueprint = Blueprint("tags", __name__)
 
 _COLUMNS = (
-    Column("word", "Tag", "text"),
+    Column("word", "Tag", "tag"),
     Column("train_photos", "Examples", "count", "Photos with the tag that were learnt from."),
     Column("test_photos", "Held out", "count"),
     Column("average_precision", "Ranking (AP)", meaning="How near the top its photos come."),

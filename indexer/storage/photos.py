@@ -194,7 +194,10 @@ class Photos:
         return claims
 
     def touch(self, ids: Iterable[int]) -> None:
-        """Work out the photos' user tags again, after a change to keywords, decisions or tags."""
+        """Work out the photos' user tags again, after a change to keywords, decisions or tags.
+
+        The column `revision` records any change to a photo, and `taught` one that comes this way.
+        """
         if not (ids := set(map(int, ids))):
             return
         tree, revision = self._tags.tree(), self._catalogue.next_revision()

@@ -43,12 +43,12 @@ def restore(storage: Storage, data: bytes, name: str) -> Restored:
     """Restore the content of the backup file `name`, whole or not at all, as one edit."""
     try:
         document = json.loads(data)
-        if document["tagfill_backup"] > FORMAT:
+        if float(document["tagfill_backup"]) > FORMAT:
             raise TagfillError(f"{name} was made by a newer tagfill. Upgrade to restore it.")
         with storage.history.record("Restored a backup.") as edit_id:
-            return _restore(storage, msgspec.convert(document, Backup), edit_id)
+            return _restore(storage, msgspec.convert(document, Backup, strict=False), edit_id)
     except (*_MALFORMED, msgspec.ValidationError, sqlite3.IntegrityError) as error:
-        raise TagfillError(f"{name} is not a tagfill backup, or is damaged.") from error
+        raise TagfillError(f"{name} is not a tagfill backup, or is damaged ({error}).") from error
 
 
 def _restore(storage: Storage, backup: Backup, edit_id: int) -> Restored:

@@ -72,9 +72,9 @@ class Settings:
             setting, value = vars(Settings).get(name), settings[name]
             if not isinstance(setting, _Setting):
                 continue
-            if name == "cut":
-                value = min(max(0.0, float(value)), 1.0)
+            if name == "cut" and not 0 <= (value := float(value)) <= 1:
+                raise ValueError(f"the cut cannot be {value}")
             if setting.default is not None and not isinstance(value, type(setting.default)):
-                raise TypeError(f"The setting {name} cannot be {value!r}.")
+                raise TypeError(f"the setting {name} cannot be {value!r}")
             if not (isinstance(value, str) and os.path.isabs(value)) or os.path.exists(value):
                 setattr(self, name, value)

@@ -1,9 +1,11 @@
 """The vocabulary: a tree of tags with their old names, and finding a tag by what is typed."""
 
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, ValuesView
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from indexer.errors import NotFoundError, TagfillError
@@ -81,20 +83,19 @@ class TagTree(Mapping[int, Tag]):
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.version = catalogue.counter("tags")
-        rows = catalogue.execute(
-            "SELECT id, parent_id, key, alias_of, name, deleted, owners, person, override, verdict,"
-            " reason, chosen_kind, judged_kind FROM tags"
-        ).fetchall()
-        self.size: int = max((row[0] for row in rows), default=0) + 1
+        cursor = catalogue.execute("SELECT * FROM tags")
+        cursor.row_factory = sqlite3.Row
+        rows = cursor.fetchall()
+        self.size: int = max((row["id"] for row in rows), default=0) + 1
         """Greater than every id."""
-        self.aliases: dict[int, int] = {row[0]: row[3] for row in rows if row[3]}
+        self._alias_rows = [row for row in rows if row["alias_of"]]
+        self.aliases: dict[int, int] = {row["id"]: row["alias_of"] for row in self._alias_rows}
         """The id of a merged tag or an old name, to the id of the tag that it now stands for."""
         for alias in self.aliases:
             while self.aliases[alias] in self.aliases:
                 self.aliases[alias] = self.aliases[self.aliases[alias]]
-        self._by_key = {(row[1], row[2]): self.aliases.get(row[0], row[0]) for row in rows}
-        self._old_names = [(row[1], row[4], row[0]) for row in rows if row[3] and row[1] >= ROOT]
-        self._all = _descend([row for row in rows if not row[3]])
+        self._by_key = {(row["parent_id"], row["key"]): row["id"] for row in rows}
+        self._all = _descend([row for row in rows if not row["alias_of"]])
         self._tags = {tag.id: tag for tag in self._all.values() if not tag.deleted}
         self._children: dict[int, list[int]] = defaultdict(list)
         for tag in self._tags.values():
@@ -134,7 +135,7 @@ class TagTree(Mapping[int, Tag]):
         for name in path:
             if (place := (tag_id, name_key(name))) not in self._by_key:
                 return None
-            tag_id = self._by_key[place]
+            tag_id = self.aliases.get(self._by_key[place], self._by_key[place])
         return (self._all if deleted else self._tags).get(tag_id)
 
     def named(self, path: TagPath) -> Tag | None:
@@ -163,29 +164,33 @@ class TagTree(Mapping[int, Tag]):
         """Each old name that still leads to a tag, under its parent's present path."""
         return [
             ((*(self[parent].path if parent else ()), name), self[alias].id)
-            for parent, name, alias in self._old_names
+            for alias, parent, name in map(itemgetter("id", "parent_id", "name"), self._alias_rows)
             if alias in self and (parent == ROOT or parent in self)
         ]
 
 
-def _descend(rows: list[tuple]) -> dict[int, Tag]:
+def _descend(rows: list[sqlite3.Row]) -> dict[int, Tag]:
     """Return the tags that can be reached from the top, parents first."""
     below = defaultdict(list)
     for row in rows:
-        parent, deleted = row[1], row[5]
-        below[max(parent, ROOT) if deleted else parent].append(row)
-    tags = {}
-    pending: list[tuple[int, TagPath, tuple[int, ...], bool]] = [(ROOT, (), (), False)]
-    for parent, path, lineage, gone in pending:
-        for id_, _, _, _, name, deleted, user_defined, person, *rest in below[parent]:
-            override, verdict, reason, chosen, judged = rest
-            place = id_, (*path, name), (*lineage, id_), bool(deleted)
-            if gone and not deleted:
-                continue
-            spreading = _BOOLEANS.get(override), _BOOLEANS.get(verdict), reason
-            kinds = _KINDS.get(chosen), _KINDS.get(judged)
-            tags[id_] = Tag(*place, bool(user_defined), bool(person), *spreading, *kinds)
-            pending.append(place)
+        below[max(row["parent_id"], ROOT) if row["deleted"] else row["parent_id"]].append(row)
+    tags: dict[int, Tag] = {}
+    for row in (pending := below[ROOT]):
+        parent = tags.get(row["parent_id"])
+        tags[row["id"]] = tag = Tag(
+            id=row["id"],
+            path=(*(parent.path if parent else ()), row["name"]),
+            lineage=(*(parent.lineage if parent else ()), row["id"]),
+            deleted=bool(row["deleted"]),
+            user_defined=bool(row["owners"]),
+            person=bool(row["person"]),
+            chosen_spreading=_BOOLEANS.get(row["override"]),
+            judged_spreading=_BOOLEANS.get(row["verdict"]),
+            reason=row["reason"],
+            chosen_kind=_KINDS.get(row["chosen_kind"]),
+            judged_kind=_KINDS.get(row["judged_kind"]),
+        )
+        pending += (child for child in below[tag.id] if child["deleted"] or not tag.deleted)
     return tags
 
 

@@ -199,3 +199,12 @@ def test_a_folder_removed_while_it_is_being_read_leaves_no_photo(owner):
     with Library(owner.library) as library:
         library.index(workers=0, progress=Interrupting())
     assert owner.user_tags() == {}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [({"settings": {"cut": 7}}, "cut cannot be 7"), ({"tags": 3}, "$.tags")]
+)
+def test_a_damaged_backup_is_refused_with_its_cause(decided, backup, tmp_path, change, cause):
+    decided.run("backup", backup)
+    backup.write_text(json.dumps(json.loads(backup.read_text()) | change))
+    assert cause in Owner(tmp_path, "other").run("restore", backup, code=1)

@@ -1,8 +1,13 @@
-"""Creating and updating a photo's XMP sidecars."""
+"""Creating and updating a photo's XMP sidecars.
+
+Once a sidecar exists, digiKam ignores the file's own XMP and drops the descriptive fields of its
+IPTC and EXIF, darktable clears what it had read from the file, and Immich reads `IMG.CR2.xmp` in
+place of `IMG.xmp`. So our sidecar carries copies of all those, and each export renews them.
+"""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from indexer.atomic import replacing
 from indexer.errors import TagfillError
@@ -10,12 +15,19 @@ from indexer.photos.errors import UnreadablePhoto, reason
 from indexer.photos.facts import Details
 from indexer.photos.formats import RAW, VIDEO, extension, named
 from indexer.photos.ignored import in_bundle
-from indexer.photos.metadata.copied import listed_digests
-from indexer.photos.read import read_facts, read_sidecar
+from indexer.photos.metadata import copied, hierarchies
+from indexer.photos.metadata.packet import Packet
+from indexer.photos.read import read_embedded, read_facts, read_sidecar
 from indexer.photos.sidecar_names import WRITABLE_ROLES, fold, role, stem
-from indexer.photos.write_back import mirror, properties
+from indexer.photos.write_back import properties
 from indexer.photos.write_back.outcomes import IN_BUNDLE, Outcome, check_writable
 from indexer.photos.write_back.retag import Retagging
+
+_NEVER_COPIED = {
+    *(hierarchies.FLAT, hierarchies.ACDSEE, *hierarchies.SEPARATORS),  # Written as tags instead.
+    *(copied.COPIED, "tagfill:Copy", "photoshop:SidecarForExtension"),
+    *("xmpNote:HasExtendedXMP", "rdf:about"),
+}
 
 Listing = Callable[[str], dict[str, list[str]]]
 """`files_by_stem`, or a cache of it that spares listing a folder again for each RAW file."""
@@ -80,9 +92,47 @@ def _draft(sidecar: str, photo: str, others: list[str], retagging: Retagging) ->
     if not exists and (ending := extension(os.path.basename(photo))):
         properties.set_text(packet, "photoshop:SidecarForExtension", ending.upper())
     changed = retagging.apply(packet)
-    if (exists or changed) and listed_digests(packet) is not None:
-        changed |= mirror.renew_copies(packet, mirror.originals(photo, others))
+    if (exists or changed) and copied.listed_digests(packet) is not None:
+        changed |= _renew_copies(packet, _hidden_packets(photo, others))
     return properties.to_bytes(packet) + b"\n" if changed else None
+
+
+def _hidden_packets(photo: str, sidecars: Iterable[str]) -> list[Packet]:
+    """Return the packets that a sidecar would hide, the most believed first."""
+    packets = [copied.without_copies(read_sidecar(each)) for each in sidecars]
+    embedded = read_embedded(photo)
+    return [*packets, *embedded.packets, *(_as_xmp(block.as_xmp) for block in embedded.blocks)]
+
+
+def _renew_copies(sidecar: Packet, originals: Iterable[Packet]) -> bool:
+    """Bring the sidecar's copies up to date, and return whether that changed it.
+
+    A copy that the owner has since edited or deleted in the sidecar is left so.
+    """
+    sources: dict[str, Packet] = {}
+    for packet in originals:
+        for name in packet.properties:
+            if name not in _NEVER_COPIED:
+                sources.setdefault(name, packet)
+    wanted = {name: copied.digest(packet, name) for name, packet in sources.items()}
+    before, now = copied.listed_digests(sidecar) or set(), set(wanted.values())
+    if before == now:
+        return False
+    for name in list(sidecar.properties):
+        if copied.digest(sidecar, name) in before - now:
+            sidecar.delete(name)
+    for name, packet in sources.items():
+        if name not in sidecar.properties and wanted[name] not in before:
+            properties.copy(packet, sidecar, name)
+    properties.set_text(sidecar, copied.COPIED, " ".join(sorted(now)))
+    return True
+
+
+def _as_xmp(values: Mapping[str, list[str]]) -> Packet:
+    packet = properties.empty_packet()
+    for name, texts in values.items():
+        properties.set_values(packet, name, texts)
+    return packet
 
 
 def _targets(photo: str, existing: list[str], *, short: bool) -> list[str]:

@@ -36,7 +36,7 @@ def coverage(library: Library, truth: list[Row]) -> None:
     """Over the concepts that owners also use as tags. The checks are not kept."""
     ids = {str(photo.path): photo.id for photo in library.photos()}
     concepts = {path for row in truth for path in row.tags}
-    tags = {tag.path: tag.id for tag in library.tags() if tag.owners and tag.path in concepts}
+    tags = {tag.path: tag.id for tag in library.tags() if tag.user_defined and tag.path in concepts}
     true = {(ids[row.path], tags[path]) for row in truth for path in row.tags if path in tags}
     found = [
         (photo_id, tag_id)

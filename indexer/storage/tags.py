@@ -213,12 +213,22 @@ def full_path(tree: TagTree, path: TagPath) -> TagPath:
     """Return `Pets|Rex` for `Rex`, if that is the owner's only tag of that name."""
     if (exact := tree.named(path)) and exact.user_defined:
         return path
-    key = name_key("|".join(path))
-    named = [tag.path for tag in tree.values() if tag.user_defined and name_key(tag.name) == key]
+    key = _typed_key(path)
+    named = [
+        tag.path
+        for tag in tree.values()
+        if tag.user_defined
+        and _typed_key(tag.path if len(tag.path) == len(path) else (tag.name,)) == key
+    ]
     if len(named) > 1:
         choices = " or ".join(map("|".join, named[:4]))
         raise TagfillError(f"Several tags have that name. Which one: {choices}?")
     return named[0] if named else path
+
+
+def _typed_key(path: TagPath) -> str:
+    """Return a key that also ignores whether an apostrophe is curly, as phones type it."""
+    return name_key("|".join(path)).replace("’", "'")
 
 
 def existing_tag(tree: TagTree, path: TagPath) -> Tag:

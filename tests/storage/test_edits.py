@@ -106,3 +106,10 @@ def test_a_name_that_was_given_up_is_not_found_under_an_unknown_parent(storage):
     storage.vocabulary.merge({first: second})
     storage.vocabulary.rename(third, ("cat",))
     assert storage.tags.tree().find(("Pets", "cat")) is None
+
+
+@pytest.mark.parametrize("names", [("Sam's day", "Sam’s day"), ("A|Sam’s day", "A|Sam's day")])
+def test_a_typed_apostrophe_finds_the_tag_whether_curly_or_straight(owner, names):
+    owner.start_with(a=[names[0]], b=[])
+    owner.edit("add", names[1], "b")
+    assert owner.user_tags() == {"a": {names[0]}, "b": {names[0]}}

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from indexer.evaluation.runs import Run, SavedRuns
     from indexer.evaluation.spot_checks import SpotChecker
     from indexer.people import People
-    from indexer.photos.write_back.outcomes import Outcome
+    from indexer.photos.write_back.outcomes import WriteOutcome
     from indexer.pipeline.run import Report
     from indexer.search.facets import Facet
     from indexer.search.merges import Merge, MergeFinder
@@ -429,7 +429,7 @@ class Library:
         copies: PathLike | None = None,
         size: int | None = None,
         progress: Progress | None = None,
-    ) -> list["Outcome"]:
+    ) -> list["WriteOutcome"]:
         """Write tags to XMP sidecars, or into `copies` of the photos. Returns an outcome a file.
 
         With `size`, the copies are JPEGs of at most that many pixels a side, with no position.

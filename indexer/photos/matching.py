@@ -21,13 +21,13 @@ from indexer.photos.sources import SourceRecord
 _ZONE_STEP = 15 * 60
 _ZONES_SPAN = 26 * 3600
 
-_Names = tuple[str, ...]
-_Places = dict[str, Counter[_Names]]
+_PathParts = tuple[str, ...]
+_RootFolders = dict[str, Counter[_PathParts]]
 
 
 class _File(NamedTuple):
     photo_id: int
-    names: _Names
+    names: _PathParts
     seconds: int | None
 
 
@@ -47,7 +47,7 @@ def match_records(
         if fold(os.path.basename(path)) in wanted
     ]
     # For each root, how many of its records are known to lie in each folder.
-    known: _Places = defaultdict(Counter)
+    known: _RootFolders = defaultdict(Counter)
     for root, count in Counter(
         r.root for r, ids in zip(records, found, strict=True) if ids
     ).items():
@@ -89,7 +89,7 @@ def _spellings(path: str) -> Iterator[str]:
 
 
 def _by_time(
-    records: Sequence[SourceRecord], lost: Mapping[int, _Names], files: Iterable[_File]
+    records: Sequence[SourceRecord], lost: Mapping[int, _PathParts], files: Iterable[_File]
 ) -> Iterator[tuple[int, _File]]:
     """Match by name and capture time, which programs may give in different time zones."""
     by_moment = defaultdict(list)
@@ -109,9 +109,9 @@ def _by_time(
 
 def _by_place(
     records: Sequence[SourceRecord],
-    lost: Mapping[int, _Names],
+    lost: Mapping[int, _PathParts],
     files: Iterable[_File],
-    known: _Places,
+    known: _RootFolders,
 ) -> Iterator[tuple[int, int]]:
     """Match by the path below the root, in the one folder where most of that root is found."""
     by_ending = defaultdict(list)
@@ -120,7 +120,7 @@ def _by_place(
             by_ending[file.names[start:]].append(file)
     sizes = Counter(record.root for record in records)
     # For each root, and each folder that may be its new place, the records that fit there.
-    moves: dict[str, dict[_Names, dict[int, _File]]] = defaultdict(lambda: defaultdict(dict))
+    moves: dict[str, dict[_PathParts, dict[int, _File]]] = defaultdict(lambda: defaultdict(dict))
     for number, names in lost.items():
         record = records[number]
         root = _names(record.root)
@@ -148,12 +148,12 @@ def _by_place(
             yield from ((number, photo_id) for number in best)
 
 
-def _names(path: str) -> _Names:
+def _names(path: str) -> _PathParts:
     """Split a path of any system."""
     return tuple(filter(None, re.split(r"[\\/]", fold(path))))
 
 
-def _shared_ending(first: _Names, second: _Names) -> int:
+def _shared_ending(first: _PathParts, second: _PathParts) -> int:
     pairs = zip(reversed(first), reversed(second), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 

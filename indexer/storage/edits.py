@@ -7,7 +7,7 @@ from indexer.errors import NotFoundError
 from indexer.photos.tagnames import TagPath
 from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
 from indexer.storage.history import History
-from indexer.storage.photos import Photos
+from indexer.storage.photos import PhotoStore
 from indexer.storage.tag_store import TagStore, check_path
 from indexer.wording import counted, quoted
 
@@ -21,7 +21,7 @@ class Edits:
 
     _catalogue: Catalogue
     _tags: TagStore
-    _photos: Photos
+    _photos: PhotoStore
     _history: History
 
     def add(self, photo_ids: Iterable[int], paths: Iterable[TagPath]) -> int:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from indexer.photos.facts import Facts
 from indexer.photos.scan import Found
 from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
-from indexer.storage.photos import Photos
+from indexer.storage.photos import PhotoStore
 
 _QUICK_RETRIES = 3
 _DAY = 86_400
@@ -49,7 +49,7 @@ class Problem(NamedTuple):
 
 
 class Files:
-    def __init__(self, catalogue: Catalogue, photos: Photos) -> None:
+    def __init__(self, catalogue: Catalogue, photos: PhotoStore) -> None:
         self._catalogue = catalogue
         self._photos = photos
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from indexer.errors import NotFoundError, TagfillError
 from indexer.photos.tagnames import path_key
 from indexer.storage.catalogue import Catalogue
-from indexer.storage.photos import Photos, unpack
+from indexer.storage.photos import PhotoStore, unpack
 from indexer.storage.tag_store import TagStore
 
 KEPT = 1000
@@ -25,7 +25,7 @@ _TABLES = ("tags", "decisions", "keywords", "face_marks")
 _RECORDING = "(SELECT value FROM counters WHERE name = 'edit')"
 _CONFLICT = "Its tags have been changed since. Undo the later edits of those tags first."
 
-_Row = dict[str, Any]
+_Columns = dict[str, Any]
 
 
 class PastEdit(NamedTuple):
@@ -39,15 +39,15 @@ class PastEdit(NamedTuple):
 
 class _Change(NamedTuple):
     table: str
-    before: _Row | None
-    after: _Row | None
+    before: _Columns | None
+    after: _Columns | None
 
 
 @dataclass
 class History:
     _catalogue: Catalogue
     _tags: TagStore
-    _photos: Photos
+    _photos: PhotoStore
 
     @contextmanager
     def record(self, description: str, *, undone: bool = False) -> Iterator[int]:
@@ -147,7 +147,7 @@ class History:
                 f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({values})", *before.values()
             )
 
-    def _revert_tag(self, before: _Row | None, after: _Row) -> None:
+    def _revert_tag(self, before: _Columns | None, after: _Columns) -> None:
         tag_id = after["id"]
         before = before or after | {"deleted": 1, "owners": 0, "parent_id": -tag_id}
         columns = [column for column in after if before[column] != after[column]]
@@ -167,7 +167,9 @@ class History:
         if into:
             self._tags.move_rows(tag_id, self._tags.current_id(into))
 
-    def _unmerge_keywords(self, tag_changes: Iterable[tuple[_Row | None, _Row]]) -> set[int]:
+    def _unmerge_keywords(
+        self, tag_changes: Iterable[tuple[_Columns | None, _Columns]]
+    ) -> set[int]:
         """Give unmerged tags the keywords read while they were merged, and return those photos."""
         tree = self._tags.tree()
         return {
@@ -181,7 +183,7 @@ class History:
             )
         }
 
-    def _is_needed(self, tag: _Row) -> bool:
+    def _is_needed(self, tag: _Columns) -> bool:
         """Return whether a tag that an edit made the owner's has found another use since."""
         if not tag["owners"] or tag["alias_of"]:
             return False

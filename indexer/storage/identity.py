@@ -18,7 +18,7 @@ from typing import Any
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.files import Files, PhotoFiles
 
-Match = tuple[PhotoFiles, int | None]
+Identified = tuple[PhotoFiles, int | None]
 """Files, and the id of the photo that they are, or None for a new photo."""
 
 
@@ -57,7 +57,7 @@ class PhotoIdentifier:
         # By fingerprint, so that thousands of identical copies cost no more each than one does.
         self._candidates: dict[int, _MoveCandidates] = {}
 
-    def match(self, entries: Sequence[PhotoFiles]) -> list[Match]:
+    def match(self, entries: Sequence[PhotoFiles]) -> list[Identified]:
         """Return the matches that are certain. Files whose path held another picture must wait."""
         matches = []
         for entry in entries:
@@ -70,7 +70,7 @@ class PhotoIdentifier:
                 matches.append((entry, self._claim(at_path or self._moved(entry))))
         return matches
 
-    def match_the_rest(self) -> tuple[list[Match], set[int]]:
+    def match_the_rest(self) -> tuple[list[Identified], set[int]]:
         """Return the waiting files' matches, and the ids of the photos that are left with none."""
         moves = [self._claim(self._moved(entry)) for entry, _ in self._waiting]
         matches = [

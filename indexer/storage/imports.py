@@ -11,7 +11,7 @@ from indexer.photos.tagnames import TagPath, name_key
 from indexer.storage.catalogue import Catalogue
 from indexer.storage.face_marks import FaceMarks
 from indexer.storage.keywords import Keywords
-from indexer.storage.photos import DETAILS, Photos
+from indexer.storage.photos import DETAILS, PhotoStore
 from indexer.storage.tag_store import TagStore
 
 _OWN = ""
@@ -23,7 +23,7 @@ class Imports:
     _catalogue: Catalogue
     _tags: TagStore
     _keywords: Keywords
-    _photos: Photos
+    _photos: PhotoStore
     _face_marks: FaceMarks
 
     def store(

@@ -25,7 +25,7 @@ from indexer.storage.keyword_sources import (
     may_exist,
     sources_of,
 )
-from indexer.storage.photos import Photos
+from indexer.storage.photos import PhotoStore
 from indexer.storage.tag_store import TagStore
 from indexer.wording import counted
 
@@ -54,11 +54,11 @@ class _Stored:
 
 @dataclass
 class Keywords:
-    """The `keywords` table. Call inside a transaction, then `Photos.touch` those that changed."""
+    """The `keywords` table. Call inside a transaction, then touch the photos that changed."""
 
     _catalogue: Catalogue
     _tags: TagStore
-    _photos: Photos
+    _photos: PhotoStore
     _history: History
 
     def store_read(

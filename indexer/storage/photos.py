@@ -73,7 +73,7 @@ class Claims(NamedTuple):
         return set().union(*filter(self.rejected.isdisjoint, lineages))
 
 
-class Photos:
+class PhotoStore:
     """Reads photos. A deleted one keeps its row and its decisions, but is never returned."""
 
     def __init__(self, catalogue: Catalogue, tags: TagStore) -> None:

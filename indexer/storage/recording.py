@@ -9,7 +9,7 @@ from indexer.photos.errors import END_MISSING
 from indexer.photos.facts import Details
 from indexer.storage.files import PhotoFiles
 from indexer.storage.folders import is_within
-from indexer.storage.identity import Match, PhotoIdentifier
+from indexer.storage.identity import Identified, PhotoIdentifier
 
 if TYPE_CHECKING:
     from indexer.storage.storage import Storage
@@ -51,7 +51,7 @@ class PhotoRecorder:
             self._storage.files.set_state(without_files, "gone")
             self._write_all(matches)
 
-    def _write_all(self, matches: Sequence[Match]) -> None:
+    def _write_all(self, matches: Sequence[Identified]) -> None:
         """Store each entry as the photo that it was matched with, or as a new one."""
         known: dict[int, PhotoFiles] = {}
         new: dict[int, PhotoFiles] = {}

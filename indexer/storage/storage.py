@@ -21,7 +21,7 @@ from indexer.storage.history import History
 from indexer.storage.imports import Imports
 from indexer.storage.keywords import Keywords
 from indexer.storage.other_catalogues import OtherCatalogues
-from indexer.storage.photos import Photos
+from indexer.storage.photos import PhotoStore
 from indexer.storage.recording import PhotoRecorder
 from indexer.storage.settings import Settings
 from indexer.storage.spot_checks import SpotChecks
@@ -53,7 +53,7 @@ class Storage:
         self.settings = Settings(self.catalogue)
         self.folders = Folders(self.catalogue)
         self.tags = TagStore(self.catalogue)
-        self.photos = Photos(self.catalogue, self.tags)
+        self.photos = PhotoStore(self.catalogue, self.tags)
         self.files = Files(self.catalogue, self.photos)
         self.history = History(self.catalogue, self.tags, self.photos)
         self.keywords = Keywords(self.catalogue, self.tags, self.photos, self.history)

@@ -13,7 +13,7 @@ from indexer.photos.tagnames import TagPath, name_key
 from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
 from indexer.storage.edits import Edits
 from indexer.storage.history import History
-from indexer.storage.photos import Photos
+from indexer.storage.photos import PhotoStore
 from indexer.storage.tag_store import AUTOMATIC, TagStore, check_path
 from indexer.storage.tags import ROOT, Tag
 from indexer.tagging.kinds import Kind
@@ -32,7 +32,7 @@ class VocabularyEditor:
 
     _catalogue: Catalogue
     _tags: TagStore
-    _photos: Photos
+    _photos: PhotoStore
     _history: History
     _edits: Edits
 

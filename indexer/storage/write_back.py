@@ -18,7 +18,7 @@ from indexer.photos.scan import Found, current_stamp
 from indexer.photos.tagnames import TagPath, path_key
 from indexer.photos.write_back import resized
 from indexer.photos.write_back.copies import write_copy
-from indexer.photos.write_back.outcomes import Outcome
+from indexer.photos.write_back.outcomes import WriteOutcome
 from indexer.photos.write_back.retag import Retagging
 from indexer.photos.write_back.sidecars import files_by_stem, write_sidecars
 from indexer.progress import Progress
@@ -59,7 +59,7 @@ class TagWriter:
         self._swept: set[Path] = set()
         self._listing = lru_cache(64)(files_by_stem)
 
-    def write(self, ids: Sequence[int] | None, progress: Progress) -> list[Outcome]:
+    def write(self, ids: Sequence[int] | None, progress: Progress) -> list[WriteOutcome]:
         """Return an outcome for each file of these photos, or of all."""
         photos, outcomes = self.storage.photos, []
         wanted = photos.fingerprints()[0] if ids is None else ids
@@ -70,10 +70,10 @@ class TagWriter:
                 outcomes += self._write(photo)
             except UnreadablePhoto as error:
                 why = "it is offline" if photo.offline else str(error)
-                outcomes.append(Outcome("failed", (photo.path,), why))
+                outcomes.append(WriteOutcome("failed", (photo.path,), why))
         return outcomes
 
-    def _write(self, photo: StoredPhoto) -> list[Outcome]:
+    def _write(self, photo: StoredPhoto) -> list[WriteOutcome]:
         if self.copies and self.size:
             self._sweep(target := resized.resized_name(self._copy_path(photo.path, self.copies)))
             jpeg = resized_copy(self.storage, photo, self.size, self.machine_from)
@@ -115,7 +115,7 @@ class TagWriter:
                 self.storage.files.set_sidecars(reading.found)
         return readings
 
-    def _write_sidecars(self, photo: StoredPhoto, reading: Reading) -> Outcome:
+    def _write_sidecars(self, photo: StoredPhoto, reading: Reading) -> WriteOutcome:
         (path, sidecars, _), facts = reading
         self._sweep(path)
         retagging = self._retagging(photo, reading)
@@ -123,7 +123,7 @@ class TagWriter:
             path, sidecars, facts.details, retagging, dry_run=self.dry_run, listing=self._listing
         )
 
-    def _write_copy(self, photo: StoredPhoto, reading: Reading, copies: Path) -> Outcome:
+    def _write_copy(self, photo: StoredPhoto, reading: Reading, copies: Path) -> WriteOutcome:
         (path, sidecars, _), facts = reading
         self._sweep(target := self._copy_path(path, copies))
         retagging = self._retagging(photo, reading)

@@ -9,7 +9,7 @@ from PIL import Image
 from indexer.photos.keywords import deepest
 from indexer.photos.tagnames import tidy
 from indexer.photos.write_back.copies import write_copy
-from indexer.photos.write_back.outcomes import Outcome
+from indexer.photos.write_back.outcomes import WriteOutcome
 from indexer.photos.write_back.retag import Retagging
 from indexer.photos.write_back.sidecars import write_sidecars
 from testkit.samples import (
@@ -62,7 +62,7 @@ def sidecar(photo):
 @needs_exiftool
 def test_a_new_sidecar_has_the_tags_caption_and_rating_where_programs_look(photo, sidecar):
     save(photo, xmp=packet(dc_description="Two\nlines", xmp_Rating="4"))
-    assert write(photo, [DOG, ("<script>",)]) == Outcome("created", (str(sidecar),))
+    assert write(photo, [DOG, ("<script>",)]) == WriteOutcome("created", (str(sidecar),))
     assert exiftool_reads(sidecar, "-XMP:all", "--XMPToolkit", "--Copied") == {
         "XMP-dc:Subject": ["Animals", "dog", "<script>"],
         "XMP-lr:HierarchicalSubject": ["Animals|dog", "<script>"],

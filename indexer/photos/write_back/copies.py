@@ -22,7 +22,7 @@ from indexer.photos.metadata.packet import Packet
 from indexer.photos.read import read_facts
 from indexer.photos.text import field_text
 from indexer.photos.write_back import properties
-from indexer.photos.write_back.outcomes import IN_THE_WAY, Outcome, check_writable, write_file
+from indexer.photos.write_back.outcomes import IN_THE_WAY, WriteOutcome, check_writable, write_file
 from indexer.photos.write_back.retag import Retagging
 from indexer.photos.write_back.sidecars import Listing, files_by_stem, write_sidecars
 
@@ -51,7 +51,7 @@ def write_copy(
     *,
     dry_run: bool = False,
     listing: Listing = files_by_stem,
-) -> Outcome:
+) -> WriteOutcome:
     """Put a copy at `target`: a JPEG with the tags inside it, any other format with a sidecar.
 
     A file that is already there is changed only if it is an earlier tagged copy of this picture.
@@ -59,7 +59,7 @@ def write_copy(
     try:
         exists = os.path.lexists(target)
         if exists and not _is_copy(path, target, details):
-            return Outcome("failed", (target,), IN_THE_WAY)
+            return WriteOutcome("failed", (target,), IN_THE_WAY)
         if details.format in _JPEG_FORMATS:
             # An earlier copy is the starting point, so that what Lightroom has saved in it stays.
             old = Path(target if exists else path).read_bytes()
@@ -71,13 +71,13 @@ def write_copy(
                 with open(path, "rb") as original, replacing(target) as stream:
                     shutil.copyfileobj(original, stream)
     except (OSError, TagfillError) as error:
-        return Outcome("failed", (target,), reason(error))
+        return WriteOutcome("failed", (target,), reason(error))
     outcome = write_sidecars(
         path, sidecars, details, retagging, beside=target, dry_run=dry_run, listing=listing
     )
     if exists or outcome.status == "failed":
         return outcome
-    return Outcome("created", (target, *outcome.paths))
+    return WriteOutcome("created", (target, *outcome.paths))
 
 
 def _is_copy(path: str, target: str, details: Details) -> bool:

@@ -16,7 +16,7 @@ IN_BUNDLE = "it is inside another program's library, where tagfill writes nothin
 IN_THE_WAY = "another file is already there"
 
 
-class Outcome(NamedTuple):
+class WriteOutcome(NamedTuple):
     status: WriteStatus
     paths: tuple[str, ...] = ()
     """The files that were written, or would be in a dry run, or the one at fault."""
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     """Why it failed or was skipped."""
 
 
-def tally(outcomes: Iterable[Outcome]) -> dict[str, int]:
+def tally(outcomes: Iterable[WriteOutcome]) -> dict[str, int]:
     """Return how many had each status. `skipped` is there only if some were."""
     counts = Counter(outcome.status for outcome in outcomes)
     return {
@@ -32,16 +32,16 @@ def tally(outcomes: Iterable[Outcome]) -> dict[str, int]:
     }
 
 
-def write_file(target: str, data: bytes, *, dry_run: bool) -> Outcome:
+def write_file(target: str, data: bytes, *, dry_run: bool) -> WriteOutcome:
     """Create or replace a file, unless it holds these bytes already. Raises `OSError`."""
     exists = os.path.exists(target)
     if exists and Path(target).read_bytes() == data:
-        return Outcome("unchanged")
+        return WriteOutcome("unchanged")
     check_writable(target)
     if not dry_run:
         with replacing(target) as stream:
             stream.write(data)
-    return Outcome("updated" if exists else "created", (target,))
+    return WriteOutcome("updated" if exists else "created", (target,))
 
 
 def check_writable(path: str) -> None:

@@ -12,7 +12,7 @@ from indexer.photos.decode import decode
 from indexer.photos.errors import UnreadablePhoto, as_unreadable, reason
 from indexer.photos.facts import Details, start_of
 from indexer.photos.write_back import properties
-from indexer.photos.write_back.outcomes import IN_THE_WAY, Outcome, write_file
+from indexer.photos.write_back.outcomes import IN_THE_WAY, WriteOutcome, write_file
 from indexer.photos.write_back.retag import Retagging
 
 SMALLEST, LARGEST = 64, 8192
@@ -54,13 +54,13 @@ def resized_jpeg(path: str, details: Details, retagging: Retagging, size: int) -
     return stream.getvalue()
 
 
-def write_resized(jpeg: bytes, target: str, *, dry_run: bool = False) -> Outcome:
+def write_resized(jpeg: bytes, target: str, *, dry_run: bool = False) -> WriteOutcome:
     """Put a resized copy at `target`, where only an earlier resized copy may be replaced."""
     try:
         if os.path.lexists(target):
             with Image.open(target) as earlier:
                 if earlier.info.get("comment") != _MARK:
-                    return Outcome("failed", (target,), IN_THE_WAY)
+                    return WriteOutcome("failed", (target,), IN_THE_WAY)
         return write_file(target, jpeg, dry_run=dry_run)
     except OSError as error:
-        return Outcome("failed", (target,), reason(error))
+        return WriteOutcome("failed", (target,), reason(error))

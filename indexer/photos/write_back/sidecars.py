@@ -20,7 +20,7 @@ from indexer.photos.metadata.packet import Packet
 from indexer.photos.read import read_embedded, read_facts, read_sidecar
 from indexer.photos.sidecar_names import WRITABLE_ROLES, fold, role, stem
 from indexer.photos.write_back import properties
-from indexer.photos.write_back.outcomes import IN_BUNDLE, Outcome, check_writable
+from indexer.photos.write_back.outcomes import IN_BUNDLE, WriteOutcome, check_writable
 from indexer.photos.write_back.retag import Retagging
 
 _NEVER_COPIED = {
@@ -52,14 +52,14 @@ def write_sidecars(
     beside: str | None = None,
     dry_run: bool = False,
     listing: Listing = files_by_stem,
-) -> Outcome:
+) -> WriteOutcome:
     """Bring the photo's XMP sidecars up to date, and create those that other programs look for.
 
     With `beside`, write those of a copy at that path instead. All are prepared before any is
     written, so that one at fault stops them all.
     """
     if not os.path.isfile(photo):
-        return Outcome("failed", (photo,), "the photo is missing or offline")
+        return WriteOutcome("failed", (photo,), "the photo is missing or offline")
     existing = [p for p in sidecars if role(photo, p) in WRITABLE_ROLES and os.path.exists(p)]
     sidecar, drafts = beside or photo, {}
     try:
@@ -71,7 +71,7 @@ def write_sidecars(
             others = [each for each in existing if each != sidecar]
             if (data := _draft(sidecar, photo, others, retagging)) is not None:
                 if in_bundle(sidecar):
-                    return Outcome("skipped", (photo,), IN_BUNDLE)
+                    return WriteOutcome("skipped", (photo,), IN_BUNDLE)
                 check_writable(sidecar)
                 drafts[sidecar] = data
         any_existed = any(map(os.path.exists, drafts))
@@ -79,10 +79,10 @@ def write_sidecars(
             with replacing(sidecar) as stream:
                 stream.write(data)
     except (OSError, TagfillError) as error:
-        return Outcome("failed", (sidecar,), reason(error))
+        return WriteOutcome("failed", (sidecar,), reason(error))
     if not drafts:
-        return Outcome("unchanged")
-    return Outcome("updated" if any_existed else "created", tuple(drafts))
+        return WriteOutcome("unchanged")
+    return WriteOutcome("updated" if any_existed else "created", tuple(drafts))
 
 
 def _draft(sidecar: str, photo: str, others: list[str], retagging: Retagging) -> bytes | None:

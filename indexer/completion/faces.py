@@ -22,7 +22,9 @@ class FaceReader:
         if stamp != self._stamp:
             self._spans, self._marks = self._spans[:0], self._marks[:0]
         if stamp and (stamp, revision) != (self._stamp, self._revision):
-            self._update(storage.photos.taught_since(self._revision) if len(self._spans) else None)
+            self._update(
+                storage.photos.inputs_changed_since(self._revision) if len(self._spans) else None
+            )
         self._stamp, self._revision = stamp, revision
         return self._faces()
 

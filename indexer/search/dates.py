@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.search.documents import UNDATED
+from indexer.search.segment import MONTH_SLOTS
 from indexer.search.snapshot import Snapshot
 from indexer.search.words import fold
 
@@ -48,6 +49,7 @@ _RANGE = re.compile(
     r"(?:between |zwischen |entre )?(.+?)(?: (?:to|until|and|bis|und|a|et|y) |[-–]|\.\.)(.+)"
 )
 _LONGEST = 8
+_YEAR_SECONDS = 365 * 24 * 3600
 
 
 class Period(NamedTuple):
@@ -59,7 +61,11 @@ class Period(NamedTuple):
 
     def mask(self, snapshot: Snapshot) -> np.ndarray:
         mask = (snapshot.taken >= max(self.start, UNDATED + 1)) & (snapshot.taken < self.stop)
-        return mask & (snapshot.months % 12 == self.month - 1) if self.month else mask
+        months = snapshot.months % MONTH_SLOTS
+        if self.month:
+            return mask & (months == self.month)
+        # A photo that has only a year is in a period that has all of that year.
+        return mask & ((months > 0) | (snapshot.taken <= self.stop - _YEAR_SECONDS))
 
 
 def seconds(moment: np.datetime64) -> tuple[int, int]:

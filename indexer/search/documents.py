@@ -1,37 +1,32 @@
 """What the search index holds of each photo."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import accumulate
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.photos.facts import start_of
+from indexer.photos.ignored import is_bundle
 from indexer.photos.places import Place, place_of
 from indexer.photos.tagnames import tidy
 from indexer.search.words import fold, pairs, stems
 from indexer.storage.folders import is_within
 from indexer.storage.photos import StoredPhoto
 from indexer.storage.storage import Storage
+from indexer.storage.tag_pairs import tag_pairs
 from indexer.storage.tags import TagTree
 
-FIELDS = (
-    "text", "place_text", "place", "folder", "camera", "lens", "label", "rating", "state",
-    "rejected",
-)  # fmt: skip
+FIELDS = ("text", "place_text", "place", "folder", "camera", "lens", "label", "rating", "state")
 """The fields whose terms a photo simply has or lacks."""
 
 TAG_IDS = "tag_ids"
-"""The arrays' further field: a photo's tags by id, each weighted by its confidence."""
-
-MAX_MACHINE = 0.999
-"""A weight of 1 marks a user tag, so the machine's confidence stops short of it."""
-
-MIN_MACHINE = 0.02
-"""Fainter confidences, which are half of those stored, are worked out on demand."""
+"""The arrays' further field: a photo's tags by id, each with its confidence."""
 
 UNDATED = -(1 << 40)
 
@@ -42,12 +37,14 @@ _EPOCH, _SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
 
 class StoredFields(NamedTuple):
     id: int
+    checksum: int
+    """Of all that the document is made from, apart from its tags."""
     taken: int
-    """Seconds since 1970, or `UNDATED`."""
+    """Seconds since 1970, or `UNDATED`. A year's first second means that no month is known."""
     position: tuple[float, float] | None
     """Latitude and longitude."""
     confidences: dict[int, float]
-    """By tag id, whatever the cut."""
+    """By tag id, whatever the cut, as `tag_pairs` gives them."""
 
 
 class Document(NamedTuple):
@@ -63,9 +60,20 @@ def documents(storage: Storage, ids: np.ndarray) -> Iterator[Document]:
     """Yield a document for each of the photos that still exists."""
     roots = tuple(folder.path for folder in storage.folders.all())
     for start in range(0, len(ids), 1000):
-        photos = storage.photos.many(ids[start : start + 1000])
-        tree = storage.tags.tree()  # Read after the photos, so that it has all their tags.
-        yield from (_document(photo, tree, roots) for photo in photos)
+        # In this order, a checksum is never newer than its photo, and the tree has every tag.
+        pairs = tag_pairs(storage, ids[start : start + 1000])
+        photos, tree = storage.photos.many(pairs.ids), storage.tags.tree()
+        checksums = dict(zip(pairs.ids.tolist(), pairs.checksums.tolist(), strict=True))
+        tags: dict[int, dict[int, float]] = defaultdict(dict)
+        columns = pairs.ids[pairs.places], pairs.tag_ids, pairs.confidences
+        for photo_id, tag_id, confidence in zip(*(c.tolist() for c in columns), strict=True):
+            tags[photo_id][tag_id] = confidence
+        for photo in photos:
+            latitude, longitude = photo.details.latitude, photo.details.longitude
+            position = None if latitude is None or longitude is None else (latitude, longitude)
+            taken = _seconds(photo.details.taken)
+            stored = StoredFields(photo.id, checksums[photo.id], taken, position, tags[photo.id])
+            yield Document(photo.path, stored, _terms(photo, roots), tree)
 
 
 def value_term(value: str) -> str:
@@ -81,6 +89,12 @@ def folder_term(path: str) -> str:
     return os.path.join(path, "").encode("unicode_escape").decode()
 
 
+def outside_bundles(folder: str) -> str:
+    """Return the folder, or the bundle that it is in: Apple Photos' own folders mean nothing."""
+    outer = (str(each) for each in reversed(PurePath(folder).parents) if is_bundle(each.name))
+    return next(outer, folder)
+
+
 def folder_path(term: str) -> str:
     return os.path.normpath(term.encode().decode("unicode_escape"))
 
@@ -90,7 +104,7 @@ def term_place(term: str) -> Place:
     return tuple(term.split("|")[:-1])
 
 
-def _document(photo: StoredPhoto, tree: TagTree, roots: tuple[str, ...]) -> Document:
+def _terms(photo: StoredPhoto, roots: tuple[str, ...]) -> dict[str, list[str]]:
     details = photo.details
     folder, name = os.path.split(photo.path)
     name = details.original_name or name
@@ -98,7 +112,6 @@ def _document(photo: StoredPhoto, tree: TagTree, roots: tuple[str, ...]) -> Docu
     folders, folder_words = _folder_terms(folder, roots)
     place = [tidy(name)[:_LONGEST_VALUE] + "|" for name in place_of(details)]
     terms: dict[str, Iterable[str]] = {
-        "rejected": map(str, photo.rejected),
         "text": _text_terms([os.path.splitext(name)[0], *suffixes, details.title, details.caption])
         + folder_words,
         "place_text": _text_terms((details.place or "").split(",")),
@@ -108,24 +121,16 @@ def _document(photo: StoredPhoto, tree: TagTree, roots: tuple[str, ...]) -> Docu
         "lens": [value_term(details.lens or "")],
         "label": [value_term(details.label or "")],
         "rating": [str(details.rating or 0)],
-        "state": ["untagged" * (not photo.user_tags), "video" * (details.duration is not None)],
+        "state": ["video" * (details.duration is not None)],
     }
-    taken = (start_of(details.taken) - _EPOCH) // _SECOND if details.taken else UNDATED
-    latitude, longitude = details.latitude, details.longitude
-    position = None if latitude is None or longitude is None else (latitude, longitude)
-    stored = StoredFields(photo.id, taken, position, _confidences(photo, tree))
-    distinct = {field: list(filter(None, dict.fromkeys(each))) for field, each in terms.items()}
-    return Document(photo.path, stored, distinct, tree)
+    return {field: list(filter(None, dict.fromkeys(each))) for field, each in terms.items()}
 
 
-def _confidences(photo: StoredPhoto, tree: TagTree) -> dict[int, float]:
-    """A parent is as likely as its likeliest child, which is how it finds its children."""
-    confidences = dict.fromkeys(photo.user_tags, 1.0)
-    for tag_id, confidence in photo.machine.items():
-        if confidence >= MIN_MACHINE:
-            for each in tree[tag_id].lineage:
-                confidences.setdefault(each, min(confidence, MAX_MACHINE))
-    return confidences
+def _seconds(taken: str | None) -> int:
+    if not taken:
+        return UNDATED
+    start = start_of(taken)
+    return (start - _EPOCH) // _SECOND + (len(taken) > 4 and start == start_of(taken[:4]))
 
 
 def _text_terms(texts: Sequence[str | None]) -> list[str]:
@@ -135,7 +140,8 @@ def _text_terms(texts: Sequence[str | None]) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _folder_terms(folder: str, roots: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    """The folders from the library's own down, and their words. `/home/anna` says nothing."""
+    """Return the terms and the words of the folders from the followed one down to this one."""
+    folder = outside_bundles(folder)
     root = min((root for root in roots if is_within(folder, root)), key=len, default=folder)
     names = folder[len(os.path.dirname(root)) :].strip(os.sep).split(os.sep)
     paths = list(accumulate(names, os.path.join, initial=os.path.dirname(root)))[1:]

@@ -12,6 +12,7 @@ from indexer.search import filters
 from indexer.search.documents import TAG_IDS, folder_path, term_place
 from indexer.search.parser import Clause
 from indexer.search.results import Results
+from indexer.search.segment import MONTH_SLOTS
 from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import folder_query, place_query, quote, tag_query
 from indexer.search.tag_names import TagNames
@@ -94,16 +95,16 @@ class FacetCounter:
 
     def _dates(self) -> dict[str, list[Facet]]:
         """Years, latest first, and the months of a year that has all the dated results."""
-        months = self._snapshot.months[self._results.rows]
-        by_year = np.bincount(months // 12, minlength=1)
+        counts = np.bincount(self._snapshot.months[self._results.rows])
+        calendars = np.pad(counts, (0, -len(counts) % MONTH_SLOTS)).reshape(-1, MONTH_SLOTS)
+        by_year = calendars.sum(axis=1)
         years = (by_year[1:].nonzero()[0][::-1] + 1).tolist()
-        by_month = np.bincount(months[months > 0] % 12).tolist() if len(years) == 1 else []
+        by_month = calendars[years[0], 1:].tolist() if len(years) == 1 else []
         return {
             "years": [Facet(str(year), by_year.item(year), f"date:{year:04}") for year in years],
             "months": [
                 Facet(calendar.month_name[month], count, f"date:{years[0]:04}-{month:02}")
                 for month, count in enumerate(by_month, 1)
-                if count
             ],
         }
 

@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from indexer.search.dates import Period, seconds
-from indexer.search.documents import UNDATED, folder_path, folder_term, value_term
+from indexer.search.documents import UNDATED, folder_path, folder_term, outside_bundles, value_term
 from indexer.search.parser import Clause
 from indexer.search.place_names import place_names
 from indexer.search.snapshot import Snapshot
@@ -44,7 +44,7 @@ def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     """In or under the folder with this absolute path, or a folder whose path has these names."""
     path = os.path.expanduser(clause.text) if clause.text.startswith(("~/", "~\\")) else clause.text
     if os.path.isabs(path):
-        start = folder_term(os.path.normpath(path))
+        start = folder_term(outside_bundles(os.path.normpath(path)))
         return snapshot.having(
             "folder", start.rstrip("/\\") if clause.prefix else start, prefix=True
         )
@@ -114,10 +114,12 @@ def equipment(snapshot: Snapshot, clause: Clause) -> np.ndarray:
 
 def state(snapshot: Snapshot, clause: Clause) -> np.ndarray:
     match clause.text.lower():
-        case "untagged" | "video" as name:
-            return snapshot.having("state", name)
+        case "video":
+            return snapshot.having("state", "video")
         case "tagged":
-            return ~snapshot.having("state", "untagged")
+            return snapshot.tagged
+        case "untagged":
+            return ~snapshot.tagged
         case "undated":
             return snapshot.taken == UNDATED
     raise QueryError("Write is:untagged, is:tagged, is:undated or is:video.", clause.startchar)

@@ -9,6 +9,7 @@ from indexer.search.publish import SavedIndex
 from indexer.search.segment import MAX_ROWS, IndexSegment
 from indexer.search.snapshot import Snapshot
 from indexer.storage.storage import Storage
+from indexer.storage.tag_pairs import tag_pairs
 
 SLICE = 250
 """How much of a backlog one search takes on, when it follows a running indexer."""
@@ -66,7 +67,7 @@ class LiveIndex:
     def _urgent(self, snapshot: Snapshot) -> np.ndarray:
         """Which pending photos were edited, or have a row that a merge or removal made false."""
         edited = np.array(self._storage.edits.photos_since(snapshot.settled), np.int64)
-        taught = self._storage.photos.taught_since(snapshot.settled)
+        taught = self._storage.photos.inputs_changed_since(snapshot.settled)
         falsified = taught[np.isin(taught, snapshot.ids[snapshot.alive])]
         return np.isin(snapshot.pending, np.concatenate([edited, falsified]))
 
@@ -74,6 +75,10 @@ class LiveIndex:
         ids = snapshot.pending
         if self._follow and len(ids) > BACKLOG:
             ids = np.union1d(ids[self._urgent(snapshot)], ids[:SLICE])
+        if len(ids) > SLICE:  # Fewer are quicker to index afresh than a segment is to copy.
+            for batch in np.array_split(ids, len(ids) // MAX_ROWS + 1):
+                snapshot = snapshot.retagged(tag_pairs(self._storage, batch))
+            ids = np.intersect1d(ids, snapshot.pending)
         # Edit after edit would otherwise leave a long tail of tiny segments.
         tiny = [s for s in snapshot.segments if not s.name and len(s) < SLICE // 8]
         if len(tiny) >= 8:

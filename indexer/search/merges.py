@@ -44,7 +44,7 @@ class MergeFinder:
         The nested or else the commoner tag of a pair stays. All the merges can be made at once.
         """
         if self._found[0] is not (tree := self._storage.tags.tree()):
-            self._found = tree, self._alike([tag for tag in tree.values() if tag.owners])
+            self._found = tree, self._alike([tag for tag in tree.values() if tag.user_defined])
         merges: dict[int, Merge] = {}
         staying, branches = set(), defaultdict(set)
 

@@ -7,7 +7,7 @@ search for something else in silence. Here its tokens are checked before it buil
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 from indexer.search.syntax import (
     DEEPEST_BRACKETS,
@@ -17,6 +17,7 @@ from indexer.search.syntax import (
     TAG_FILTERS,
     QueryError,
 )
+from indexer.search.words import split_at_particles
 
 # Python warns of Whoosh's old-fashioned literals when it first compiles them.
 with warnings.catch_warnings(action="ignore"):
@@ -61,6 +62,18 @@ class Clause(Term):
         """Return the clause of some of its words."""
         text = " ".join(self.texts[start:stop])
         return Clause(self.fieldname, text, quoted=self.quoted, spans=self.spans[start:stop])
+
+    def split_at_particles(self) -> "Clause":
+        """Return the clause with unspaced Japanese or Chinese in pieces, as if they were words."""
+        pieces = [split_at_particles(text) for text in self.texts]
+        if self.quoted or len(pieces) == sum(map(len, pieces)):
+            return self
+        spans = [
+            span
+            for each, (start, _) in zip(pieces, self.spans, strict=True)
+            for span in pairwise(accumulate(map(len, each), initial=start))
+        ]
+        return Clause(None, " ".join(chain(*pieces)), spans=spans, outer_start=self.outer_start)
 
     def check(self) -> None:
         """Refuse a slip of syntax that would otherwise be searched for as a word."""

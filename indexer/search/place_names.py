@@ -1,5 +1,6 @@
 """The places that a library has photos of: looking them up by name, and listing them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from indexer.search.words import words
 
 _TOWN = 3
 """The length of a town's path."""
+_CITY = re.compile(" (city|市|시)$")
 
 
 class PlaceNames:
@@ -22,7 +24,7 @@ class PlaceNames:
 
     def __init__(self, terms: Iterable[bytes]) -> None:
         self._places = {term.decode(): term_place(term.decode()) for term in terms}
-        self._by_name = self._index(lambda place: [place[-1].removesuffix(" City"), place[-1]])
+        self._by_name = self._index(lambda place: place[-1:])
 
     def named(self, name: str, *, translate: bool = True) -> list[str]:
         """Return the places with this name, or else those that have it in another language."""
@@ -48,7 +50,8 @@ class PlaceNames:
     def _index(self, names: Callable[[Place], Iterable[str]]) -> dict[str, list[str]]:
         index = defaultdict(list)
         for term, place in self._places.items():
-            for key in set(map(_key, names(place))) - {""}:
+            keys = set(map(_key, names(place)))
+            for key in (keys | {_CITY.sub("", key) for key in keys}) - {""}:
                 index[key].append(term)
         return index
 

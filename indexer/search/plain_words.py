@@ -20,7 +20,7 @@ from indexer.search.parser import Clause
 from indexer.search.query_words import QueryTerm, WordReader
 from indexer.search.snapshot import only, scored
 from indexer.search.tag_scores import TagScorer
-from indexer.search.words import words
+from indexer.search.words import joined, words
 from indexer.tagging.kinds import Kind
 
 TEXT = 0.99
@@ -42,6 +42,7 @@ class PlainWords:
     notes: QueryNotes
 
     def match(self, clause: Clause, level: float) -> Match:
+        clause = clause.split_at_particles()
         terms = self.reader.read(clause.texts, quoted=clause.quoted)
         if all(term.is_filler for term in terms):
             if len(terms) > 1:
@@ -95,7 +96,7 @@ class PlainWords:
         """A town in lower case, such as `nice`, is left to `_is_name`."""
         if term.kind == "place":
             return not (term.places and term.text.islower())
-        stopped = any(tag.override is False for tag in term.tags)
+        stopped = any(tag.chosen_spreading is False for tag in term.tags)
         return stopped or term.kind in ("date", "person") or bool(_FILE_OR_NUMBER.search(term.text))
 
     def _is_name(self, term: QueryTerm) -> bool:
@@ -141,4 +142,4 @@ def _phrase(terms: list[QueryTerm], seen: list[QueryTerm]) -> str:
         leading.append(term.text)
         if not term.is_filler:
             kept, leading = kept + leading * (term in seen), []
-    return " ".join(kept)
+    return joined(kept)

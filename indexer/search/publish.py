@@ -17,7 +17,6 @@ import numpy as np
 import safetensors.numpy
 
 from indexer.atomic import DRAFTS, replacing
-from indexer.locking import sole_holder
 from indexer.progress import Progress
 from indexer.search import whoosh_index
 from indexer.search.documents import TAG_IDS, documents
@@ -25,7 +24,7 @@ from indexer.search.segment import MAX_ROWS, IndexSegment
 from indexer.search.snapshot import Snapshot
 from indexer.storage.storage import Storage
 
-FORMAT = 5
+FORMAT = 6
 """Rises when photos would be indexed differently, which rebuilds the index."""
 
 _TIERS = (0, 100, 1000, MAX_ROWS // 4)
@@ -37,6 +36,8 @@ def publish(storage: Storage, progress: Progress) -> None:
 
     Each batch is saved as it is done, so stopping at any moment loses only the batch in hand.
     """
+    from indexer.locking import sole_holder  # Slow to import, and a search takes no lock.
+
     with sole_holder(storage.root / "index.lock", progress, "publishing"):
         SavedIndex(storage).update(progress)
 

@@ -9,7 +9,7 @@ from indexer.search.dates import Period, read_date
 from indexer.search.place_names import PlaceNames, place_names
 from indexer.search.snapshot import Snapshot
 from indexer.search.tag_names import TagNames, is_person
-from indexer.search.words import fold, is_english, stem, words
+from indexer.search.words import PARTICLE, fold, is_english, joined, stem, words
 from indexer.storage.tags import Tag
 from indexer.tagging.kinds import Kind
 
@@ -24,8 +24,8 @@ FILLERS = frozenset(
 _PHOTOS = {"photo", "picture", "pic", "image", "foto", "fotos", "bild", "bilder", "imagenes"}
 _REQUESTS = {"show", "find"}
 LONGEST_NAME = 12
-# Punctuation, a possessive, a French or Italian article, and Korean and Japanese particles.
-_AFFIXES = re.compile(r"^\w{1,4}['’](?=\w\w)|(?:['’]s|에서|에|의|で|の)?[,.?!]*$")
+# Punctuation, a possessive, a French or Italian article, and Korean particles.
+_AFFIXES = re.compile(r"^\w{1,4}['’](?=\w\w)|(?:['’]s|에서|에|의)?[,.?!]*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class QueryTerm:
 
     @property
     def owners_tags(self) -> list[Tag]:
-        return [tag for tag in self.tags if tag.owners]
+        return [tag for tag in self.tags if tag.user_defined]
 
     @property
     def kind(self) -> str | None:
@@ -79,14 +79,14 @@ class WordReader:
         for length in range(min(len(texts), LONGEST_NAME), 0, -1):
             if length == 1 and _frames_the_query(texts):
                 return QueryTerm(texts[0], is_filler=True)
-            text = " ".join(texts[:length])
+            text = joined(texts[:length])
             tags, places = self._meanings(text)
             if tags or places or length == dated:
                 is_date = length == dated and not any(map(is_person, tags))
                 return QueryTerm(text, length, tags, places, period if is_date else None)
         word = fold(texts[0])
-        is_filler = word in FILLERS or stem(word) in _PHOTOS or not (words(word) or "*" in word)
-        return QueryTerm(texts[0], is_filler=is_filler)
+        is_small = word in FILLERS or stem(word) in _PHOTOS or re.fullmatch(PARTICLE, word)
+        return QueryTerm(texts[0], is_filler=bool(is_small or not (words(word) or "*" in word)))
 
     def tags(self, text: str) -> list[int]:
         """Return the ids of the tags in use that the text names."""
@@ -100,7 +100,7 @@ class WordReader:
                 return tags, []
             translate = not tags or any(tag.kind is Kind.PLACE for tag in tags)
             if (places := self._places.named(name, translate=translate)) or tags:
-                return [tag for tag in tags if tag.owners or not places], places
+                return [tag for tag in tags if tag.user_defined or not places], places
         return [], []
 
     @cached_property
@@ -110,7 +110,7 @@ class WordReader:
 
 def _may_be_place(tag: Tag, typed: str) -> bool:
     """The tag Rome may be the city too, but Aunt Florence is not, nor is `orange` the town."""
-    if not tag.owners:
+    if not tag.user_defined:
         return typed.istitle()
     return tag.kind is Kind.PLACE or not (is_person(tag) or is_english(stem(fold(typed))))
 

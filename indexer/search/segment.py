@@ -9,10 +9,13 @@ from typing import Self
 
 import numpy as np
 
-from indexer.search.documents import FIELDS, TAG_IDS, Document, StoredFields
+from indexer.search.documents import FIELDS, TAG_IDS, UNDATED, Document, StoredFields
+from indexer.storage.tag_pairs import TagPairs
 
 MAX_ROWS = 20_000
 """Bounds a publisher's memory and the wait for a commit, and lets a row number fit 16 bits."""
+
+MONTH_SLOTS = 13
 
 _ROW = np.uint16
 _NOWHERE = np.nan, np.nan
@@ -64,7 +67,7 @@ class IndexSegment:
         self.arrays = arrays
         self.name = name
         """That of the Whoosh segment which this caches, or empty if there is none."""
-        self.ids, self.taken = arrays["ids"], arrays["taken"]
+        self.ids, self.checksums, self.taken = arrays["ids"], arrays["checksums"], arrays["taken"]
         self.positions = arrays["positions"]
         """(rows, 2) latitude and longitude, or NaN."""
         self.confidences = arrays["confidences"]
@@ -81,18 +84,16 @@ class IndexSegment:
         cls, stored: Sequence[StoredFields], fields: Mapping[str, Inverted], name: str = ""
     ) -> Self:
         each = [row.confidences for row in stored]
-        tags = np.fromiter(chain.from_iterable(each), np.int64)
-        order = np.argsort(tags, kind="stable")
-        tag_ids, counts = np.unique(tags, return_counts=True)
         arrays: dict[str, np.ndarray] = {
             "ids": np.array([row.id for row in stored], np.int64),
+            "checksums": np.array([row.checksum for row in stored], np.uint32),
             "taken": np.array([row.taken for row in stored], np.int64),
             "positions": np.array([row.position or _NOWHERE for row in stored], np.float32),
-            "confidences": np.fromiter(chain(*map(dict.values, each)), np.float32)[order],
-            f"{TAG_IDS}_terms": tag_ids,
-            f"{TAG_IDS}_starts": np.append(0, counts.cumsum()),
-            f"{TAG_IDS}_rows": np.arange(len(each), dtype=_ROW).repeat(list(map(len, each)))[order],
-        }
+        } | _tag_arrays(
+            np.arange(len(each)).repeat(list(map(len, each))),
+            np.fromiter(chain(*each), np.int64),
+            np.fromiter(chain(*map(dict.values, each)), np.float32),
+        )
         for field, inverted in fields.items():
             terms = sorted(inverted)
             # A line of bytes for each term, as files of arrays have no type for text.
@@ -113,6 +114,40 @@ class IndexSegment:
                 for term in terms:
                     fields[field][term].append(row)
         return cls.from_parts(stored, fields)
+
+    def retagged(self, rows: np.ndarray, pairs: TagPairs) -> Self:
+        """Return a copy in which some rows have other tags.
+
+        `rows` has the row of each of the pairs' photos, or -1 to leave that photo out.
+        """
+        old, pair_rows = self.fields[TAG_IDS], rows[pairs.places]
+        kept, new = ~np.isin(old.rows, rows[rows >= 0]), pair_rows >= 0
+        arrays = _tag_arrays(
+            np.append(old.rows[kept], pair_rows[new]),
+            np.append(old.terms.repeat(np.diff(old.starts))[kept], pairs.tag_ids[new]),
+            np.append(self.confidences[kept], pairs.confidences[new]),
+        )
+        return type(self)(self.arrays | arrays)
+
+    @cached_property
+    def months(self) -> np.ndarray:
+        """Each row's year times `MONTH_SLOTS`, plus its month. An unknown year or month is 0."""
+        seconds = self.taken.astype("datetime64[s]")
+        years, months = np.divmod(seconds.astype("datetime64[M]").astype(np.int64), 12)
+        months = np.where(seconds == seconds.astype("datetime64[Y]"), 0, months + 1)
+        return np.where(self.taken == UNDATED, 0, (years + 1970) * MONTH_SLOTS + months)
+
+
+def _tag_arrays(
+    rows: np.ndarray, tag_ids: np.ndarray, confidences: np.ndarray
+) -> dict[str, np.ndarray]:
+    order, counts = np.argsort(tag_ids, kind="stable"), np.bincount(tag_ids)
+    return {
+        f"{TAG_IDS}_terms": np.flatnonzero(counts),
+        f"{TAG_IDS}_starts": np.append(0, counts[counts > 0].cumsum()),
+        f"{TAG_IDS}_rows": rows[order].astype(_ROW),
+        "confidences": confidences[order],
+    }
 
 
 def _postings(arrays: dict[str, np.ndarray], field: str) -> Postings:

@@ -4,16 +4,17 @@ A *mask* says yes or no for each row. *Scores* give each row a float32 from 0 to
 it does not match, so that multiplying two is AND and `np.fmax` is OR.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
 from typing import Self
 
 import numpy as np
 
-from indexer.search.documents import TAG_IDS, UNDATED
+from indexer.search.documents import TAG_IDS
 from indexer.search.segment import IndexSegment
+from indexer.storage.tag_pairs import REJECTED, TagPairs
 
 _NO_IDS = np.empty(0, np.int64)
 
@@ -55,14 +56,27 @@ class Snapshot:
         alive = self.alive & ~np.isin(self.ids, ids)
         parts = [(each, alive[rows]) for each, rows in self.spans if alive[rows].any()]
         parts += [(segment, np.ones(len(segment), bool))] if segment else []
+        alive = np.concatenate([alive[:0], *(mask for _, mask in parts)])
+        return self._without_pending(ids, tuple(each for each, _ in parts), alive)
+
+    def retagged(self, pairs: TagPairs) -> Self:
+        """Return the snapshot with new tags for those photos that changed in nothing else."""
+        segments, done = [], [_NO_IDS]
+        for segment, span in self.spans:
+            _, rows, places = np.intersect1d(segment.ids, pairs.ids, True, return_indices=True)
+            same = self.alive[span][rows] & (segment.checksums[rows] == pairs.checksums[places])
+            by_photo = np.full(len(pairs.ids), -1)
+            by_photo[places[same]] = rows[same]
+            segments.append(segment.retagged(by_photo, pairs) if same.any() else segment)
+            done.append(pairs.ids[places[same]])
+        return self._without_pending(np.concatenate(done), tuple(segments), self.alive)
+
+    def _without_pending(
+        self, ids: np.ndarray, segments: tuple[IndexSegment, ...], alive: np.ndarray
+    ) -> Self:
         pending = self.pending[~np.isin(self.pending, ids)]
-        return replace(
-            self,
-            segments=tuple(each for each, _ in parts),
-            alive=np.concatenate([alive[:0], *(mask for _, mask in parts)]),
-            pending=pending,
-            settled=self.settled if len(pending) else self.revision,
-        )
+        settled = self.settled if len(pending) else self.revision
+        return type(self)(segments, alive, self.revision, pending, settled)
 
     def photos_in(self, segments: Sequence[IndexSegment]) -> np.ndarray:
         """Return the ids of the photos whose current row is in one of these segments."""
@@ -92,9 +106,16 @@ class Snapshot:
 
     @cached_property
     def months(self) -> np.ndarray:
-        """Twelve times the year, plus the month from 0 to 11; 0 for a photo with no date."""
-        since_1970 = self.taken.astype("datetime64[s]").astype("datetime64[M]").astype(np.int32)
-        return np.where(self.taken == UNDATED, 0, since_1970 + 1970 * 12)
+        """As `IndexSegment.months`."""
+        return np.concatenate([_NO_IDS, *(segment.months for segment in self.segments)])
+
+    @cached_property
+    def tagged(self) -> np.ndarray:
+        """The mask of rows that have a user tag."""
+        mask = np.zeros(len(self.alive), bool)
+        for segment, rows in self.spans:
+            mask[rows][segment.tags_from(1).rows] = True
+        return mask
 
     def by_row(self, ids: np.ndarray, values: np.ndarray, otherwise: float) -> np.ndarray:
         """Return values that are given for some photo ids as one for each row."""
@@ -121,18 +142,28 @@ class Snapshot:
     def confidences(self, tag_ids: Sequence[int], level: float = 0) -> np.ndarray:
         """Return as scores each row's best stored confidence in the tags, from `level` up."""
         scores = np.full(len(self.alive), np.nan, np.float32)
-        for segment, rows in self.spans:
-            postings, part = segment.fields[TAG_IDS], scores[rows]
-            for span in map(postings.span, tag_ids):
-                kept = span.start + np.flatnonzero(segment.confidences[span] >= level)
-                found = postings.rows[kept].astype(np.intp)
-                part[found] = np.fmax(part[found], segment.confidences[kept])
+        for rows, confidences in self._postings(tag_ids):
+            kept = (confidences >= level).nonzero()[0]
+            scores[rows[kept]] = np.fmax(scores[rows[kept]], confidences[kept])
         return scores
+
+    def rejecting(self, tag_ids: Iterable[int]) -> np.ndarray:
+        """Return the mask of rows on which any of the tags is rejected."""
+        mask = np.zeros(len(self.alive), bool)
+        for rows, confidences in self._postings(tag_ids):
+            mask[rows[confidences == REJECTED]] = True
+        return mask
 
     def uses(self, tag_id: int) -> bool:
         """Return whether any photo has the tag, however doubtfully."""
-        tags = ((segment.fields[TAG_IDS], self.alive[rows]) for segment, rows in self.spans)
-        return any(alive[each.rows[each.span(tag_id)]].any() for each, alive in tags)
+        return any(self.alive[rows[each > 0]].any() for rows, each in self._postings([tag_id]))
+
+    def _postings(self, tag_ids: Iterable[int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield rows and their confidences, for each tag in each segment."""
+        for tag_id, (segment, rows) in product(tag_ids, self.spans):
+            postings = segment.fields[TAG_IDS]
+            span = postings.span(tag_id)
+            yield postings.rows[span] + np.int64(rows.start), segment.confidences[span]
 
     def terms(self, field: str) -> np.ndarray:
         """Return a field's sorted terms, among them some that only changed photos had."""

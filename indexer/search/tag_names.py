@@ -101,7 +101,9 @@ class TagNames:
     def _one_word(self, name: str, tag_ids: list[int]) -> list[int]:
         """Leave out the tags that only resemble the name, as `Müll` does `Mull`."""
         tags = [self.tree[tag_id] for tag_id in tag_ids]
-        if same := [tag for tag in tags if name_key(tag.name) == name_key(name) and tag.owners]:
+        if same := [
+            tag for tag in tags if name_key(tag.name) == name_key(name) and tag.user_defined
+        ]:
             tags = [tag for tag in tags if accented_letters(tag.name) == accented_letters(name)]
         names_a_person = bool(same) and all(map(is_person, same))
         # A person's name has no plural: Rose is not one of the `roses`.

@@ -6,11 +6,11 @@ from functools import reduce
 
 import numpy as np
 
-from indexer.search.documents import MAX_MACHINE, MIN_MACHINE
 from indexer.search.likeness import Ranking
 from indexer.search.results import CERTAIN
 from indexer.search.snapshot import Snapshot, only, scored
 from indexer.search.tag_names import TagNames
+from indexer.storage.tag_pairs import MAX_MACHINE, MIN_MACHINE
 
 OWNERS_VARIANT = (CERTAIN + MAX_MACHINE) / 2
 """For `flower`, the user tag `flowers` ranks between the user tag `flower` and the machine's."""
@@ -39,7 +39,7 @@ class TagScorer:
         Lesser signs follow at the cut: a variant, the mask of rows where it is `written`, and
         having a tag for each of its words, which are its `parts`.
         """
-        exact = [tag for tag in variants if self.names.tree[tag].owners]
+        exact = [tag for tag in variants if self.names.tree[tag].user_defined]
         if len(exact) > 1:
             exact = [tag for tag in self.names.spelt(word) if tag in exact] or exact
         scores, others = self._tagged(exact, level), [tag for tag in variants if tag not in exact]
@@ -60,7 +60,7 @@ class TagScorer:
         self, word: str, starters: Sequence[int], written: np.ndarray, level: float
     ) -> np.ndarray:
         """Score any other word by starter tags, longer tags, and where it is `written`."""
-        longer = [tag for tag in self.names.containing(word) if self.names.tree[tag].owners]
+        longer = [tag for tag in self.names.containing(word) if self.names.tree[tag].user_defined]
         in_longer = scored(self.snapshot.confidences(longer) >= self.cut, self.cut)
         scores = reduce(np.fmax, [self.snapshot.confidences(starters, level), written, in_longer])
         return only(scores, self.allowed(self.names.variants(word)))
@@ -83,7 +83,7 @@ class TagScorer:
     def allowed(self, tags: Sequence[int]) -> np.ndarray:
         """Return the mask of rows on which no tag is rejected, itself or through a parent."""
         lineage = {each for tag in tags for each in self.names.tree[tag].lineage}
-        return ~self.snapshot.having("rejected", *map(str, lineage))
+        return ~self.snapshot.rejecting(lineage)
 
     def _tagged(self, tags: Sequence[int], level: float) -> np.ndarray:
         """Under the cut, a photo that stores no confidence in a tag gets the model's."""
@@ -92,7 +92,7 @@ class TagScorer:
         return reduce(np.fmax, (self._with_tail(tag, level) for tag in tags))
 
     def _with_tail(self, tag: int, level: float) -> np.ndarray:
-        if self.names.tree[tag].override is False:
+        if self.names.tree[tag].chosen_spreading is False:
             return self.snapshot.confidences([tag], level)
         stored = self.snapshot.confidences([tag])
         live = self.snapshot.by_row(*self.live_ranking(tag), 0)

@@ -11,6 +11,7 @@ import numpy as np
 
 from indexer.search.likeness import Likeness
 from indexer.search.results import Results
+from indexer.search.segment import MONTH_SLOTS
 from indexer.search.snapshot import only
 from indexer.storage.photos import StoredPhoto
 
@@ -23,7 +24,7 @@ _LONGEST_BURST = 300
 
 class Month(NamedTuple):
     name: str
-    """Such as `2019-06`, or `undated`."""
+    """Such as `2019-06`, `2019` for photos that have only a year, or `undated`."""
     photos: int
     rank: int
     """Of its first photo among the results, from 0."""
@@ -40,7 +41,8 @@ def months(results: Results) -> list[Month]:
     order = dated if results.sort == "oldest" else dated[::-1]
     found, rank = [], 0
     for month in [*order, 0] if counts[0] else order:
-        name = f"{month // 12:04}-{month % 12 + 1:02}" if month else "undated"
+        year, number = divmod(month, MONTH_SLOTS)
+        name = f"{year:04}-{number:02}".removesuffix("-00") if year else "undated"
         found.append(Month(name, int(counts[month]), rank))
         rank += int(counts[month])
     return found

@@ -7,6 +7,7 @@ Here nothing is dropped, and only case, accents and English plurals are folded.
 import gzip
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -24,6 +25,13 @@ _UNSPACED = "\u0e00-\u0eff\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U
 _INDIC = "\u0900-\u0963\u0970-\u0dff"
 _WORD = re.compile(rf"[{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+(?:[+#]+(?!\w))?")
 _TAG_SEPARATOR = re.compile(r"[\s,()]+|(?<=[^\W_])[-_](?=[^\W_])")
+
+# Japanese and Chinese have no spaces, but particles and "photos taken" stand between their words.
+PARTICLE = "[のでにとをはがへ的在]|撮った|写真|照片"
+_HIRAGANA = "[\u3040-\u309f]"
+_BETWEEN_WORDS = re.compile(
+    rf"((?<!{_HIRAGANA})(?<=\w)[のでにとをはがへ](?!{_HIRAGANA})|[的在](?=\w)|撮った|写真|照片)"
+)
 
 _IRREGULAR = {
     "buses": "bus", "cacti": "cactus", "calves": "calf", "children": "child", "elves": "elf",
@@ -68,6 +76,16 @@ def _nouns() -> frozenset[str]:
 def words(text: str) -> list[str]:
     """The folded words of running text. `IMG_0042` has two."""
     return [word[:LONGEST_WORD] for word in _WORD.findall(fold(text))]
+
+
+def split_at_particles(text: str) -> list[str]:
+    """Return unspaced text in pieces, its particles among them: `ローマ`, `の`, `写真`."""
+    return list(filter(None, _BETWEEN_WORDS.split(text)))
+
+
+def joined(pieces: Iterable[str]) -> str:
+    """Return the pieces with spaces between them, except beside a particle."""
+    return re.sub(f" ?({PARTICLE}) ?", r"\1", " ".join(pieces))
 
 
 def stems(text: str) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from indexer.records import Hits, Photo, PhotoTag
-from indexer.search.documents import MAX_MACHINE
 from indexer.search.syntax import tag_query
+from indexer.storage.tag_pairs import MAX_MACHINE
 from indexer.storage.tags import Tag
 from searchapp.web.parameters import requested_page
 from searchapp.web.selection import packed

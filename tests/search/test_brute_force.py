@@ -2,11 +2,13 @@
 
 import random
 from collections import Counter
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from indexer.search import live
 from tests.shelf import Shelf
 
 TAGS = ["sky", "猫", "c++", "red fox", "Pets|dog", "Pets|bird"]
@@ -112,8 +114,10 @@ def take(step, shelf, dice):
 @settings(max_examples=25)
 def test_rankings_and_counts_equal_brute_force(tmp_path_factory, seed, steps, queries):
     shelf, dice = Shelf(tmp_path_factory.mktemp("brute")), random.Random(seed)
-    for step in ["add"] * 12 + ["publish"] * (seed % 4 > 0) + steps:
-        take(step, shelf, dice)
+    # With a slice of 0 every change of tags counts as large, and is made to the arrays in place.
+    with mock.patch.object(live, "SLICE", live.SLICE * (seed % 2)):
+        for step in ["add"] * 12 + ["publish"] * (seed % 4 > 0) + steps + ["search"]:
+            take(step, shelf, dice)
     searcher, tree, photos = shelf.searcher, shelf.storage.tags.tree(), list(shelf.storage.photos)
     tags = {photo.id: confidences(photo, tree) for photo in photos}
 

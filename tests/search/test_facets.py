@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.search.syntax import refine
+from indexer.search.syntax import folder_query, refine
+from indexer.search.timeline import months
 from indexer.tagging.kinds import Kind
 from tests.shelf import Shelf
 
@@ -40,7 +41,7 @@ def shelf(tmp_path_factory):
         if number == 40:
             shelf.publish()
     shelf.doubts = {tag: {name: dice.random() / 4 for name in shelf.ids} for tag in TAGS}
-    shelf.storage.curation.set_kind([shelf.tag("People|Anna")], Kind.PERSON)
+    shelf.storage.vocabulary.set_kind([shelf.tag("People|Anna")], Kind.PERSON)
     return shelf
 
 
@@ -90,3 +91,26 @@ def test_a_facet_changes_no_score(shelf):
         for facet in facets:
             narrowed = shelf.searcher.search(refine("sky", facet.query))
             assert narrowed.scores.tolist() == [scores[each] for each in narrowed.ids]
+
+
+def test_a_photo_with_only_a_year_is_in_no_month(tmp_path):
+    shelf = Shelf(tmp_path)
+    for taken in "1987", "1987-01", "1986-12-31T23:59:59", "1987-01-01", "1987-03", "1988":
+        shelf.add(taken[:10], taken=taken)
+    results = shelf.searcher.search("date:1987")
+    assert shelf.names(results.ids) == ["1987-03", "1987-01", "1987-01-01", "1987"]
+    assert months(results) == [("1987-03", 1, 0), ("1987-01", 2, 1), ("1987", 1, 3)]
+    assert [facet[:2] for facet in shelf.searcher.facets(results)["months"]] == [
+        ("January", 2),
+        ("March", 1),
+    ]
+    assert shelf.find("january") == shelf.find("date:1987-01") == ["1987-01", "1987-01-01"]
+
+
+def test_another_programs_library_is_one_folder(tmp_path):
+    shelf = Shelf(tmp_path)
+    for name in "Photos.photoslibrary/originals/1/x", "Photos.photoslibrary/originals/B/y", "z":
+        shelf.add(name)
+    assert labels(shelf, "", "folders") == ["Album", "Photos.photoslibrary"]
+    assert shelf.find("originals") == []
+    assert len(shelf.find(folder_query(f"{shelf.folder}/Photos.photoslibrary/originals/B"))) == 2

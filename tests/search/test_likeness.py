@@ -83,7 +83,7 @@ def test_a_rejected_tag_does_not_return_by_appearance(seen):
 
 
 def test_a_starter_word_also_finds_the_photos_it_was_not_suggested_for(seen):
-    seen.storage.tags.ensure([("kitten",)], owners=False)
+    seen.storage.tags.ensure([("kitten",)], user_defined=False)
     seen.suggest("d", {"kitten": 0.1})
     assert seen.find("kittens") == ["a"]
     assert seen.find("tag:kitten") == []

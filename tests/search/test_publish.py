@@ -277,5 +277,17 @@ def test_a_follower_takes_edits_at_once_and_a_backlog_in_slices(shelf, monkeypat
 def test_a_follower_takes_a_large_merge_at_once(shelf, monkeypatch):
     monkeypatch.setattr(live, "SLICE", 2)
     monkeypatch.setattr(live, "BACKLOG", 4)
-    shelf.storage.curation.merge({shelf.tag("cat"): shelf.tag("feline")})
+    shelf.storage.vocabulary.merge({shelf.tag("cat"): shelf.tag("feline")})
     assert Searcher(shelf.storage, follow=True).search("feline").total == 9
+
+
+def test_a_large_edit_reads_again_only_the_photos_that_changed_in_more_than_tags(
+    shelf, monkeypatch
+):
+    monkeypatch.setattr(live, "SLICE", 2)
+    shelf.add("n3", title="Dusk")
+    shelf.storage.edits.add(shelf.ids.values(), [("Pets", "Rex")])
+    shelf.reject("n0", "cat")
+    assert shelf.find("dusk rex") == ["n3"]
+    assert (len(shelf.find("user:pets is:tagged")), len(shelf.find("cat"))) == (9, 8)
+    assert [len(each) for each in shelf.searcher.search("").snapshot.segments] == [3, 3, 3, 1]

@@ -159,8 +159,8 @@ def test_a_renamed_or_merged_tag_is_found_by_both_names(shelf):
     shelf.add("one", "kitty")
     shelf.add("two", machine={"puss": 0.9})
     shelf.publish()
-    shelf.storage.curation.rename(shelf.tag("kitty"), ("Pets", "cat"))
-    shelf.storage.curation.merge({shelf.tag("puss"): shelf.tag("Pets|cat")})
+    shelf.storage.vocabulary.rename(shelf.tag("kitty"), ("Pets", "cat"))
+    shelf.storage.vocabulary.merge({shelf.tag("puss"): shelf.tag("Pets|cat")})
     for name in ("cat", "pets", "kitty", "puss"):
         assert shelf.find(name) == ["one", "two"]
 
@@ -255,7 +255,7 @@ def test_without_the_embedding_the_results_say_so(shelf):
     ],
 )
 def test_the_words_that_are_not_names_or_dates_make_one_phrase(shelf, text, described):
-    shelf.storage.tags.ensure([("tractor",), ("field",)], owners=False)
+    shelf.storage.tags.ensure([("tractor",), ("field",)], user_defined=False)
     shelf.add("one", "cat", machine={"tractor": 0.6, "field": 0.6})
     assert shelf.searcher.search(text).without_appearance == described
 
@@ -270,3 +270,10 @@ def test_results_split_by_source_and_a_tag_has_its_surest_photos(shelf):
         (2, ["sure", "likely"]),
     ]
     assert shelf.names(shelf.searcher.surest([shelf.tag("cat")], 2)[0]) == ["tagged", "sure"]
+
+
+@pytest.mark.parametrize("tag", ["山の上", "目的地", "にわとり", "写真", "東京 の 猫"])
+def test_a_tag_with_a_particle_in_it_is_one_term(shelf, tag):
+    shelf.add("one", tag)
+    shelf.add("two", "山", "上", "猫")
+    assert shelf.find(quote(tag)) == shelf.find(f"tag:{tag}") == ["one"]

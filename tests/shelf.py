@@ -42,8 +42,9 @@ class Shelf:
             Details("JPEG", 4, 3, **details),
             {"file": tuple(map(path_of, tags))},
         )
-        found = Found(self.path(name), (), f"stamp {facts.fingerprint}")
-        storage.recorder().store([PhotoFiles(Reading(found, facts))])
+        recorder = storage.recorder()
+        recorder.store([PhotoFiles(Reading(Found(self.path(name), (), "stamp"), facts))])
+        recorder.finish()
         self.ids[name] = storage.files.photo_id(self.path(name))
         if machine:
             self.suggest(name, machine)

@@ -1,16 +1,14 @@
-"""Faces: how well names are completed, what the pass costs, and a library of 200,000 faces.
+"""Faces: how well names are completed, and what finding the faces costs.
 
 .ci/face-model
 python -m benchmarks.faces accuracy|small [--features hsv]
-python -m benchmarks.faces speed|scale
+python -m benchmarks.faces speed
 """
 
 import csv
 import json
-import resource
 import subprocess
 import tempfile
-import time
 from itertools import cycle
 from pathlib import Path
 
@@ -20,14 +18,8 @@ from PIL import Image
 from skimage.data import astronaut
 
 from benchmarks.indexing import CAMERA, ROOT, TAGFILL, timed
-from benchmarks.synthetic import World
 from indexer.api import Library
-from indexer.features.faces.model import DIMENSIONS, VERSION
-from indexer.pipeline.faces import group_faces
-from indexer.progress import Progress
-from indexer.search.publish import publish
-from searchapp.web.app import create_app
-from testkit.faces import MODEL, unit
+from testkit.faces import MODEL
 
 PEOPLE, SCENES = CAMERA.parent / "people", CAMERA.parent / "scenes"
 FACE_HEIGHT = 122
@@ -115,58 +107,6 @@ def speed(photos: int) -> None:
         timed("--no-fast", [*index, folder, "--no-fast"], photos)
         timed("--faces", [*index, "--faces"], photos)
         print(Library(Path(work, "library")).people.status())
-
-
-def add_faces(library: Library) -> None:
-    """Two faces a photo: a third are strangers, and the rest 2,000 people, by Zipf's law."""
-    rng, storage = np.random.default_rng(0), library.storage
-    people, weights = unit(rng.normal(size=(2000, DIMENSIONS))), 1 / np.arange(2, 2002)
-    boxes = np.array([[0.1, 0.2, 0.3, 0.5], [0.6, 0.2, 0.8, 0.5]])
-    storage.faces.prepare(VERSION, DIMENSIONS)
-    for ids, fingerprints in np.array_split(np.array(storage.photos.fingerprints()), 20, axis=1):
-        who = rng.choice(len(people), (len(ids), 2), p=weights / weights.sum())
-        known = rng.random((*who.shape, 1)) > 1 / 3
-        vectors = unit(people[who] * known + 0.73 * unit(rng.normal(size=(*who.shape, DIMENSIONS))))
-        storage.faces.write(ids, fingerprints, [np.hstack([boxes, each]) for each in vectors])
-
-
-@main.command()
-@click.option("--photos", default=100_000)
-@click.option("--library", "root", help="Keep the library here, or use the one that is.")
-@click.option("--learn", is_flag=True, help="Also complete all tags, for the peak of memory.")
-def scale(photos: int, root: str | None, learn: bool) -> None:
-    """Name the largest groups in a made-up library, and search for each at once."""
-
-    def step(title: str, work):
-        start, cpu = time.perf_counter(), time.process_time()
-        result = work()
-        print(f"{title}: {time.perf_counter() - start:.3f} s, CPU {time.process_time() - cpu:.3f}")
-        return result
-
-    with tempfile.TemporaryDirectory() as work, Library(root or work, serving=True) as library:
-        if not library.storage.photos:
-            World().add(library.storage, photos)
-        if not library.people.status().faces:
-            add_faces(library)
-            step("Grouping", lambda: group_faces(library.storage, Progress()))
-        publish(library.storage, Progress())
-        client = create_app(library).test_client()
-        library.search("dog")
-        for _ in range(3):
-            groups = step("People page", lambda: client.get("/api/people").json)["groups"]
-            step("People page again", lambda: client.get("/people"))
-            group, name = groups[0], f"Person{groups[0]['id']}"
-
-            def name_and_search(group=group, name=name):
-                client.post("/api/people/name", json={"group": group["id"], "name": name})
-                return client.get("/api/search", query_string={"q": name}).json["total"]
-
-            found = step(f"Naming {group['photos']:,} photos and searching", name_and_search)
-            if found < group["photos"]:
-                raise click.ClickException(f"The search found only {found:,}.")
-        if learn:
-            step("Learning", library.learn)
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
 
 
 if __name__ == "__main__":

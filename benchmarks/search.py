@@ -29,9 +29,10 @@ from indexer.storage.storage import Storage
 PAGE = 100
 TAGFILL = [sys.executable, "-m", "searchapp"]
 PHRASES = [
-    f"{adjective} {noun}"
-    for adjective in ("rusty", "tiny", "sleeping", "painted")
+    f"{adjective} {noun}{place}"
+    for adjective in ("rusty", "tiny", "sleeping", "painted", "huge", "broken", "wet", "old", "odd")
     for noun in ("wheelbarrow", "hedgehog at dusk", "gondola", "scarecrow", "tuba")
+    for place in ("", " indoors", " by a wall")
 ]
 
 
@@ -156,7 +157,7 @@ def searching(storage: Storage, appearance: bool) -> None:
     if appearance:
         if not library.search("walrus on ice").results.by_appearance:
             raise click.ClickException("The phrase was not matched by appearance.")
-        pages("The results page of a new phrase", results(PHRASES), "p95 150 ms")
+        pages("The results page of a new phrase", results(PHRASES[::4]), "p95 150 ms")
         pages("  and its next page", [f"{each}&page=2" for each in results(PHRASES[-1:] * 21)])
 
     def command(text: str) -> None:

@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy as np
 
+from indexer.features.faces.model import DIMENSIONS, VERSION
 from indexer.features.groups import CLASSIC, EMBEDDING
 from indexer.photos.facts import Details, Facts
 from indexer.photos.scan import Found
@@ -115,6 +116,21 @@ class World:
                 (photo_id, unique := np.unique(row), self.rng.random(len(unique)) ** 1.5)
                 for photo_id, row in zip(block, tags, strict=True)
             )
+
+
+def add_faces(storage: Storage) -> None:
+    """Two faces a photo: a third are strangers, and the rest 2,000 people, by Zipf's law."""
+    rng = np.random.default_rng(0)
+    people, weights = _unit(rng.normal(size=(2000, DIMENSIONS))), 1 / np.arange(2, 2002)
+    boxes = np.array([[0.1, 0.2, 0.3, 0.5], [0.6, 0.2, 0.8, 0.5]])
+    storage.faces.prepare(VERSION, DIMENSIONS)
+    for ids, fingerprints in np.array_split(np.array(storage.photos.fingerprints()), 20, axis=1):
+        who = rng.choice(len(people), (len(ids), 2), p=weights / weights.sum())
+        known = rng.random((*who.shape, 1)) > 1 / 3
+        vectors = _unit(
+            people[who] * known + 0.73 * _unit(rng.normal(size=(*who.shape, DIMENSIONS)))
+        )
+        storage.faces.write(ids, fingerprints, [np.hstack([boxes, each]) for each in vectors])
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from indexer.completion.faces import FaceReader
 from indexer.completion.reading import LabelReader
 from indexer.errors import NotFoundError
 from indexer.storage.storage import Storage
+from indexer.tagging.completion.stamps import padded
 from indexer.tagging.people.examples import Examples
 from indexer.tagging.people.faces import FaceSet
 from indexer.tagging.people.naming import Person, name_faces
@@ -94,7 +95,8 @@ class FaceIndex:
     @cached_property
     def _unmarked(self) -> tuple[np.ndarray, np.ndarray]:
         members, labels = self.grouped
-        kept = np.isin(members, np.flatnonzero((self.ids > 0) & (self.faces.marked == 0)))
+        unmarked = (self.ids > 0) & (self.faces.marked == 0)
+        kept = padded(unmarked, members.max(initial=0) + 1)[members]
         return members[kept], labels[kept]
 
 
@@ -115,9 +117,9 @@ class LivePeople:
             if self._last is None or self._last[0] != state:
                 faces, tree = self._faces.read(), self._labels.read()
                 user, rejected = self._labels.user, self._labels.rejected
-                used = [tree[each] for each in np.unique(user.indices).tolist() if each in tree]
-                people = [tag.id for tag in used if tag.is_person]
-                parents = [tag.parent_id or 0 for tag in used]
+                counts = np.bincount(user.indices, minlength=tree.size).tolist()
+                people = [tag.id for tag in tree.values() if counts[tag.id] and tag.is_person]
+                parents = [p for p in people if any(counts[tag.id] for tag in tree.children(p))]
                 roster.fit(faces, people, user.tocsc(), rejected.tocsc(), parents)
                 index = FaceIndex(faces, roster.people, roster.examples, storage.faces.groups())
                 self._last = state, index

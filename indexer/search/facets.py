@@ -2,7 +2,6 @@
 
 import calendar
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 from indexer.search import filters
 from indexer.search.documents import TAG_IDS, folder_path, term_place
 from indexer.search.parser import Clause
+from indexer.search.place_names import place_names
 from indexer.search.results import Results
 from indexer.search.segment import MONTH_SLOTS
 from indexer.search.snapshot import Snapshot
@@ -62,11 +62,13 @@ class FacetCounter:
 
     def _place(self, term: str, count: int) -> Facet:
         """A path finds its own term, but a country's bare name may find a namesake too."""
-        place = term_place(term)
-        if len(place) > 1:
-            return Facet(place[-1], count, place_query(place))
-        mask = filters.place(self._snapshot, Clause("place", place[0]))
-        return self._counted(place[0], mask, place_query(place))
+        place, snapshot = term_place(term), self._snapshot
+        if len(place) == 1 and (
+            len(snapshot.terms("place_text")) or place_names(snapshot).at(place[0]) != [term]
+        ):
+            mask = filters.place(snapshot, Clause("place", place[0]))
+            return self._counted(place[0], mask, place_query(place))
+        return Facet(place[-1], count, place_query(place))
 
     def _sources(self) -> Iterator[Facet]:
         """For a query with one tag, in however many spellings, whether the owner gave it."""
@@ -121,10 +123,18 @@ class FacetCounter:
         return [(terms[place].decode(), counts.item(place)) for place in _largest(counts, limit)]
 
 
-def tag_counts(snapshot: Snapshot, min_confidence: float) -> Counter[int]:
-    """Return, by tag id, how many photos have the tag."""
-    counts = snapshot.count(TAG_IDS, snapshot.alive, min_confidence)
-    return Counter(dict(zip(snapshot.terms(TAG_IDS).tolist(), counts.tolist(), strict=True)))
+class TagCount(NamedTuple):
+    user: int
+    machine: int
+    """At the cut."""
+
+
+def tag_counts(snapshot: Snapshot, names: TagNames, cut: float) -> dict[int, TagCount]:
+    """Return, by tag id, how many photos have the tag, itself or through a child."""
+    user, both = (snapshot.count(TAG_IDS, snapshot.alive, level) for level in (1, cut))
+    counts = map(TagCount._make, zip(user.tolist(), (both - user).tolist(), strict=True))
+    found = dict(zip(snapshot.terms(TAG_IDS).tolist(), counts, strict=True))
+    return {tag_id: found.get(tag_id) or TagCount(0, 0) for tag_id in names.tree}
 
 
 def _largest(counts: np.ndarray, limit: int) -> list[int]:

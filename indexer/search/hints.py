@@ -1,10 +1,9 @@
 """Help with typing a query: completions, and “did you mean”."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from indexer.search.facets import Facet
+from indexer.search.facets import Facet, TagCount
 from indexer.search.parser import Clause
 from indexer.search.snapshot import Snapshot
 from indexer.search.syntax import FILTERS, LONGEST_QUERY, TAG_FILTERS, quote, tag_query
@@ -15,7 +14,9 @@ _WORD_START = re.compile(r'(?<![^\s(])-?(?:(?P<filter>[A-Za-z]+):)?(?P<quote>["�
 _LOWER_CASE_OPERATOR = re.compile(r'"[^"]*"|(?<=\S )(or|not)(?= \S)')
 
 
-def completions(text: str, names: TagNames, counts: Counter[int], limit: int) -> list[Facet]:
+def completions(
+    text: str, names: TagNames, tag_counts: Mapping[int, TagCount], limit: int
+) -> list[Facet]:
     """Return tags that finish the last words of the text: longest matches first, then commonest."""
     found: dict[int, Facet] = {}
     starts = list(_WORD_START.finditer(text)) if len(text) <= LONGEST_QUERY else []
@@ -28,7 +29,8 @@ def completions(text: str, names: TagNames, counts: Counter[int], limit: int) ->
         head = text[: start.start("filter" if name else "quote")]
         begun = begun if name in TAG_FILTERS else text[len(head) :].lstrip('"“')
         leading = set(names.starting(begun))
-        tags = [tag for tag in names.starting(begun, any_word=True) if counts[tag]]
+        counts = {tag: sum(tag_counts.get(tag, ())) for tag in names.starting(begun, any_word=True)}
+        tags = [tag for tag, count in counts.items() if count]
         if begun[-1].isspace():
             # The last word is whole: only a longer name can finish it.
             longer = set(names.containing(begun)) - set(names.variants(begun))

@@ -155,6 +155,8 @@ def parse(text: str, term_length: TermLength) -> Query:
     _check_operators(tokens, text)
     tokens = list(_grouped(tokens, term_length))
     _mark_removable(tokens)
+    if len(tokens) == 1:  # Most queries, for which building a tree takes longer than searching.
+        return tokens[0].query(_PARSER)
     return _PARSER.filterize(syntax.AndGroup(_with_ands(tokens))).query(_PARSER)
 
 

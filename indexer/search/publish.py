@@ -7,6 +7,7 @@ has. If a publisher dies between the two, the same photos are simply published a
 
 import json
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -67,7 +68,8 @@ class SavedIndex:
             manifest = self._manifest = json.loads(_read_checked(self._folder / "manifest"))
             revision, settled = manifest["revision"], manifest["settled"]
             is_ours = manifest["identity"] == self._identity
-            if is_ours and revision <= self._storage.revision() and self._is_intact("*.toc"):
+            contents = (file.name for file in self._whoosh.glob("*.toc"))
+            if is_ours and revision <= self._storage.revision() and self._is_intact(contents):
                 pending = np.array(manifest["pending"], np.int64)
                 return self._with_rows(
                     Snapshot(revision=revision, pending=pending, settled=settled)
@@ -78,7 +80,7 @@ class SavedIndex:
         """Do the work of `publish`, whose lock the caller holds."""
         storage, cut = self._storage, self._storage.settings.cut
         snapshot = self.load()
-        if snapshot is None or not self._is_intact("*.seg"):
+        if snapshot is None or not self._is_intact(f"{name}.seg" for name in self._segments):
             (self._folder / "manifest").unlink(missing_ok=True)
             whoosh_index.create(self._whoosh)
             snapshot, self._manifest = Snapshot(), {"cut": cut, "commit": 0, "checksums": {}}
@@ -101,11 +103,11 @@ class SavedIndex:
 
     def _with_rows(self, snapshot: Snapshot) -> Snapshot:
         """Give the snapshot Whoosh's present documents as its rows."""
-        with whoosh_index.opened(self._whoosh) as (commit, segments):
-            if segments and commit < self._manifest["commit"]:
-                raise ValueError("The Whoosh index is older than the manifest.")
-            self._manifest["commit"] = commit
-            self._segments = {s.name: self._segments.get(s.name) or self._read(s) for s in segments}
+        commit, segments = whoosh_index.last_commit(self._whoosh)
+        if segments and commit < self._manifest["commit"]:
+            raise ValueError("The Whoosh index is older than the manifest.")
+        self._manifest["commit"] = commit
+        self._segments = {s.name: self._segments.get(s.name) or self._read(s) for s in segments}
         self._cached &= self._segments.keys()
         alive = np.concatenate([snapshot.alive[:0], *(segment.alive for segment in segments)])
         return replace(snapshot, segments=tuple(self._segments.values()), alive=alive)
@@ -115,7 +117,7 @@ class SavedIndex:
             arrays = safetensors.numpy.load(_read_checked(self._arrays / segment.name))
             self._cached.add(segment.name)
             return IndexSegment(arrays, segment.name)
-        if not self._is_intact(f"{segment.name}.seg"):
+        if not self._is_intact([f"{segment.name}.seg"]):
             raise ValueError("The Whoosh segment is damaged.")
         return segment.arrays()
 
@@ -131,7 +133,7 @@ class SavedIndex:
             "settled": snapshot.settled,
             "pending": snapshot.pending.tolist(),
             "cut": cut,
-            "checksums": {f.name: known.get(f.name) or zlib.crc32(f.read_bytes()) for f in files},
+            "checksums": {f.name: known.get(f.name) or self._checksum(f.name) for f in files},
         }
         _write_checked(self._folder / "manifest", json.dumps(self._manifest).encode())
         for file in [*self._arrays.glob("*"), *self._folder.glob(DRAFTS)]:
@@ -139,11 +141,15 @@ class SavedIndex:
                 with suppress(OSError):  # Windows cannot delete a file that a reader has open.
                     file.unlink()
 
-    def _is_intact(self, pattern: str) -> bool:
-        """Whether Whoosh's files are as they were written. Newer ones are taken on trust."""
+    def _is_intact(self, names: Iterable[str]) -> bool:
+        """Return whether Whoosh's files are as they were written. Newer ones are taken on trust."""
         known = self._manifest["checksums"]
-        files = [file for file in self._whoosh.glob(pattern) if file.name in known]
-        return all(zlib.crc32(file.read_bytes()) == known[file.name] for file in files)
+        with suppress(OSError):
+            return all(self._checksum(name) == known[name] for name in names if name in known)
+        return False
+
+    def _checksum(self, name: str) -> int:
+        return zlib.crc32((self._whoosh / name).read_bytes())
 
 
 def _read_checked(file: Path) -> bytes:

@@ -6,17 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from indexer.search.documents import UNDATED
-from indexer.search.snapshot import Snapshot, only
+from indexer.search.snapshot import DATE_BITS, Snapshot, only
 
 Sort = Literal["relevance", "date", "oldest"]
 
 CERTAIN = 0.9994
 """Scores above this are user tags'. They show as 1; what they lack of it only orders them."""
-
-_DATE_BITS = 33
-_LATEST = (1 << _DATE_BITS) - 1
-_EARLIEST = int(np.datetime64("1850", "s").astype(int))
 
 
 class Chip(NamedTuple):
@@ -88,7 +83,8 @@ class Results:
 
     def page(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the photo ids and scores at these ranks, best first."""
-        rows, scores, keys = self.rows, self.row_scores[self.rows], self._keys()
+        rows, scores = self.rows, self.row_scores.take(self.rows)
+        keys = self._keys(scores)
         if 0 < stop < len(rows):
             near = (keys >= np.partition(keys, -stop)[-stop]).nonzero()[0]
             rows, scores, keys = rows[near], scores[near], keys[near]
@@ -102,14 +98,12 @@ class Results:
     def _everything(self) -> tuple[np.ndarray, np.ndarray]:
         return self.page(0, self.total)
 
-    def _keys(self) -> np.ndarray:
-        """Exactness, score and date in one integer. Up to 1, a float32's 30 bits rise with it."""
-        score = self.row_scores[self.rows].view(np.uint32).astype(np.uint64)
-        taken = self.snapshot.taken[self.rows]
-        date = np.clip(taken - _EARLIEST, 1, _LATEST - 1)
-        date = _LATEST - date if self.sort == "oldest" else date
-        date = np.where(taken == UNDATED, 0, date).astype(np.uint64)
-        keys = score << _DATE_BITS | date if self.sort == "relevance" else date << 30 | score
+    def _keys(self, scores: np.ndarray) -> np.ndarray:
+        """Return exactness, score and date in one integer, the highest for the first result."""
+        score = scores.view(np.uint32).astype(np.uint64)  # Up to 1, these 30 bits rise with it.
+        date = self.snapshot.recency.take(self.rows)
+        date = -date % (1 << DATE_BITS) if self.sort == "oldest" else date
+        keys = score << DATE_BITS | date if self.sort == "relevance" else date << 30 | score
         if self.looks_alike is not None:
             keys |= (~self.looks_alike[self.rows]).astype(np.uint64) << 63
         return keys

@@ -4,14 +4,14 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from indexer.errors import TagfillError
 from indexer.search import facets, hints, timeline
-from indexer.search.facets import Facet, FacetCounter
+from indexer.search.facets import Facet, FacetCounter, TagCount
 from indexer.search.likeness import Likeness, Ranking
 from indexer.search.live import LiveIndex
 from indexer.search.match import QueryNotes
@@ -35,12 +35,6 @@ MOST_SIMILAR = 500
 _LESS_CERTAIN = (0.5, 0.25, 0.1, 0.02, 0.0)
 
 
-class TagCount(NamedTuple):
-    user: int
-    machine: int
-    """At the cut."""
-
-
 class Searcher:
     """Long-lived and thread-safe. Every answer reflects the edits made before it was asked for.
 
@@ -62,6 +56,7 @@ class Searcher:
         self._likeness = Likeness(storage)
         self._lock = threading.Lock()
         self._last_names: TagNames | None = None
+        self._tag_counts = lru_cache(1)(facets.tag_counts)
 
     @property
     def live_scores(self) -> "LiveScores":
@@ -125,16 +120,12 @@ class Searcher:
 
     def complete(self, text: str, limit: int = 8) -> list[Facet]:
         """Return ways to finish what has been typed. Each `query` replaces the whole text."""
-        snapshot, names = self._index.snapshot(), self._names()
-        counts = facets.tag_counts(snapshot, self._storage.settings.cut)
-        return hints.completions(text, names, counts, limit)
+        return hints.completions(text, self._names(), self.tag_counts(), limit)
 
     def tag_counts(self) -> dict[int, TagCount]:
         """Return, for every tag, how many photos have it, itself or through a child."""
-        snapshot, names = self._index.snapshot(), self._names()
-        user = facets.tag_counts(snapshot, 1)
-        both = facets.tag_counts(snapshot, self._storage.settings.cut)
-        return {tag: TagCount(user[tag], both[tag] - user[tag]) for tag in names.paths}
+        snapshot, cut = self._index.snapshot(), self._storage.settings.cut
+        return self._tag_counts(snapshot, self._names(), cut).copy()
 
     def stack(self, photos: Sequence[StoredPhoto]) -> list[list[int]]:
         """Group the photos' ids into bursts, in the order given."""

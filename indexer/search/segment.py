@@ -37,14 +37,19 @@ class Postings:
         """Return where the term's postings lie, or those of all the terms that start with it."""
         if isinstance(term, bytes) and len(term) > self.terms.itemsize:
             return slice(0, 0)  # NumPy would widen every term to look for this one.
-        last = term + b"\xff" if prefix and isinstance(term, bytes) else term
-        bounds = self.terms.searchsorted(term), self.terms.searchsorted(last, "right")
-        return slice(self.starts[bounds[0]], self.starts[bounds[1]])
+        first = last = int(self.terms.searchsorted(term))
+        if prefix and isinstance(term, bytes):
+            last = int(self.terms.searchsorted(term + b"\xff"))
+        elif first < len(self.terms) and self.terms.item(first) == term:
+            last += 1
+        return slice(self.starts.item(first), self.starts.item(last))
 
     def count(self, mask: np.ndarray) -> np.ndarray:
         """Return, for each term, how many of the rows in the segment's mask have it."""
         if 2 * np.count_nonzero(mask) > len(mask):
             return np.diff(self.starts) - self.count(~mask)
+        if not mask.any():
+            return np.zeros(len(self.terms), np.intp)
         starts, numbers = self._by_row
         rows = mask[: len(starts) - 1].nonzero()[0]
         ends = starts[rows + 1]

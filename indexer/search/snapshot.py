@@ -4,7 +4,7 @@ A *mask* says yes or no for each row. *Scores* give each row a float32 from 0 to
 it does not match, so that multiplying two is AND and `np.fmax` is OR.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise, product
@@ -12,10 +12,13 @@ from typing import Self
 
 import numpy as np
 
-from indexer.search.documents import TAG_IDS
+from indexer.search.documents import TAG_IDS, UNDATED
 from indexer.search.segment import IndexSegment
 from indexer.storage.tag_pairs import REJECTED, TagPairs
 
+DATE_BITS = 33
+
+_EARLIEST = int(np.datetime64("1850", "s").astype(int))
 _NO_IDS = np.empty(0, np.int64)
 
 
@@ -99,6 +102,12 @@ class Snapshot:
         return np.concatenate([_NO_IDS, *(segment.taken for segment in self.segments)])
 
     @cached_property
+    def recency(self) -> np.ndarray:
+        """The capture time as a number of `DATE_BITS` bits, which is 0 only if there is none."""
+        seconds = np.clip(self.taken - _EARLIEST, 1, (1 << DATE_BITS) - 1)
+        return np.where(self.taken == UNDATED, 0, seconds).astype(np.uint64)
+
+    @cached_property
     def positions(self) -> np.ndarray:
         """(rows, 2) latitude and longitude in radians, or NaN."""
         each = (segment.positions for segment in self.segments)
@@ -126,12 +135,13 @@ class Snapshot:
 
     def rows_with(self, field: str, *terms: str, prefix: bool = False) -> np.ndarray:
         """Return the current rows with any of the terms, or one that starts so. Some may repeat."""
-        wanted, found = [term.encode(errors="replace") for term in terms], [_NO_IDS]
-        for segment, rows in self.spans:
-            postings, first = segment.fields[field], np.int64(rows.start)
-            found += [postings.rows[postings.span(term, prefix=prefix)] + first for term in wanted]
-        every = np.concatenate(found)
-        return every[self.alive[every]]
+        wanted = [term.encode(errors="replace") for term in terms]
+        found = [
+            segment.fields[field].rows[span] + np.int64(rows.start)
+            for (segment, rows), term in product(self.spans, wanted)
+            if (span := segment.fields[field].span(term, prefix=prefix)).start < span.stop
+        ]
+        return (every := np.concatenate(found))[self.alive.take(every)] if found else _NO_IDS
 
     def having(self, field: str, *terms: str, prefix: bool = False) -> np.ndarray:
         """Return `rows_with` as a mask."""
@@ -142,28 +152,32 @@ class Snapshot:
     def confidences(self, tag_ids: Sequence[int], level: float = 0) -> np.ndarray:
         """Return as scores each row's best stored confidence in the tags, from `level` up."""
         scores = np.full(len(self.alive), np.nan, np.float32)
-        for rows, confidences in self._postings(tag_ids):
+        for rows, confidences in map(self._tag_postings, tag_ids):
             kept = (confidences >= level).nonzero()[0]
-            scores[rows[kept]] = np.fmax(scores[rows[kept]], confidences[kept])
+            rows = rows.take(kept)
+            scores[rows] = np.fmax(scores.take(rows), confidences.take(kept))
         return scores
 
     def rejecting(self, tag_ids: Iterable[int]) -> np.ndarray:
         """Return the mask of rows on which any of the tags is rejected."""
         mask = np.zeros(len(self.alive), bool)
-        for rows, confidences in self._postings(tag_ids):
+        for rows, confidences in map(self._tag_postings, tag_ids):
             mask[rows[confidences == REJECTED]] = True
         return mask
 
     def uses(self, tag_id: int) -> bool:
         """Return whether any photo has the tag, however doubtfully."""
-        return any(self.alive[rows[each > 0]].any() for rows, each in self._postings([tag_id]))
+        rows, confidences = self._tag_postings(tag_id)
+        return bool(np.any(self.alive.take(rows) & (confidences > 0)))
 
-    def _postings(self, tag_ids: Iterable[int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield rows and their confidences, for each tag in each segment."""
-        for tag_id, (segment, rows) in product(tag_ids, self.spans):
-            postings = segment.fields[TAG_IDS]
-            span = postings.span(tag_id)
-            yield postings.rows[span] + np.int64(rows.start), segment.confidences[span]
+    def _tag_postings(self, tag_id: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows, current or not, that have or reject a tag, and their confidences."""
+        rows, confidences = [_NO_IDS], [np.empty(0, np.float32)]
+        for segment, part in self.spans:
+            span = segment.fields[TAG_IDS].span(tag_id)
+            rows.append(segment.fields[TAG_IDS].rows[span] + np.int64(part.start))
+            confidences.append(segment.confidences[span])
+        return np.concatenate(rows), np.concatenate(confidences)
 
     def terms(self, field: str) -> np.ndarray:
         """Return a field's sorted terms, among them some that only changed photos had."""

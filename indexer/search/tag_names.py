@@ -34,12 +34,7 @@ class TagNames:
 
     def __init__(self, tree: TagTree) -> None:
         self.tree = tree
-        self.paths = {tag.id: tag.path for tag in tree.values()}
         self.label, self._named = cache(self._label), lru_cache(1024)(self._look_up)
-        # Variants share an initial, so one search need not work out the keys of all the tags.
-        self._by_initial: dict[str, list[int]] = defaultdict(list)
-        for tag_id, path in self.paths.items():
-            self._by_initial[_initial(path[-1])].append(tag_id)
         self._by_key: dict[str, dict[str, list[int]]] = {}
 
     def variants(self, name: str) -> list[int]:
@@ -131,6 +126,18 @@ class TagNames:
             for tag in self.tree.values()
             if is_person(tag) and not self.tree.children(tag.id)
         ]
+
+    @cached_property
+    def paths(self) -> dict[int, TagPath]:
+        return {tag.id: tag.path for tag in self.tree.values()}
+
+    @cached_property
+    def _by_initial(self) -> dict[str, list[int]]:
+        """Variants share an initial, so one search need not work out the keys of all the tags."""
+        index = defaultdict(list)
+        for tag_id, path in self.paths.items():
+            index[_initial(path[-1])].append(tag_id)
+        return index
 
     @cached_property
     def _by_word(self) -> dict[str, dict[int, str]]:

@@ -6,8 +6,9 @@ names of a photo's tags from the cut up, weighted by confidence, and `path` is s
 
 import shutil
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,8 @@ from indexer.search.segment import IndexSegment, Inverted
 # Python warns of Whoosh's old-fashioned literals when it first compiles them.
 with warnings.catch_warnings(action="ignore"):
     from whoosh import analysis, fields, index
-    from whoosh.codec.whoosh3 import W3Codec
+    from whoosh.codec.whoosh3 import W3Codec, W3Segment
+    from whoosh.filedb.filestore import FileStorage
     from whoosh.reading import SegmentReader
 
 # Control characters, which no tag's name holds.
@@ -79,32 +81,33 @@ def write(
 
 
 class WhooshSegment:
-    """One segment of an open index."""
+    """One segment of the index. Only `arrays` opens its file, which Whoosh copies to memory."""
 
-    def __init__(self, reader: SegmentReader) -> None:
-        self._reader = reader
-        self.name: str = reader.segment().segment_id()
-        self.alive = np.ones(reader.doc_count_all(), bool)
-        self.alive[list(reader.segment().deleted_docs())] = False
+    def __init__(self, folder: FileStorage, schema: fields.Schema, segment: W3Segment) -> None:
+        self._open = partial(SegmentReader, folder, schema, segment)
+        self.name: str = segment.segment_id()
+        self.alive = np.ones(segment.doc_count_all(), bool)
+        self.alive[list(segment.deleted_docs())] = False
 
     def arrays(self) -> IndexSegment:
         """Read the segment. The postings of deleted documents are left out."""
-        each = map(self._reader.stored_fields, range(len(self.alive)))
-        stored = [StoredFields(*map(found.get, StoredFields._fields)) for found in each]
-        return IndexSegment.from_parts(stored, {f: self._postings(f) for f in FIELDS}, self.name)
-
-    def _postings(self, field: str) -> Inverted:
-        reader = self._reader
-        terms = reader.lexicon(field) if field in reader.indexed_field_names() else ()
-        return {term.decode(): list(reader.postings(field, term).all_ids()) for term in terms}
+        with self._open() as reader:
+            each = map(reader.stored_fields, range(len(self.alive)))
+            stored = [StoredFields(*map(found.get, StoredFields._fields)) for found in each]
+            postings = {field: _postings(reader, field) for field in FIELDS}
+        return IndexSegment.from_parts(stored, postings, self.name)
 
 
-@contextmanager
-def opened(folder: Path) -> Iterator[tuple[int, list[WhooshSegment]]]:
-    """Yield the number of the last commit, and its segments in the order of their documents."""
-    with index.open_dir(str(folder)).reader() as reader:
-        leaves = [leaf for leaf, _ in reader.leaf_readers() if leaf.doc_count_all()]
-        yield reader.generation() or 0, list(map(WhooshSegment, leaves))
+def last_commit(folder: Path) -> tuple[int, list[WhooshSegment]]:
+    """Return the number of the last commit, and its segments in the order of their documents."""
+    contents = index.TOC.read(files := FileStorage(str(folder)), "MAIN")
+    filled = [segment for segment in contents.segments if segment.doc_count_all()]
+    return contents.generation, [WhooshSegment(files, contents.schema, each) for each in filled]
+
+
+def _postings(reader: SegmentReader, field: str) -> Inverted:
+    terms = reader.lexicon(field) if field in reader.indexed_field_names() else ()
+    return {term.decode(): list(reader.postings(field, term).all_ids()) for term in terms}
 
 
 def _weighted_names(document: Document, cut: float) -> str:

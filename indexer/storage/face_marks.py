@@ -6,6 +6,7 @@ the picture before any turning, in ten-thousandths of its width and height.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from indexer.photos.facts import FaceRegion
@@ -41,9 +42,14 @@ class FaceMarks:
         """
         where, given = ("", ()) if ids is None else (f"WHERE id {IN_LIST}", (id_list(ids),))
         tree, marks = self._tags.tree(), list[Mark]()
-        called = defaultdict(list)
-        for path, tag_id in [*((tag.path, tag.id) for tag in tree.values()), *tree.former_paths]:
-            called[name_key(path[-1])].append(tag_id)
+        former = defaultdict(list)
+        for path, tag_id in tree.former_paths:
+            former[tag_id].append(path[-1])
+
+        @cache
+        def names(tag_id: int) -> set[str]:
+            return set(map(name_key, [tree[tag_id].name, *former[tag_id]]))
+
         # A region gives way where the owner has put its name on another face.
         for table, column in ("face_marks", "tag_id"), ("face_regions", "name"):
             said = {(mark.photo_id, mark.tag_id) for mark in marks}
@@ -53,8 +59,8 @@ class FaceMarks:
                 f" ORDER BY {column} IS NULL, photo_id, x, y",
                 *given,
             ):
-                own = {HIDDEN, *unpack(user_tags)}
-                meant = [tag for tag in called.get(who, [who or HIDDEN]) if tag in own]
+                meant = [tag for tag in unpack(user_tags) if who == tag or who in names(tag)]
+                meant = [HIDDEN] if who is None else meant
                 if meant and said.isdisjoint((photo_id, tag) for tag in meant):
                     tag_id = max(meant, key=lambda tag: tag != HIDDEN and tree[tag].person)
                     marks.append(Mark(photo_id, *_upright(x, y, orientation), tag_id))

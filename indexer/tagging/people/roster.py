@@ -43,7 +43,7 @@ class Roster:
 
         One of the `parents` of other tags is a heading, such as People, unless a face is marked.
         """
-        headings = set(parents) - set(np.unique(faces.marked).tolist())
+        headings = set(parents) - set(np.flatnonzero(np.bincount(faces.marked)).tolist())
         grouped = {
             tag: self._group(faces, rows_of(given, tag), tag)
             for tag in sorted(set(tags) - headings)

@@ -21,7 +21,7 @@ from indexer.tagging.people.roster import Roster
 PER_PHOTO = 256
 """A face's id is its photo's id times this, plus its place from the left."""
 _TYPICAL = 3
-"""So many of a group's faces stand for it."""
+"""How many of a group's faces are checked to see whether it is someone known."""
 _CHUNK = 100
 
 

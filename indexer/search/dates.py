@@ -28,6 +28,13 @@ _MONTH_NAMES = (
     "december dec dezember decembre diciembre dicembre",
 )
 _MONTHS = {name: number for number, line in enumerate(_MONTH_NAMES, 1) for name in line.split()}
+_SEASON_NAMES = (
+    "winter hiver invierno inverno",
+    "spring fruhling printemps primavera",
+    "summer sommer ete verano estate",
+    "autumn fall herbst automne otono autunno",
+)
+_SEASONS = {name: number for number, line in enumerate(_SEASON_NAMES) for name in line.split()}
 _ALSO_WORDS = {"jan", "mar", "march", "mars", "may", "mai", "mayo", "jun", "juli", "julio", "avril"}
 """Without a year these are more often a name or a thing."""
 
@@ -44,6 +51,7 @@ _FORMS = [
     )
 ]
 _RECENT = re.compile(r"(this|last) (year|month)")
+_SEASON = re.compile(rf"(last )?({'|'.join(_SEASONS)})(?: (?:of |de )?{_YEAR})?")
 _OPEN_RANGE = re.compile(r"(?:(before|vor|avant)|(after|nach|apres)|since|seit|depuis|desde) (.+)")
 _RANGE = re.compile(
     r"(?:between |zwischen |entre )?(.+?)(?: (?:to|until|and|bis|und|a|et|y) |[-–]|\.\.)(.+)"
@@ -53,17 +61,24 @@ _YEAR_SECONDS = 365 * 24 * 3600
 
 
 class Period(NamedTuple):
-    """From `start` to before `stop`, in seconds since 1970; perhaps only one month of each year."""
+    """From `start` to before `stop`, in seconds since 1970; perhaps only one month or season."""
 
     start: float = -np.inf
     stop: float = np.inf
     month: int | None = None
+    season: int | None = None
+    """From 0 for winter, which in the north is December to February, to 3 for autumn."""
 
     def mask(self, snapshot: Snapshot) -> np.ndarray:
         mask = (snapshot.taken >= max(self.start, UNDATED + 1)) & (snapshot.taken < self.stop)
         months = snapshot.months % MONTH_SLOTS
         if self.month:
             return mask & (months == self.month)
+        if self.season is not None:
+            # A photo with no position is taken to be in the hemisphere that most others are in.
+            sides = np.nan_to_num(np.sign(snapshot.positions[:, 0]))
+            is_south = np.where(sides, sides, sides[snapshot.alive].sum()) < 0
+            return mask & (months > 0) & ((months // 3 + 2 * is_south) % 4 == self.season)
         # A photo that has only a year is in a period that has all of that year.
         return mask & ((months > 0) | (snapshot.taken <= self.stop - _YEAR_SECONDS))
 
@@ -88,6 +103,12 @@ def _period(text: str) -> Period | None:
         return Period(month=_MONTHS[text])
     if text.startswith("in ") and text[3:] in _ALSO_WORDS:
         return Period(month=_MONTHS[text[3:]])
+    if (found := _SEASON.fullmatch(text)) and bool(found[1]) != bool(found["year"]):
+        if found["year"]:
+            return Period(*seconds(np.datetime64(found["year"])), season=_SEASONS[found[2]])
+        # The four seasons before the present one.
+        now = np.datetime64(date.today(), "M") - date.today().month % 3
+        return Period(seconds(now - 12)[0], seconds(now)[0], season=_SEASONS[found[2]])
     if (found := _OPEN_RANGE.fullmatch(text)) and (bound := _single(found[3])):
         return (
             Period(stop=bound.start)

@@ -56,12 +56,12 @@ class FacetCounter:
         return Facet(label, int(np.count_nonzero(mask & self._results.mask)), query)
 
     def _camera(self, name: str) -> Facet:
-        """The filter also finds longer names, as `EOS 5D` does `EOS 5D Mark II`."""
+        """Count what the filter finds: for `EOS 5D`, the `EOS 5D Mark II` too."""
         mask = filters.equipment(self._snapshot, Clause("camera", name))
         return self._counted(name, mask, f"camera:{quote(name)}")
 
     def _place(self, term: str, count: int) -> Facet:
-        """A path finds its own term, but a country's bare name may find a namesake too."""
+        """Return a place's facet. A country's name may find a namesake too, so it is recounted."""
         place, snapshot = term_place(term), self._snapshot
         if len(place) == 1 and (
             len(snapshot.terms("place_text")) or place_names(snapshot).at(place[0]) != [term]
@@ -71,7 +71,7 @@ class FacetCounter:
         return Facet(place[-1], count, place_query(place))
 
     def _sources(self) -> Iterator[Facet]:
-        """For a query with one tag, in however many spellings, whether the owner gave it."""
+        """Split the results for one tag, in however many spellings, by who gave it."""
         paths = [self._names.tree[tag].path for tag in self._results.tags]
         if paths and set(self._results.tags) <= set(self._names.variants(paths[0][-1])):
             for label, source in (("You", "user"), ("tagfill", "machine")):
@@ -80,7 +80,7 @@ class FacetCounter:
                 yield self._counted(label, self._find(query), query)
 
     def _tags(self, limit: int) -> tuple[list[Facet], list[Facet]]:
-        """People and other tags, apart from those that the query asks for."""
+        """Return people and other tags, apart from those that the query asks for."""
         tag_ids, names = self._snapshot.terms(TAG_IDS), self._names
         counts = self._snapshot.count(TAG_IDS, self._results.mask, self._cut)
         counts[np.isin(tag_ids, self._results.tags)] = 0
@@ -96,7 +96,7 @@ class FacetCounter:
         return facets(is_person), facets(~is_person)
 
     def _dates(self) -> dict[str, list[Facet]]:
-        """Years, latest first, and the months of a year that has all the dated results."""
+        """Return the years, latest first, and the months if there is only one year."""
         counts = np.bincount(self._snapshot.months[self._results.rows])
         calendars = np.pad(counts, (0, -len(counts) % MONTH_SLOTS)).reshape(-1, MONTH_SLOTS)
         by_year = calendars.sum(axis=1)
@@ -115,7 +115,7 @@ class FacetCounter:
         return [terms[place].decode() for place in _largest(counts, limit)]
 
     def _branches(self, field: str, limit: int) -> list[tuple[str, int]]:
-        """The commonest terms of a hierarchy, without a parent that adds nothing to one child."""
+        """Return a hierarchy's commonest terms, less parents with just their child's photos."""
         counts = self._snapshot.count(field, self._results.mask)
         terms, counts = self._snapshot.terms(field)[counts > 0], counts[counts > 0]
         if len(terms):
@@ -138,7 +138,7 @@ def tag_counts(snapshot: Snapshot, names: TagNames, cut: float) -> dict[int, Tag
 
 
 def _largest(counts: np.ndarray, limit: int) -> list[int]:
-    """The positions of the largest counts above 0. The first wins a tie."""
+    """Return the positions of the largest counts above 0. The first wins a tie."""
     floor = np.partition(counts, -limit)[-limit] if 0 < limit < len(counts) else 0
     found = np.flatnonzero(counts >= max(floor, 1))
     return found[np.argsort(-counts[found], kind="stable")[:limit]].tolist()

@@ -25,7 +25,7 @@ _COMPARISON = re.compile(r"([<>])(=?)(.*)", re.DOTALL)
 def text(
     snapshot: Snapshot, clause: Clause, fields: Sequence[str] = ("text", "place_text")
 ) -> np.ndarray:
-    """The words are in a title, caption, place, file name or folder name."""
+    """Match words in a title, caption, place, file name or folder name."""
 
     def having(term: str, prefix: bool = False) -> np.ndarray:
         return reduce(np.logical_or, (snapshot.having(f, term, prefix=prefix) for f in fields))
@@ -41,7 +41,7 @@ def text(
 
 
 def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
-    """In or under the folder with this absolute path, or a folder whose path has these names."""
+    """Match photos under this absolute path, or under a folder whose path has these names."""
     path = os.path.expanduser(clause.text) if clause.text.startswith(("~/", "~\\")) else clause.text
     if os.path.isabs(path):
         start = folder_term(outside_bundles(os.path.normpath(path)))
@@ -53,7 +53,7 @@ def folder(snapshot: Snapshot, clause: Clause) -> np.ndarray:
 
 
 def place(snapshot: Snapshot, clause: Clause) -> np.ndarray:
-    """Taken in a place with this name, or with these words among its metadata's place names."""
+    """Match photos taken in a place with this name, or with the words in their own place names."""
     names = place_names(snapshot)
     terms = names.starting(clause.text) if clause.prefix else names.at(clause.text)
     found = snapshot.having("place", *terms)
@@ -61,7 +61,7 @@ def place(snapshot: Snapshot, clause: Clause) -> np.ndarray:
 
 
 def near(snapshot: Snapshot, clause: Clause) -> np.ndarray:
-    """Within so many kilometres, one unless it is given, of a latitude and longitude."""
+    """Match photos within a number of kilometres, by default one, of a latitude and longitude."""
     try:
         latitude, longitude, *more = map(float, clause.text.split(","))
         (km,) = more or [1.0]
@@ -100,7 +100,7 @@ def label(snapshot: Snapshot, clause: Clause) -> np.ndarray:
 
 
 def equipment(snapshot: Snapshot, clause: Clause) -> np.ndarray:
-    """The camera's or the lens's name has all these words."""
+    """Match photos whose camera's or lens's name has all these words."""
     wanted = words(clause.text)
 
     def fits(name: str) -> bool:
@@ -138,7 +138,7 @@ def _folded_path(term: str) -> str:
 def _range(
     clause: Clause, span: Callable[[str], tuple[int, int]], forms: str
 ) -> tuple[float, float]:
-    """From the start to before the stop, for `a`, `a..b`, `a..`, `..b`, `>a`, `<=b` and so on."""
+    """Return the start and exclusive stop of `a`, `a..b`, `a..`, `..b`, `>a`, `<=b` and so on."""
     try:
         if clause.prefix or clause.text == "..":
             raise ValueError

@@ -98,7 +98,7 @@ class Likeness:
         return np.vecdot(self._vectors(EMBEDDING), phrases.read(text).direction)
 
     def _vectors(self, group: str) -> np.ndarray:
-        """Keeps the last mapping: paging one in afresh takes as long as multiplying by it."""
+        """Return a group's mapped vectors, which are kept because mapping them again is slow."""
         features, mapped = self._storage.features, self._mapped
         vectors = features.array(group)
         key = group, features.version(group), vectors.shape

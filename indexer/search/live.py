@@ -12,7 +12,7 @@ from indexer.storage.storage import Storage
 from indexer.storage.tag_pairs import tag_pairs
 
 SLICE = 250
-"""How much of a backlog one search takes on, when it follows a running indexer."""
+"""How many pending photos one search indexes, when a running indexer will publish the rest."""
 
 BACKLOG = 4 * SLICE
 
@@ -20,8 +20,8 @@ BACKLOG = 4 * SLICE
 class LiveIndex:
     """Gives up-to-date snapshots. Thread-safe, and writes nothing, so it takes no file lock.
 
-    With `follow`, an indexer is known to be publishing. Then a backlog of photos that it has
-    read or completed is not worth a wait, and only the owner's edits are always taken at once.
+    Pass `follow` if an indexer is publishing. A search then does not wait for all the photos that
+    it has read or completed, but still shows the owner's edits at once.
     """
 
     def __init__(self, storage: Storage, *, follow: bool = False) -> None:
@@ -45,13 +45,13 @@ class LiveIndex:
             return self._snapshot
 
     def _is_current(self) -> bool:
-        """Whether the snapshot is all published, and the catalogue has not changed since."""
+        """Return whether the snapshot is all published, and the catalogue is as it was then."""
         snapshot = self._snapshot
         published = not len(snapshot.pending) and all(segment.name for segment in snapshot.segments)
         return published and snapshot.revision == self._storage.revision()
 
     def _published(self) -> Snapshot:
-        """The saved index, unless the snapshot in hand is further on."""
+        """Return the saved index, unless the present snapshot is more up to date."""
         # A publisher that tidies up in the middle of a load makes it look damaged: load again.
         while (stamp := self._saved.stamp()) != self._stamp:
             loaded, self._stamp = self._saved.load() or Snapshot(), stamp
@@ -65,13 +65,14 @@ class LiveIndex:
         return len(np.union1d(changed, snapshot.pending))
 
     def _urgent(self, snapshot: Snapshot) -> np.ndarray:
-        """Which pending photos were edited, or have a row that a merge or removal made false."""
+        """Return which pending photos were edited, or have a row that is now wrong."""
         edited = np.array(self._storage.edits.photos_since(snapshot.settled), np.int64)
-        taught = self._storage.photos.inputs_changed_since(snapshot.settled)
-        falsified = taught[np.isin(taught, snapshot.ids[snapshot.alive])]
-        return np.isin(snapshot.pending, np.concatenate([edited, falsified]))
+        changed = self._storage.photos.inputs_changed_since(snapshot.settled)
+        outdated = changed[np.isin(changed, snapshot.ids[snapshot.alive])]
+        return np.isin(snapshot.pending, np.concatenate([edited, outdated]))
 
     def _overlaid(self, snapshot: Snapshot) -> Snapshot:
+        """Return the snapshot with its pending photos, or a slice of them, read into memory."""
         ids = snapshot.pending
         if self._follow and len(ids) > BACKLOG:
             ids = np.union1d(ids[self._urgent(snapshot)], ids[:SLICE])

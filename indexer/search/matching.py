@@ -33,7 +33,7 @@ class Matcher:
         return self._node(parse(self.notes.query, self._term_length), level, wanted=True)
 
     def _term_length(self, name: str | None, texts: Sequence[str]) -> int:
-        """How many of the words after a NOT or a filter's name belong to it."""
+        """Return how many of the words after a NOT or a filter's name belong to it."""
         if name is None:
             return self._reader.first(texts).length
         for length in range(min(len(texts), LONGEST_NAME), 1, -1):
@@ -46,7 +46,7 @@ class Matcher:
         return 1
 
     def _node(self, node: Query, level: float, wanted: bool) -> Match:
-        """Under a NOT, matches are not `wanted`."""
+        """Evaluate a part of the query. `wanted` is false under a NOT."""
         if isinstance(node, Clause):
             is_words = not (node.fieldname or node.prefix)
             match = self._words.match(node, level) if is_words else self._filter(node, level)

@@ -115,7 +115,7 @@ def _sharing(tags: Sequence[Tag], keys: Callable[[str], Iterable[str]]) -> _Pair
 
 
 def _deletions(name: str) -> set[str]:
-    """Return the name with each later letter left out. Names one slip apart share one of these."""
+    """Return the name with each later letter left out. Names one typo apart share one of these."""
     word = fold(name)
     if len(word) < _SHORTEST_TYPO or any(map(str.isdigit, word)):
         return set()

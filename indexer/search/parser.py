@@ -76,7 +76,7 @@ class Clause(Term):
         return Clause(None, " ".join(chain(*pieces)), spans=spans, outer_start=self.outer_start)
 
     def check(self) -> None:
-        """Refuse a slip of syntax that would otherwise be searched for as a word."""
+        """Refuse a mistake in the syntax that would otherwise be searched for as a word."""
         name = None if self.fieldname else _FILTER_LIKE.match(self.text)
         if self.quoted or not (name or "*" in self.text):
             return
@@ -144,7 +144,7 @@ _PARSER = QueryParser(
 
 
 def parse(text: str, term_length: TermLength) -> Query:
-    """NOT binds tightest, then AND, written or not, then OR. No words at all match everything."""
+    """Return the query's tree. NOT binds tightest, then AND, then OR. No text matches all."""
     if len(text) > LONGEST_QUERY:
         raise QueryError(f"A query can be at most {LONGEST_QUERY:,} characters.", LONGEST_QUERY)
     tokens = [token for token in _PARSER.tag(text) if not token.is_ws()]

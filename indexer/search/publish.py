@@ -166,7 +166,7 @@ def _write_checked(file: Path, content: bytes) -> None:
 
 
 def _between(snapshot: Snapshot, one: float, other: float) -> np.ndarray:
-    """The ids of the photos whose `tags` in Whoosh differ under these two cuts."""
+    """Return the ids of the photos whose `tags` in Whoosh differ under these two cuts."""
     found = [snapshot.ids[:0]]
     for segment in snapshot.segments if one != other else ():
         crossed = (segment.confidences >= one) != (segment.confidences >= other)
@@ -175,7 +175,7 @@ def _between(snapshot: Snapshot, one: float, other: float) -> np.ndarray:
 
 
 def _worth_merging(snapshot: Snapshot) -> np.ndarray:
-    """The photos of segments that are mostly dead, and of small ones once several share a size."""
+    """Return the photos of mostly outdated segments, and of small ones once there are several."""
     current = snapshot.replacing(snapshot.pending)
     sizes = {segment: int(current.alive[rows].sum()) for segment, rows in current.spans}
     merged = [segment for segment, size in sizes.items() if size < len(segment) // 3]

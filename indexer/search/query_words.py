@@ -8,20 +8,24 @@ from functools import cached_property
 from indexer.search.dates import Period, read_date
 from indexer.search.place_names import PlaceNames, place_names
 from indexer.search.snapshot import Snapshot
-from indexer.search.tag_names import TagNames, is_person
+from indexer.search.tag_names import TagNames
 from indexer.search.words import PARTICLE, fold, is_english, joined, stem, words
 from indexer.storage.tags import Tag
 from indexer.tagging.kinds import Kind
 
 FILLERS = frozenset(
     """a an the at by in of on to with from for and or my our me some all
-    ein eine einem einen einer der die das dem den im am auf aus bei beim mit von vom und
+    ein eine einem einen einer der die das dem den im am auf aus bei beim mit nach von vom und
     un une le la les des du de au aux en dans sur avec et
     el los las una del al con y il lo gli nel nella sul sulla di da e""".split()  # noqa: SIM905
 )
 """English, German, French, Spanish and Italian words that mean nothing unless they are tags."""
 
 _PHOTOS = {"photo", "picture", "pic", "image", "foto", "fotos", "bild", "bilder", "imagenes"}
+_TRIPS = {
+    "trip", "holiday", "vacation", "visit", "urlaub", "reise", "vacances", "voyage", "viaje",
+    "vacaciones", "vacanza", "vacanze", "viaggio", "旅行",
+}  # fmt: skip
 _REQUESTS = {"show", "find"}
 LONGEST_NAME = 12
 # Punctuation, a possessive, a French or Italian article, and Korean particles.
@@ -49,7 +53,7 @@ class QueryTerm:
         """`date`, `person`, `place` or `tag`, or None for any other word."""
         if self.period:
             return "date"
-        if any(map(is_person, self.tags)):
+        if any(tag.is_person for tag in self.tags):
             return "person"
         if self.places or any(tag.kind is Kind.PLACE for tag in self.tags):
             return "place"
@@ -71,18 +75,27 @@ class WordReader:
         while texts:
             terms.append(self.first(texts))
             texts = texts[terms[-1].length :]
-        return terms
+        # In `our trip to Rome`, the place says all that there is to say.
+        has_place = any(term.kind == "place" for term in terms)
+        return [
+            QueryTerm(term.text, is_filler=True)
+            if has_place and stem(fold(term.text)) in _TRIPS and not term.owners_tags
+            else term
+            for term in terms
+        ]
 
     def first(self, texts: Sequence[str]) -> QueryTerm:
         """Return the term that the words start with."""
         dated, period = read_date(texts)
+        if period and period.season is not None and self._is_owners_tag(texts[0]):
+            dated = 0  # The owner's `winter` says more than the calendar.
         for length in range(min(len(texts), LONGEST_NAME), 0, -1):
             if length == 1 and _frames_the_query(texts):
                 return QueryTerm(texts[0], is_filler=True)
             text = joined(texts[:length])
             tags, places = self._meanings(text)
             if tags or places or length == dated:
-                is_date = length == dated and not any(map(is_person, tags))
+                is_date = length == dated and not any(tag.is_person for tag in tags)
                 return QueryTerm(text, length, tags, places, period if is_date else None)
         word = fold(texts[0])
         is_small = word in FILLERS or stem(word) in _PHOTOS or re.fullmatch(PARTICLE, word)
@@ -92,8 +105,11 @@ class WordReader:
         """Return the ids of the tags in use that the text names."""
         return list(filter(self._snapshot.uses, self._names.variants(text) or self._names.at(text)))
 
+    def _is_owners_tag(self, text: str) -> bool:
+        return any(self._names.tree[tag_id].user_defined for tag_id in self.tags(text))
+
     def _meanings(self, text: str) -> tuple[list[Tag], list[str]]:
-        """The tags in use and the places that the text names."""
+        """Return the tags in use and the places that the text names."""
         for name in dict.fromkeys([text, _AFFIXES.sub("", text) or text]):
             tags = [self._names.tree[tag_id] for tag_id in self.tags(name)]
             if fold(name) in FILLERS or not all(_may_be_place(tag, name) for tag in tags):
@@ -109,13 +125,13 @@ class WordReader:
 
 
 def _may_be_place(tag: Tag, typed: str) -> bool:
-    """The tag Rome may be the city too, but Aunt Florence is not, nor is `orange` the town."""
+    """Return whether a tag may name a town too: `Rome` may, but not a person or `orange`."""
     if not tag.user_defined:
         return typed.istitle()
-    return tag.kind is Kind.PLACE or not (is_person(tag) or is_english(stem(fold(typed))))
+    return tag.kind is Kind.PLACE or not (tag.is_person or is_english(stem(fold(typed))))
 
 
 def _frames_the_query(texts: Sequence[str]) -> bool:
-    """Whether the words start like `pictures of` or `show me`, even if those are tags."""
+    """Return whether the words start like `pictures of` or `show me`, even if those are tags."""
     first, second, *_ = map(fold, [*texts[:2], ""])
     return (stem(first) in _PHOTOS and second in FILLERS) or (first in _REQUESTS and second == "me")

@@ -138,11 +138,10 @@ class Searcher:
             phrases.warm_up()
 
     def _helpful_correction(self, text: str, notes: QueryNotes, results: Results) -> str | None:
-        """A corrected query, if it mends a filter or has more exact matches."""
+        """Return a corrected query, if it mends a filter or has more exact matches."""
         unknown = notes.unknown
-        if (
-            unknown and results.exact_total < results.total
-        ):  # A real word that finds photos is no slip.
+        # A real word that finds photos is no typo.
+        if unknown and results.exact_total < results.total:
             unknown = [each for each in unknown if not is_english(stem(fold(each[-1].text)))]
         corrected = hints.correction(text, unknown, self._names(), results.snapshot)
         with suppress(QueryError):
@@ -154,7 +153,7 @@ class Searcher:
         return None
 
     def _exact_mask(self, results: Results, text: str) -> np.ndarray:
-        """The exact matches of another query, at the moment and confidence of the results."""
+        """Return another query's exact matches, in the results' snapshot and at their level."""
         match = Matcher(text, self._scorer(results.snapshot)).run(results.min_confidence)
         return (match.exact >= 0) & results.snapshot.alive
 

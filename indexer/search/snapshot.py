@@ -194,7 +194,7 @@ class Snapshot:
         return counts
 
     def _vocabulary(self, field: str) -> tuple[np.ndarray, list[np.ndarray]]:
-        """A field's terms, and for each segment where its own are among them."""
+        """Return a field's terms, and for each segment where its own are among them."""
         if field not in self._vocabularies:
             each = [segment.fields[field].terms for segment in self.segments]
             terms = np.unique(np.concatenate(each)) if each else _NO_IDS

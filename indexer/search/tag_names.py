@@ -7,8 +7,7 @@ from functools import cache, cached_property, lru_cache
 
 from indexer.photos.tagnames import TagPath, name_key
 from indexer.search.words import accented_letters, fold, is_english, stem, stems, tag_words
-from indexer.storage.tags import Tag, TagTree
-from indexer.tagging.kinds import Kind
+from indexer.storage.tags import TagTree
 
 
 def loose_key(name: str) -> str:
@@ -16,12 +15,8 @@ def loose_key(name: str) -> str:
     return " ".join(map(stem, tag_words(name)))
 
 
-def is_person(tag: Tag) -> bool:
-    return tag.kind is Kind.PERSON if tag.kind else tag.person
-
-
 def _starts(name: str) -> tuple[str, str]:
-    """A slip leaves the first letter alone, or else the next two."""
+    """Return the name's first letter and its next two. One typo cannot change both."""
     return name[:1], f" {name[1:3]}"
 
 
@@ -39,19 +34,19 @@ class TagNames:
 
     def variants(self, name: str) -> list[int]:
         """Return every tag with this name or a variant of it, anywhere in the hierarchy."""
-        return list(dict.fromkeys(self._once_at((name,)) + self._named(name)))
+        return list(dict.fromkeys(self._with_path((name,)) + self._named(name)))
 
     def spelt(self, name: str) -> list[int]:
         """Return the variants that are spelt just so, apart from case."""
         same = (
             tag for tag in self.variants(name) if name_key(self.paths[tag][-1]) == name_key(name)
         )
-        return list(dict.fromkeys([*self._once_at((name,)), *same]))
+        return list(dict.fromkeys([*self._with_path((name,)), *same]))
 
     def at(self, written: str) -> list[int]:
         """Return the tag whose path is `A|B`, or else those whose paths end in a variant of it."""
         levels = written.split("|")
-        if whole := self._once_at(tuple(levels)) + self._once_at((written,)):
+        if whole := self._with_path(tuple(levels)) + self._with_path((written,)):
             return list(dict.fromkeys(whole))
         keys = [loose_key(level) for level in levels]
         named = self._named(levels[-1])
@@ -71,7 +66,7 @@ class TagNames:
         return list(dict.fromkeys(tag_id for _, skip, tag_id in found if any_word or not skip))
 
     def resembling(self, text: str) -> list[int]:
-        """Return the tags whose names are a slip or two away, nearest first."""
+        """Return the tags whose names are a typo or two away, nearest first."""
         key = fold(text)
         alike = (name for start in _starts(key) for name in self._by_start.get(start, ()))
         near = [name for name in dict.fromkeys(alike) if abs(len(name) - len(key)) <= 2]
@@ -88,33 +83,33 @@ class TagNames:
             self._by_key[initial] = keyed
         by_key, key = self._by_key.get(initial, {}), loose_key(name)
         if key in by_key or is_english(key.removesuffix("s")):
-            return self._one_word(name, by_key.get(key, []))
+            return self._same_word(name, by_key.get(key, []))
         # A word that the dictionary lacks has a plural too, unless a capital marks it as a name.
         guesses = by_key.get(key[:-1] if key.endswith("s") else f"{key}s", [])
-        return self._one_word(name, [tag for tag in guesses if self.paths[tag][-1].islower()])
+        return self._same_word(name, [tag for tag in guesses if self.paths[tag][-1].islower()])
 
-    def _one_word(self, name: str, tag_ids: list[int]) -> list[int]:
-        """Leave out the tags that only resemble the name, as `Müll` does `Mull`."""
+    def _same_word(self, name: str, tag_ids: list[int]) -> list[int]:
+        """Return the tags, less those that only resemble the name, as `Müll` does `Mull`."""
         tags = [self.tree[tag_id] for tag_id in tag_ids]
         if same := [
             tag for tag in tags if name_key(tag.name) == name_key(name) and tag.user_defined
         ]:
             tags = [tag for tag in tags if accented_letters(tag.name) == accented_letters(name)]
-        names_a_person = bool(same) and all(map(is_person, same))
+        names_a_person = bool(same) and all(tag.is_person for tag in same)
         # A person's name has no plural: Rose is not one of the `roses`.
         return [
             tag.id
             for tag in tags
-            if tag_words(tag.name) == tag_words(name) or not (names_a_person or is_person(tag))
+            if tag_words(tag.name) == tag_words(name) or not (names_a_person or tag.is_person)
         ]
 
     def _label(self, tag_id: int) -> str:
-        """A tag's name, with its parent's where another tag has the same."""
+        """Return a tag's name, with its parent's where another tag has the same."""
         path = self.paths[tag_id]
         namesake = len(path) > 1 and len(self.spelt(path[-1])) > 1
         return f"{path[-1]} ({path[-2]})" if namesake else path[-1]
 
-    def _once_at(self, path: TagPath) -> list[int]:
+    def _with_path(self, path: TagPath) -> list[int]:
         tag = self.tree.find(path)
         return [tag.id] if tag else self.tree.once_called(path)
 
@@ -122,9 +117,7 @@ class TagNames:
     def people(self) -> list[int]:
         """The tags that name a person, and not a group of them such as `People`."""
         return [
-            tag.id
-            for tag in self.tree.values()
-            if is_person(tag) and not self.tree.children(tag.id)
+            tag.id for tag in self.tree.values() if tag.is_person and not self.tree.children(tag.id)
         ]
 
     @cached_property
@@ -133,7 +126,7 @@ class TagNames:
 
     @cached_property
     def _by_initial(self) -> dict[str, list[int]]:
-        """Variants share an initial, so one search need not work out the keys of all the tags."""
+        """Tag ids by first letter, so that a search need not work out the keys of all tags."""
         index = defaultdict(list)
         for tag_id, path in self.paths.items():
             index[_initial(path[-1])].append(tag_id)
@@ -150,7 +143,7 @@ class TagNames:
 
     @cached_property
     def _endings(self) -> list[tuple[str, int, int]]:
-        """Each name from each of its words on, with how many words that skips."""
+        """Sorted (a name without its first k words, k, tag id), for every tag and k."""
         names = {tag_id: tag_words(path[-1]) for tag_id, path in self.paths.items()}
         return sorted(
             (" ".join(name[skip:]), skip, tag_id)

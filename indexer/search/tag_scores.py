@@ -24,7 +24,7 @@ class TagScorer:
     names: TagNames
     cut: float
     live_ranking: Callable[[int], Ranking]
-    """Works out every photo's confidence in a tag, for those that store none."""
+    """Returns every photo's confidence in a tag, even those too faint to be stored."""
 
     def owners_word(
         self,
@@ -86,7 +86,7 @@ class TagScorer:
         return ~self.snapshot.rejecting(lineage)
 
     def _tagged(self, tags: Sequence[int], level: float) -> np.ndarray:
-        """Under the cut, a photo that stores no confidence in a tag gets the model's."""
+        """Return the tags' confidences: the stored ones and, under the cut, live ones too."""
         if level >= max(self.cut, MIN_MACHINE) or not tags:
             return self.snapshot.confidences(tags, level)
         return reduce(np.fmax, (self._with_tail(tag, level) for tag in tags))

@@ -111,7 +111,7 @@ def _postings(reader: SegmentReader, field: str) -> Inverted:
 
 
 def _weighted_names(document: Document, cut: float) -> str:
-    """Namesakes are given once, with their best confidence, since Whoosh would add them up."""
+    """Return the text of `tags`. Namesakes come once, since Whoosh would add them up."""
     counted = sorted((c, tag) for tag, c in document.stored.confidences.items() if c >= cut)
     best = {document.tree[tag].name.lower(): confidence for confidence, tag in counted}
     return _BETWEEN_TAGS.join(f"{name}{_BEFORE_WEIGHT}{weight}" for name, weight in best.items())

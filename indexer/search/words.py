@@ -44,7 +44,7 @@ _NOT_PLURAL = {"mars", "news", "wales"}
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents."""
+    """Return the text in lower case, without accents."""
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
@@ -74,7 +74,7 @@ def _nouns() -> frozenset[str]:
 
 
 def words(text: str) -> list[str]:
-    """The folded words of running text. `IMG_0042` has two."""
+    """Return the folded words of running text. `IMG_0042` has two."""
     return [word[:LONGEST_WORD] for word in _WORD.findall(fold(text))]
 
 
@@ -93,12 +93,12 @@ def stems(text: str) -> list[str]:
 
 
 def pairs(terms: list[str]) -> list[str]:
-    """Each two neighbours as one term, which is how a quoted phrase is found."""
+    """Return each two neighbours as one term, which is how a quoted phrase is found."""
     return [f"{first} {second}" for first, second in pairwise(terms)]
 
 
 def tag_words(name: str) -> list[str]:
-    """The folded words of a tag's name. Signs count, so that `^_^` and `5*` stay themselves."""
+    """Return the folded words of a tag's name. Signs are kept, as in `^_^` and `5*`."""
     folded = fold(name)
     return [word for word in _TAG_SEPARATOR.split(folded) if word] or [folded]
 

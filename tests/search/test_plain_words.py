@@ -1,6 +1,6 @@
 """Plain words are read for dates, places, people and tags, and look-alikes follow exact matches."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -98,6 +98,12 @@ def test_look_alikes_follow_exact_matches_but_names_and_dates_bind(shelf, text, 
         ("ローマの写真", "pizza,roman jeep"),
         ("2018年在罗马的照片", "pizza"),
         ("ローマ字", ""),
+        ("ローマへ旅行", "pizza,roman jeep"),
+        ("our trip to Rome", "pizza,roman jeep"),
+        ("vacances en Italie", "anna,pizza,roman jeep"),
+        ("summer 2019", "IMG_1148,anna"),
+        ("Rom im Frühling 2016", "roman jeep"),
+        ("winter of 2019", ""),
         ("June 2019", "IMG_1148"),
         ("21 de junio de 2019", "IMG_1148"),
         ("June 21st, 2019", "IMG_1148"),
@@ -190,3 +196,22 @@ def test_places_are_listed_by_town_and_area(shelf):
     assert ("Iceland", "Höfn") in [town.place for town in everywhere.towns]
     names = [each.place[-1] for each in italy.areas + italy.towns]
     assert names == ["Lazio", "Tuscany", "Rome", "Florence"]
+
+
+def test_seasons_follow_the_hemisphere_unless_they_are_tags(tmp_path):
+    shelf, sydney = Shelf(tmp_path), {"latitude": -33.87, "longitude": 151.21}
+    shelf.add("north", taken="2019-07-01", **ROME)
+    shelf.add("south", taken="2019-01-01", **sydney)
+    shelf.add("cold", taken="2019-07-01", **sydney)
+    shelf.add("nowhere", taken="2019-12-01")
+    assert sorted(shelf.find("summer 2019")) == ["north", "nowhere", "south"]
+    shelf.confirm("cold", "summer")
+    assert shelf.find("summer 2019") == ["cold"]
+
+
+def test_the_last_four_seasons_have_each_day_of_one_year_once(tmp_path):
+    shelf = Shelf(tmp_path)
+    for days in 0, 95, 200, 360, 460:
+        shelf.add(f"d{days}", taken=str(date.today() - timedelta(days)))
+    found = [shelf.find(f"last {season}") for season in ("winter", "spring", "summer", "fall")]
+    assert sorted(name for names in found for name in names) == ["d200", "d360", "d95"]

@@ -34,7 +34,7 @@ class Look:
     photos: frozenset[int]
     marked: bool
     claim: float
-    """Its photos, each divided among the faces that the name might mean there."""
+    """The number of its photos, counting 1/k for a photo in which the name could mean k faces."""
 
 
 @dataclass(frozen=True)

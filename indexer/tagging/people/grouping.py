@@ -14,7 +14,7 @@ from scipy.spatial.distance import squareform
 from indexer.tagging.neighbours import blocks
 
 _EXACT = 1500
-"""So many faces are linked all at once."""
+"""The most faces that are linked in one step."""
 _CELL = 400
 _ROUNDS = 4
 _REFLECTION = 0.65

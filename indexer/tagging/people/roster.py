@@ -41,7 +41,7 @@ class Roster:
     ) -> None:
         """Learn the people with those tags, from (n, m) user tags and rejections.
 
-        One of the `parents` of other tags is a heading, such as People, unless a face is marked.
+        Tags among `parents`, such as People, are skipped unless a face is marked with them.
         """
         headings = set(parents) - set(np.flatnonzero(np.bincount(faces.marked)).tolist())
         grouped = {

@@ -167,9 +167,16 @@ class People:
         ]
 
     def _path(self, name: str | int) -> TagPath:
+        """Return the person's tag. `Rose` is `People|Rose` if the tag `rose` is for the flower."""
         if isinstance(name, int):
             return self._storage.tags.get(name).path
-        return full_path(self._storage.tags.tree(), typed_path(name))
+        tree = self._storage.tags.tree()
+        path = full_path(tree, typed := typed_path(name))
+        if len(typed) > 1 or not (tag := tree.named(path)) or tag.is_person:
+            return path
+        is_judged = tag.kind is not None or not tag.user_defined
+        is_other = tag.chosen_kind or (is_judged and not self._live.read().shows_faces(tag.id))
+        return ("People", *typed) if is_other else path
 
     def _corrected(self, index: FaceIndex, faces: list[Face], tag_id: int) -> dict[int, list[int]]:
         """Return, by tag, the photos that have it only because of a face that is someone else's."""

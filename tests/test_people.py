@@ -300,3 +300,12 @@ def test_any_subject_can_be_judged_for_showing_nobody(model):
     words = lexicon(model)
     skipped = words.shows_nobody(words.everyday - words.centre, close_ups())
     assert 0 < skipped.mean() < 0.4
+
+
+def test_a_name_that_is_also_a_subject_becomes_a_tag_of_its_own(library):
+    library.add_tag([photo(library, 9)], "sky")
+    library.learn()
+    for number in 1, 4:
+        edit = library.people.name([face(library, number, 0).id], "Sky")
+        assert edit.tags[0].path == ("People", "Sky")
+    assert not library.tag(library.photo(photo(library, 9)).tags[0].id).is_person

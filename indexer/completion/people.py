@@ -7,12 +7,14 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from indexer.completion.faces import FaceReader
 from indexer.completion.reading import LabelReader
 from indexer.errors import NotFoundError
 from indexer.storage.storage import Storage
 from indexer.tagging.completion.stamps import padded
+from indexer.tagging.completion.training_set import rows_of
 from indexer.tagging.people.examples import Examples
 from indexer.tagging.people.faces import FaceSet
 from indexer.tagging.people.naming import Person, name_faces
@@ -30,6 +32,8 @@ class FaceIndex:
     """The library's faces and people at one moment. Faces go by their index in `faces`."""
 
     faces: FaceSet
+    given: csc_array
+    """(photos, tags) the user tags, by id."""
     people: Sequence[Person]
     examples: dict[int, Examples]
     grouped: tuple[np.ndarray, np.ndarray]
@@ -71,6 +75,11 @@ class FaceIndex:
         faces = looks[0].faces
         typical = faces[(self.faces.vectors[faces] @ looks[0].vector).argmax()]
         return int(self.ids[typical]), bool(examples.own)
+
+    def shows_faces(self, tag_id: int) -> bool:
+        """Return whether most of the photos that the owner gave a tag have a face."""
+        rows = rows_of(self.given, tag_id) if tag_id < self.given.shape[1] else self.ids[:0]
+        return 2 * len(self.faces.showing(rows)) > len(rows)
 
     def group_of(self, index: int) -> np.ndarray:
         """Return the unmarked faces in the same group as this one."""
@@ -120,7 +129,8 @@ class LivePeople:
                 counts = np.bincount(user.indices, minlength=tree.size).tolist()
                 people = [tag.id for tag in tree.values() if counts[tag.id] and tag.is_person]
                 parents = [p for p in people if any(counts[tag.id] for tag in tree.children(p))]
-                roster.fit(faces, people, user.tocsc(), rejected.tocsc(), parents)
-                index = FaceIndex(faces, roster.people, roster.examples, storage.faces.groups())
+                roster.fit(faces, people, given := user.tocsc(), rejected.tocsc(), parents)
+                groups = storage.faces.groups()
+                index = FaceIndex(faces, given, roster.people, roster.examples, groups)
                 self._last = state, index
             return self._last[1]

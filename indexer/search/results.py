@@ -1,5 +1,6 @@
 """The photos that a search found, sorted only as far as they are read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -48,6 +49,8 @@ class Results:
     """Those with an unknown word that would have been, if the library had the embedding."""
     chips: tuple[Chip, ...] = ()
     did_you_mean: str | None = None
+    unstored: Sequence[np.ndarray] = field(default=(), repr=False)
+    """As `TagScorer.unstored`."""
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -67,6 +70,11 @@ class Results:
         return self.total - (
             0 if self.looks_alike is None else int(self.looks_alike[self.rows].sum())
         )
+
+    def unstored_confidences(self, photo_id: int) -> list[float]:
+        """Return a photo's confidences in the query's tags that were worked out for this search."""
+        found = (each[(self.snapshot.ids == photo_id) & self.mask] for each in self.unstored)
+        return [value for each in found for value in each.tolist() if value >= 0]
 
     def part(self, *, exact: bool) -> "Results":
         """Return only the exact matches, or only the look-alikes."""

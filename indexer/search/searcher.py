@@ -76,7 +76,7 @@ class Searcher:
         if not 0 <= level <= 1:
             raise TagfillError("The minimum confidence must be from 0 to 1.")
         snapshot = self._index.snapshot()
-        matcher = Matcher(text, self._scorer(snapshot), self._likeness)
+        matcher = Matcher(text, scorer := self._scorer(snapshot), self._likeness)
         (exact, scores, _), notes = matcher.run(level), matcher.notes
         looks_alike = None if scores is exact else np.isnan(exact)
         lower = [step for step in _LESS_CERTAIN if step < 0.8 * level and notes.has_tail]
@@ -91,6 +91,7 @@ class Searcher:
             by_appearance=tuple(dict.fromkeys(notes.by_appearance)),
             without_appearance=tuple(dict.fromkeys(notes.without_appearance)),
             chips=tuple(notes.chips),
+            unstored=scorer.unstored,
         )
         return replace(results, did_you_mean=self._helpful_correction(text, notes, results))
 

@@ -1,7 +1,7 @@
 """Scoring photos by their tags: stored confidences, variants, and live ones under the cut."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 
 import numpy as np
@@ -25,6 +25,8 @@ class TagScorer:
     cut: float
     live_ranking: Callable[[int], Ranking]
     """Returns every photo's confidence in a tag, even those too faint to be stored."""
+    unstored: list[np.ndarray] = field(default_factory=list)
+    """Collects, for each tag that was ranked live, the scores of the rows that store none."""
 
     def owners_word(
         self,
@@ -99,4 +101,6 @@ class TagScorer:
         scores = np.where(np.isnan(stored), np.minimum(live, MAX_MACHINE), stored)
         # The model also knows which of the owner's own photos show the tag most clearly.
         scores = np.where((stored == 1) & (live > CERTAIN), live, scores)
-        return only(scores, (scores >= level) & self.allowed([tag]))
+        scores = only(scores, (scores >= level) & self.allowed([tag]))
+        self.unstored.append(only(scores, np.isnan(stored)))
+        return scores

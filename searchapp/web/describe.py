@@ -72,8 +72,9 @@ def listing(hits: Hits, *, stacked: bool = False) -> Data:
 def _hit(hits: Hits, photo: Photo) -> Data:
     """Return a card, with the confidence in the searched tag if a machine tag found it."""
     results, by_machine = hits.results, photo.match == "exact" and (photo.score or 0) <= MAX_MACHINE
-    sure = photo.machine_confidence(results.tags, results.min_confidence) if by_machine else None
-    return card(photo) | {"match": photo.match, "confidence": sure}
+    stored = photo.machine_confidence(results.tags, results.min_confidence)
+    every = filter(None, [stored, *results.unstored_confidences(photo.id)]) if by_machine else ()
+    return card(photo) | {"match": photo.match, "confidence": min(every, default=None)}
 
 
 def _stacked(hits: Hits, page: list[Photo]) -> list[Data]:

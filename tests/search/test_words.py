@@ -195,6 +195,9 @@ def test_min_confidence_0_ranks_every_photo_by_live_scores(shelf):
     shelf.add("tagged", "cat")
     shelf.doubts["cat"] = {"fainter": 1e-9, "faint": 2e-9, "stored": 0.3}
     assert shelf.find("cat", min_confidence=0) == ["tagged", "stored", "faint", "fainter", "new"]
+    results = shelf.searcher.search("cat", min_confidence=0)
+    live = [results.unstored_confidences(shelf.ids[name]) for name in ("tagged", "stored", "faint")]
+    assert live == [[], [], [pytest.approx(2e-9)]]
     assert shelf.find("cat", min_confidence=0.2) == ["tagged", "stored"]
     assert shelf.find("-cat", min_confidence=0) == ["new", "faint", "fainter", "stored"]
 

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from indexer.errors import NotFoundError, TagfillError
 from tagfill import Library
@@ -39,6 +40,14 @@ def test_a_run_is_read_back_as_it_was_saved_and_only_by_its_id(library):
     assert list(map(library.runs.get, library.runs.ids()[:2])) == made[::-1]
     with pytest.raises(NotFoundError):
         library.runs.get(f"../runs/{made[0].id}")
+
+
+def test_the_figures_do_not_depend_on_the_number_of_threads(tmp_path):
+    library, maps = Library(colour_album(tmp_path).root), []
+    for threads in 1, 2:
+        with threadpool_limits(threads):
+            maps.append(library.evaluate(search=False).results[0].map)
+    assert maps[0] == pytest.approx(maps[1], abs=1e-4)
 
 
 @pytest.mark.parametrize("text", ['{"id": ', "[]", "7", '{"results": 3}', '{"version": 2}'])

@@ -1,6 +1,6 @@
 """Precision and recall of matching by appearance, on photos that it was not calibrated on.
 
-python -m benchmarks.appearance ../shared/data
+python -m benchmarks.appearance DATA
 """
 
 import tempfile

@@ -16,8 +16,10 @@ import click
 import numpy as np
 from distributed import Client
 
-from benchmarks.indexing import CAMERA, TAGFILL, make_copies, timed
+from benchmarks import CAMERA
+from benchmarks.indexing import make_copies, timed
 from indexer.storage.storage import Storage
+from testkit.server import TAGFILL
 
 DASK = [sys.executable, "-m", "dask"]
 
@@ -54,7 +56,7 @@ def main(photos: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         make_copies(CAMERA, work / "photos", photos)
-        local, remote, bereaved = (Storage(work / name) for name in ("local", "remote", "bereaved"))
+        local, remote, crashed = (Storage(work / name) for name in ("local", "remote", "crashed"))
         local.model()
 
         def index(name: str, storage: Storage, *options: str) -> float:
@@ -62,7 +64,7 @@ def main(photos: int) -> None:
             return timed(name, command, photos)[0]
 
         def kill_midway(worker: subprocess.Popen) -> None:
-            while len(bereaved.features.fingerprints("embedding")) < photos // 2:
+            while len(crashed.features.fingerprints("embedding")) < photos // 2:
                 time.sleep(0.1)
             worker.kill()
 
@@ -70,11 +72,11 @@ def main(photos: int) -> None:
         with cluster(work) as (address, worker):
             ratio = index("cluster", remote, "--scheduler", address) / local_rate
             threading.Thread(target=kill_midway, args=(worker,), daemon=True).start()
-            index("one killed", bereaved, "--scheduler", address)
+            index("one killed", crashed, "--scheduler", address)
             killed = worker.poll() is not None
         print(f"The cluster has {ratio:.0%} of the local rate.")
         print(f"Same library: {same(local, remote)}.")
-        print(f"Same with a worker killed midway: {killed and same(local, bereaved)}.")
+        print(f"Same with a worker killed midway: {killed and same(local, crashed)}.")
 
 
 if __name__ == "__main__":

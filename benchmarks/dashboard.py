@@ -15,6 +15,7 @@ import click
 import numpy as np
 from PIL import Image, ImageEnhance
 
+from benchmarks import DATA
 from indexer.evaluation.spot_checks import PrecisionEstimate
 from indexer.photos.spreadsheet import format_tags, write_csv
 from indexer.photos.tag_csv import Row, read_tag_csv
@@ -113,9 +114,7 @@ def load_times(library: Library) -> None:
 
 
 @click.command()
-@click.option(
-    "--data", type=click.Path(exists=True, path_type=Path), default="../shared/data/flickr"
-)
+@click.option("--data", type=click.Path(exists=True, path_type=Path), default=DATA / "flickr")
 @click.option("--library", "root", type=Path, help="Index here, or reuse what is here.")
 @click.option(
     "--shuffled", "count", default=400, help="Photos in the shuffled library. 0 leaves it out."

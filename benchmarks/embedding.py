@@ -14,6 +14,7 @@ from PIL import Image
 from safetensors.numpy import load_file
 from sklearn.metrics import average_precision_score
 
+from benchmarks import DATA
 from indexer.features.embedding import source
 from indexer.features.embedding.build import Layout
 from indexer.features.embedding.graph import Graph
@@ -27,7 +28,7 @@ from indexer.photos.decode import decode
 from indexer.photos.tag_csv import read_tag_csv
 from indexer.progress import Progress
 
-HIKER = Path(__file__).parents[2] / "shared" / "data" / "owners" / "hiker" / "truth.csv"
+HIKER = DATA / "owners" / "hiker" / "truth.csv"
 SUBJECTS = (
     "animal", "beach", "building", "city", "clouds", "coast", "field", "forest", "lake",
     "landscape", "meadow", "mountain", "mountains", "mountainside", "ocean", "road", "rock", "sea",
@@ -67,7 +68,7 @@ def reference(folder: Path, images: list[Image.Image], words: list[str]) -> list
     return [output.image_embeds.numpy(), output.text_embeds.numpy()]
 
 
-def report(name: str, ours: np.ndarray, theirs: np.ndarray) -> None:
+def compare(name: str, ours: np.ndarray, theirs: np.ndarray) -> None:
     cosines = np.vecdot(ours, theirs)
     print(f"{name}: mean cosine {cosines.mean():.4f}, least {cosines.min():.4f}, of {len(cosines)}")
 
@@ -82,7 +83,7 @@ def main(every: int, transformers: bool) -> None:
     small, full = prepare(fast=True), prepare(fast=False)
     read, tokens = TextEncoder(full).encode(words), Tokens(full.text.folder).embed(words)
     exact_read = unrounded(lambda graph: text_tower(graph, Weights(folder, "text")), tokens)
-    report("Texts, int8 to float32", read, exact_read)
+    compare("Texts, int8 to float32", read, exact_read)
 
     seen, scores = {}, {}
     for model in small, full:
@@ -91,13 +92,13 @@ def main(every: int, transformers: bool) -> None:
         print(f"{model.size} px: {1000 * (time.process_time() - start) / len(rows):.0f} ms a photo")
         scores[model] = 100 * average_precision_score(shows, seen[model] @ read[: len(SUBJECTS)].T)
         exact_seen = unrounded_images(model, folder, images[::every])
-        report(f"{model.size} px, int8 to float32", seen[model][::every], exact_seen)
-    report(f"{small.size} px to {full.size} px", seen[small], seen[full])
+        compare(f"{model.size} px, int8 to float32", seen[model][::every], exact_seen)
+    compare(f"{small.size} px to {full.size} px", seen[small], seen[full])
     print(f"Text match mAP: {scores[small]:.1f} against {scores[full]:.1f} (target: within 2.5)")
     if transformers:
         their_seen, their_read = reference(folder, images[::every], words)
-        report("Photos, float32 to transformers", exact_seen, their_seen)
-        report("Texts, float32 to transformers", exact_read, their_read)
+        compare("Photos, float32 to transformers", exact_seen, their_seen)
+        compare("Texts, float32 to transformers", exact_read, their_read)
 
 
 if __name__ == "__main__":

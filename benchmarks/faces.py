@@ -17,11 +17,13 @@ import numpy as np
 from PIL import Image
 from skimage.data import astronaut
 
-from benchmarks.indexing import CAMERA, ROOT, TAGFILL, timed
+from benchmarks import CAMERA, DATA, ROOT
+from benchmarks.indexing import timed
 from indexer.api import Library
 from testkit.faces import MODEL
+from testkit.server import TAGFILL
 
-PEOPLE, SCENES = CAMERA.parent / "people", CAMERA.parent / "scenes"
+PEOPLE, SCENES = DATA / "people", DATA / "scenes"
 FACE_HEIGHT = 122
 """The median height of the detector's box in `people`."""
 

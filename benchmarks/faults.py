@@ -24,7 +24,7 @@ def main(kill_count: int, client_count: int, seconds: float, seed: int) -> None:
             killed = kills.run(Path(scratch, "kills"), kill_count, seed)
             print(f"kills that struck a running job: {dict(killed.kills)}")
             print(f"acknowledged edits lost: {killed.lost} of {killed.acknowledged:,} (target 0)")
-            print(f"differences from the undisturbed twin: {len(killed.differences)} (target 0)")
+            print(f"differences from the undisturbed library: {len(killed.differences)} (target 0)")
             print(*killed.differences, sep="\n")
             failed |= bool(killed.lost or killed.differences)
         if client_count:

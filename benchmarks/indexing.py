@@ -20,6 +20,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks import CAMERA, ROOT
 from benchmarks.peers import clip, immich_style, rclip_style
 from indexer.features.embedding import source
 from indexer.features.embedding.model import prepare
@@ -27,12 +28,10 @@ from indexer.photos.formats import jpeg
 from indexer.photos.formats.source import ByteSource
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
+from testkit.server import TAGFILL
 
-ROOT = Path(__file__).parent.parent
-CAMERA = ROOT.parent / "shared" / "data" / "camera"
 DQT = 0xDB
 FEW = 20
-TAGFILL = [sys.executable, "-c", "from searchapp.cli import main; main()"]
 
 
 def make_copies(originals: Path, folder: Path, count: int) -> None:
@@ -82,7 +81,7 @@ def time_tagfill(name: str, folder: Path, photos: int, options: list[str]) -> fl
     return rate
 
 
-def report(text: str, met: bool) -> None:
+def verdict(text: str, met: bool) -> None:
     print(f"{text}: {'met' if met else 'MISSED'}")
 
 
@@ -124,11 +123,11 @@ def main(
             rates = {name: time_peer(name, *peers[name], work, photos) for name in chosen or peers}
             fastest = max(rates, key=rates.__getitem__)
             ratio = ours / rates[fastest]
-            report(f"{ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
+            verdict(f"{ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
         tower = prepare(fast=fast).image
         print(f"tagfill embedded on the {'GPU' if tower.gpu else 'CPU'}, in {tower.precision}")
 
-    report(
+    verdict(
         f"The first run took {first:.0f} s, {first / later:.1f}× a later one (targets 40 s, 8×)",
         first <= min(40, 8 * later),
     )

@@ -17,9 +17,9 @@ from urllib.request import urlopen
 
 import click
 
+from benchmarks import ROOT
 from testkit.builders import write_photo
-
-ROOT = Path(__file__).parent.parent.resolve()
+from testkit.server import serving
 
 
 def run(*command: object, cwd: Path) -> subprocess.CompletedProcess[str]:
@@ -35,16 +35,11 @@ def use(tagfill: Path, work: Path) -> None:
     library = "--library", work / "library"
     errors = run(tagfill, "index", "photos", *library, cwd=work).stderr
     found = run(tagfill, "search", "user:boat", *library, cwd=work)
-    serve = [tagfill, "serve", "--no-browser", "--port=0", *library]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(serve, cwd=work, stdout=pipe, stderr=pipe, text=True) as server:
-        try:
-            url = server.stdout.readline().split()[-1]
-            page = urlopen(url + "search?q=boat").read().decode()
-            sheets = re.findall(r'href="([^"]+\.css)"', page)
-            types = {urlopen(urljoin(url, each)).headers.get_content_type() for each in sheets}
-        finally:
-            server.terminate()
+    with serving(library[1], tagfill=[tagfill], cwd=work, stderr=subprocess.PIPE) as (server, url):
+        page = urlopen(url + "search?q=boat").read().decode()
+        sheets = re.findall(r'href="([^"]+\.css)"', page)
+        types = {urlopen(urljoin(url, each)).headers.get_content_type() for each in sheets}
+        server.terminate()
         errors += found.stderr + server.stderr.read()
     if len(found.stdout.splitlines()) != 2 or types != {"text/css"} or "warn" in errors.lower():
         raise click.ClickException(f"Found:\n{found.stdout}Style sheets: {types}\n{errors}")

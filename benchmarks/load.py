@@ -8,8 +8,6 @@ Linux only: the server's peak memory comes from /proc.
 
 import re
 import socket
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +21,7 @@ from PIL import Image
 
 import tagfill
 from testkit.builders import write_photo
+from testkit.server import serving
 
 CLIENTS = 8
 DOWNLOAD = (
@@ -62,14 +61,9 @@ def slowest_search(url: str, photo: int) -> float:
 def main(mode: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         photo = make_library(Path(scratch), mode)
-        command = [sys.executable, "-m", "searchapp", "serve", "--no-browser", "--port=0"]
-        command += ["--library", f"{scratch}/library"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                slowest = slowest_search(server.stdout.readline().split()[-1], photo)
-                status = Path(f"/proc/{server.pid}/status").read_text()
-            finally:
-                server.terminate()
+        with serving(Path(scratch, "library")) as (server, address):
+            slowest = slowest_search(address, photo)
+            status = Path(f"/proc/{server.pid}/status").read_text()
     peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
     print(f"Peak memory: {peak / 1e9:.2f} GB (target: under 1.5)")
     print(f"Slowest search: {slowest:.2f} s (target: under 1)")

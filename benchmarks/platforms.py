@@ -8,7 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+from benchmarks import ROOT
+
 PLATFORMS = {
     "Windows x64": ["win_amd64"],
     "macOS 13 arm64": ["macosx_13_0_arm64"],

@@ -19,8 +19,9 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from benchmarks.indexing import CAMERA, make_copies
-from benchmarks.search import PHRASES, TAGFILL
+from benchmarks import CAMERA
+from benchmarks.indexing import make_copies
+from benchmarks.search import PHRASES
 from benchmarks.synthetic import World, add_faces, tag_names
 from indexer.api import Library
 from indexer.completion.reading import LibraryReader
@@ -28,6 +29,7 @@ from indexer.photos.scan import scan
 from indexer.pipeline.faces import group_faces
 from indexer.progress import Progress
 from searchapp.web.app import create_app
+from testkit.server import TAGFILL
 
 REPEATS = 40
 PATIENCE = 4

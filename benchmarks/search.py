@@ -5,7 +5,6 @@ python -m benchmarks.search --photos 1000000 --tags-only   # searching and the s
 """
 
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -16,6 +15,7 @@ from urllib.request import ProxyHandler, build_opener
 import click
 import numpy as np
 
+from benchmarks import report
 from benchmarks.search_peers import Tantivy, Whoosh
 from benchmarks.synthetic import World
 from indexer.api import Library
@@ -25,19 +25,15 @@ from indexer.progress import Progress
 from indexer.search.publish import publish
 from indexer.search.searcher import Searcher
 from indexer.storage.storage import Storage
+from testkit.server import TAGFILL, serving
 
 PAGE = 100
-TAGFILL = [sys.executable, "-m", "searchapp"]
 PHRASES = [
     f"{adjective} {noun}{place}"
     for adjective in ("rusty", "tiny", "sleeping", "painted", "huge", "broken", "wet", "old", "odd")
     for noun in ("wheelbarrow", "hedgehog at dusk", "gondola", "scarecrow", "tuba")
     for place in ("", " indoors", " by a wall")
 ]
-
-
-def report(what: str, figure: str, target: str = "") -> None:
-    click.echo(f"{what:<46}{figure:>36}   {target and f'target {target}'}")
 
 
 def milliseconds(
@@ -173,19 +169,11 @@ def server_start(storage: Storage) -> None:
     A scan would find these photos gone, so the server's indexer is kept waiting for its lock.
     """
     photos, tag = len(storage.photos), tag_queries(storage, 1, 2)[0]
-    command = [*TAGFILL, "serve", "--no-browser", "--port", "0", "--library", str(storage.root)]
     with sole_holder(storage.root / "indexing.lock", Progress(), "indexing this library"):
         start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                if not (line := server.stdout and server.stdout.readline()):
-                    raise click.ClickException("The server did not start.")
-                url = f"{line.split()[-1]}search?q={tag}"
-                with build_opener(ProxyHandler({})).open(url) as response:
-                    page = response.read().decode()
-                seconds = time.perf_counter() - start
-            finally:
-                server.terminate()
+        with serving(storage.root) as (_, address):
+            page = build_opener(ProxyHandler({})).open(f"{address}search?q={tag}").read().decode()
+            seconds = time.perf_counter() - start
     if "/thumbnail" not in page or len(storage.photos) != photos:
         raise click.ClickException("The server showed no photos, or lost some.")
     report("tagfill serve, to its first page of results", f"{seconds:.2f} s", "5 s at a million")

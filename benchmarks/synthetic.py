@@ -17,6 +17,7 @@ from indexer.photos.scan import Found
 from indexer.pipeline.extraction import prepare_store
 from indexer.storage.files import PhotoFiles, Reading
 from indexer.storage.storage import Storage
+from testkit.faces import unit
 
 _SYLLABLES = [c + v for c in "bdfgklmnprtvz" for v in "aeiou"]
 _BLOCK = 2000
@@ -46,7 +47,7 @@ class World:
         self.scene_tags = rng.choice(self.tags, (self.scenes, 8), p=zipf / zipf.sum())
         self.scene_tags[:, -2:] = np.resize(rng.permutation(self.tags), (self.scenes, 2))
         looks = rng.standard_normal((self.tags, 768), np.float32)
-        self.centres = _unit(looks[self.scene_tags].sum(1)) + 1.2 * _unit(looks.mean(0))
+        self.centres = unit(looks[self.scene_tags].sum(1)) + 1.2 * unit(looks.mean(0))
         self.palettes: dict[str, np.ndarray] = {}
 
     def add(
@@ -94,8 +95,8 @@ class World:
         fingerprints = np.array([photo.fingerprint for photo in storage.photos.many(ids)])
         for group in storage.groups():
             if group == EMBEDDING:
-                noise = _unit(self.rng.standard_normal((len(ids), 768), np.float32))
-                vectors = _unit(self.centres[scenes] + 0.9 * noise)
+                noise = unit(self.rng.standard_normal((len(ids), 768), np.float32))
+                vectors = unit(self.centres[scenes] + 0.9 * noise)
             else:
                 shape = (self.scenes, CLASSIC[group].dimensions)
                 if group not in self.palettes:
@@ -121,17 +122,11 @@ class World:
 def add_faces(storage: Storage) -> None:
     """Two faces a photo: a third are strangers, and the rest 2,000 people, by Zipf's law."""
     rng = np.random.default_rng(0)
-    people, weights = _unit(rng.normal(size=(2000, DIMENSIONS))), 1 / np.arange(2, 2002)
+    people, weights = unit(rng.normal(size=(2000, DIMENSIONS))), 1 / np.arange(2, 2002)
     boxes = np.array([[0.1, 0.2, 0.3, 0.5], [0.6, 0.2, 0.8, 0.5]])
     storage.faces.prepare(VERSION, DIMENSIONS)
     for ids, fingerprints in np.array_split(np.array(storage.photos.fingerprints()), 20, axis=1):
         who = rng.choice(len(people), (len(ids), 2), p=weights / weights.sum())
         known = rng.random((*who.shape, 1)) > 1 / 3
-        vectors = _unit(
-            people[who] * known + 0.73 * _unit(rng.normal(size=(*who.shape, DIMENSIONS)))
-        )
+        vectors = unit(people[who] * known + 0.73 * unit(rng.normal(size=(*who.shape, DIMENSIONS))))
         storage.faces.write(ids, fingerprints, [np.hstack([boxes, each]) for each in vectors])
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -15,7 +15,8 @@ import click
 from PIL import Image
 
 import tagfill
-from benchmarks.indexing import CAMERA, make_copies
+from benchmarks import CAMERA
+from benchmarks.indexing import make_copies
 from testkit.videos import write_looped
 
 _RATE, _PIECE_SECONDS, _FILM_SECONDS = 30, 2, 600

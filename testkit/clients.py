@@ -2,8 +2,6 @@
 
 import json
 import random
-import subprocess
-import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -15,13 +13,14 @@ from urllib.parse import urlencode, urlsplit
 
 from indexer.storage.storage import Storage
 from testkit.builders import COLOURS, index, write_photo
+from testkit.server import serving
 
 _FIRST_PHOTOS = 60
 _TAGS_PER_CLIENT = 4
 
 
 @dataclass
-class Tally:
+class ClientReport:
     requests: int = 0
     edits: int = 0
     lost: int = 0
@@ -72,48 +71,43 @@ class _Client:
                 self.connection.close()
 
 
-def run(root: Path, clients: int, seconds: float) -> Tally:
+def run(root: Path, clients: int, seconds: float) -> ClientReport:
     storage = Storage(root / "library")
     _add_photos(root / "photos", range(_FIRST_PHOTOS))
     storage.settings.features = "cpam,hsv"
     index(storage, root / "photos")
     photo_ids = [photo.id for photo in storage.photos]
 
-    options = ["--library", str(storage.root), "--port", "0", "--no-browser", "--workers", "1"]
-    command = [sys.executable, "-m", "searchapp", "serve", *options]
     with (
         open(root / "server.log", "w") as log,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server,
+        serving(storage.root, "--workers=1", stderr=log) as (server, address),
     ):
-        try:
-            port = urlsplit(server.stdout.readline().split()[-1]).port
-            watcher, *team = (_Client(port, number) for number in range(clients + 1))
-            deadline, samples = time.monotonic() + seconds, []
-            with ThreadPoolExecutor(clients) as pool:
-                jobs = [pool.submit(client.work, photo_ids, deadline) for client in team]
-                while not all(job.done() for job in jobs):
-                    first = _FIRST_PHOTOS + 10 * len(samples)
-                    _add_photos(root / "photos", range(first, first + 10))
-                    samples.append(watcher.ask("GET", "/api/progress"))
-                    time.sleep(0.5)
-            for job in jobs:
-                job.result()
-        finally:
-            server.kill()
+        watcher, *editors = (_Client(urlsplit(address).port, n) for n in range(clients + 1))
+        deadline, samples = time.monotonic() + seconds, []
+        with ThreadPoolExecutor(clients) as pool:
+            jobs = [pool.submit(client.work, photo_ids, deadline) for client in editors]
+            while not all(job.done() for job in jobs):
+                first = _FIRST_PHOTOS + 10 * len(samples)
+                _add_photos(root / "photos", range(first, first + 10))
+                samples.append(watcher.ask("GET", "/api/progress"))
+                time.sleep(0.5)
+        server.kill()
+    for job in jobs:
+        job.result()
 
     tree = storage.tags.tree()
     photos = {photo.id: photo for photo in storage.photos}
     logged = (root / "server.log").read_text()
-    return Tally(
-        requests=sum(client.sent.total() for client in team),
-        edits=sum(client.sent["POST"] for client in team),
+    return ClientReport(
+        requests=sum(client.sent.total() for client in editors),
+        edits=sum(client.sent["POST"] for client in editors),
         lost=sum(
             tree.find((tag,)).id not in (photos[photo].user_tags if yes else photos[photo].rejected)
-            for client in team
+            for client in editors
             for (photo, tag), yes in client.decided.items()
         ),
         errors=[
-            *(error for client in team for error in client.errors),
+            *(error for client in editors for error in client.errors),
             *{sample["error"] for sample in samples if sample["error"]},
             *([logged] if "Traceback" in logged else []),
         ],

@@ -1,4 +1,4 @@
-"""Kill indexing, editing and export at random moments, beside an undisturbed twin library."""
+"""Kill indexing, editing and export at random moments, beside an undisturbed control library."""
 
 import multiprocessing
 import random
@@ -27,7 +27,7 @@ Edit = tuple[str, str, bool]
 
 
 @dataclass
-class Tally:
+class KillReport:
     kills: Counter[str] = field(default_factory=Counter)
     """Only those that found the job still running."""
     acknowledged: int = 0
@@ -35,12 +35,17 @@ class Tally:
     differences: list[str] = field(default_factory=list)
 
 
-def run(root: Path, kills: int, seed: int = 0) -> Tally:
+def run(root: Path, kills: int, seed: int = 0) -> KillReport:
     # A fork server has the imports done, so that no kill is wasted on them.
     context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
     context.set_forkserver_preload([__name__, *_IMPORTED_LATE])
-    calm, victim, tally, rng = root / "calm", root / "victim", Tally(), random.Random(seed)
-    for side in (calm, victim):
+    control, victim, report, rng = (
+        root / "control",
+        root / "victim",
+        KillReport(),
+        random.Random(seed),
+    )
+    for side in (control, victim):
         (side / "photos").mkdir(parents=True)
         storage = Storage(side / "library")
         storage.settings.features = "hsv"
@@ -61,40 +66,40 @@ def run(root: Path, kills: int, seed: int = 0) -> Tally:
         child.join()
         if child.exitcode == 1 or (child.exitcode and kill_after is None):
             raise RuntimeError(f"{job} failed by itself")
-        tally.kills[job] += bool(child.exitcode)
+        report.kills[job] += bool(child.exitcode)
         return seconds, _count_messages(ours)
 
     number = 0
-    while tally.kills.total() < kills:
-        number, job = number + 1, JOBS[tally.kills.total() % len(JOBS)]
+    while report.kills.total() < kills:
+        number, job = number + 1, JOBS[report.kills.total() % len(JOBS)]
         edits = []
-        for side in (calm, victim) if job == "index" else ():
+        for side in (control, victim) if job == "index" else ():
             _change_photos(side / "photos", number)
         if job != "index":
-            state = _state(calm)
+            state = _state(control)
             pairs = rng.sample(list(product(sorted(state), "abcdefghijklmnop")), _EDITS)
             edits = [(name, tag, tag not in state[name][0]) for name, tag in pairs]
-        for side in (calm, victim) if job == "export" else ():
+        for side in (control, victim) if job == "export" else ():
             _edit(Storage(side / "library"), edits)
 
-        seconds, _ = work(calm, job, edits, None)
+        seconds, _ = work(control, job, edits, None)
         _, done = work(victim, job, edits, rng.uniform(0, seconds))
 
         if job == "edit":
             state = _state(victim)
-            tally.acknowledged += done
-            tally.lost += sum(tag not in state[name][not yes] for name, tag, yes in edits[:done])
+            report.acknowledged += done
+            report.lost += sum(tag not in state[name][not yes] for name, tag, yes in edits[:done])
             _edit(Storage(victim / "library"), edits[done:])
-        for side in (calm, victim):
+        for side in (control, victim):
             index(Storage(side / "library"))
-        if _state(calm) != _state(victim):
-            tally.differences.append(f"round {number} ({job}): photos or tags")
+        if _state(control) != _state(victim):
+            report.differences.append(f"round {number} ({job}): photos or tags")
         if job == "export":
             TagWriter(Storage(victim / "library")).write(None, Progress())
-        if _files(calm) != _files(victim):
-            tally.differences.append(f"round {number} ({job}): originals or sidecars")
-        tally.differences += (f"round {number} ({job}): {fault}" for fault in _faults(victim))
-    return tally
+        if _files(control) != _files(victim):
+            report.differences.append(f"round {number} ({job}): originals or sidecars")
+        report.differences += (f"round {number} ({job}): {fault}" for fault in _faults(victim))
+    return report
 
 
 def _child(side: Path, job: str, edits: list[Edit], parent: Connection) -> None:

@@ -182,7 +182,7 @@ def jxl_of_jpeg(**options):
     return bytes(imagecodecs.jpegxl_encode_jpeg(encoded("jpg", **options)))
 
 
-def pillows(name):
+def saved_by_pillow(name):
     picture().save(stream := io.BytesIO(), name)
     return stream.getvalue()
 
@@ -199,7 +199,9 @@ UNUSUAL = {
     "32.psb": lambda: psd(">f4", large=True, packed=True),
     "bare.jxl": lambda: bytes(imagecodecs.jpegxl_encode(np.asarray(picture()), effort=1)),
     "boxed.jxl": lambda: jxl_of_jpeg(xmp=packet(dc_subject=["dog"])),
-    "a.jp2": lambda: pillows("JPEG2000"),
-    **{f"a.{name.lower()}": partial(pillows, name) for name in ("PPM", "QOI", "PCX", "TGA")},
+    "a.jp2": lambda: saved_by_pillow("JPEG2000"),
+    **{
+        f"a.{name.lower()}": partial(saved_by_pillow, name) for name in ("PPM", "QOI", "PCX", "TGA")
+    },
 }
 """Files of `picture()`, by name, in the formats that cameras do not write."""

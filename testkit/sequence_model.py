@@ -20,7 +20,7 @@ class Hold(IntEnum):
 
 
 @dataclass
-class Vocabulary:
+class ExpectedTags:
     name: dict[int, str] = field(default_factory=dict)
     meaning: dict[str, int] = field(default_factory=dict)
     """Present and former names."""
@@ -45,7 +45,7 @@ class Vocabulary:
 
 
 @dataclass
-class Picture:
+class ExpectedPhoto:
     day: int
     """Of its capture, which tells it from any other picture at the same path."""
     seed: int

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from testkit.builders import write_photo, xmp
 from testkit.owner import Owner
-from testkit.sequence_model import Hold, Picture, Vocabulary
+from testkit.sequence_model import ExpectedPhoto, ExpectedTags, Hold
 
 LEAVES = ["cat", "dog", "sky", "rex", "boat", "tom"]
 PARENTS = ["", "", "Pets|", "Places|"]
@@ -24,7 +24,7 @@ STEPS = {
 
 def run_sequence(root, seed, length=15):
     """Raise an AssertionError that lists the steps, if the library ever departs from the model."""
-    sequence = Sequence(root, seed)
+    sequence = OwnerSequence(root, seed)
     try:
         sequence.start()
         for step in sequence.random.choices(list(STEPS), list(STEPS.values()), k=length):
@@ -39,14 +39,14 @@ def run_sequence(root, seed, length=15):
     return sequence.log
 
 
-class Sequence:
+class OwnerSequence:
     """A step that does not apply just now does nothing."""
 
     def __init__(self, root, seed):
         self.owner, self.random, self.log = Owner(root), random.Random(seed), []
         self.root = self.owner.photos
-        self.vocabulary = Vocabulary()
-        self.pictures = [Picture(day, seed=day) for day in (1, 2, 3)]
+        self.vocabulary = ExpectedTags()
+        self.pictures = [ExpectedPhoto(day, seed=day) for day in (1, 2, 3)]
         self.mounted = True
         self.ids, self.checked = {}, 0
         self.undoable = []

@@ -1,4 +1,4 @@
-"""What the small image tower and rounding to int8 cost, on photos that tuned neither.
+"""What the quicker image towers and rounding to int8 cost, on photos that tuned neither.
 
     python -m benchmarks.embedding [--every N] [--transformers]
 
@@ -20,10 +20,11 @@ from indexer.features.embedding.build import Layout
 from indexer.features.embedding.graph import Graph
 from indexer.features.embedding.image import ImageEncoder
 from indexer.features.embedding.inputs import BATCH, Tokens, patches
-from indexer.features.embedding.model import Model, prepare
+from indexer.features.embedding.model import prepare
 from indexer.features.embedding.siglip import Weights, image_tower, text_tower
 from indexer.features.embedding.text import TextEncoder
 from indexer.features.embedding.tower import load_graph
+from indexer.features.embedding.variants import FULL, MERGED, SMALL, Variant
 from indexer.photos.decode import decode
 from indexer.photos.tag_csv import read_tag_csv
 from indexer.progress import Progress
@@ -46,9 +47,9 @@ def unrounded(layout: Layout, inputs: np.ndarray) -> np.ndarray:
     return np.concatenate([run(batch) for batch in batches])[: len(inputs)]
 
 
-def unrounded_images(model: Model, folder: Path, images: list[Image.Image]) -> np.ndarray:
-    weights = Weights(folder, "vision", load_file(source.TUNING) if model.fast else None)
-    return unrounded(lambda g: image_tower(g, weights, model.size), patches(images, model.size))
+def unrounded_images(variant: Variant, folder: Path, images: list[Image.Image]) -> np.ndarray:
+    weights = Weights(folder, "vision", load_file(source.TUNING) if variant == SMALL else None)
+    return unrounded(lambda g: image_tower(g, weights, variant), patches(images, variant.size))
 
 
 def reference(folder: Path, images: list[Image.Image], words: list[str]) -> list[np.ndarray]:
@@ -80,21 +81,23 @@ def main(every: int, transformers: bool) -> None:
     folder, rows = source.download(Progress()), read_tag_csv(HIKER)
     images, words = [decode(row.path) for row in rows], [*SUBJECTS, *SENTENCES]
     shows = np.array([[(word,) in row.tags for word in SUBJECTS] for row in rows])
-    small, full = prepare(fast=True), prepare(fast=False)
-    read, tokens = TextEncoder(full).encode(words), Tokens(full.text.folder).embed(words)
+    model = prepare()
+    read, tokens = TextEncoder(model).encode(words), Tokens(model.text.folder).embed(words)
     exact_read = unrounded(lambda graph: text_tower(graph, Weights(folder, "text")), tokens)
     compare("Texts, int8 to float32", read, exact_read)
 
-    seen, scores = {}, {}
-    for model in small, full:
-        encoder, start = ImageEncoder(model), time.process_time()
-        seen[model] = encoder.encode(images)
-        print(f"{model.size} px: {1000 * (time.process_time() - start) / len(rows):.0f} ms a photo")
-        scores[model] = 100 * average_precision_score(shows, seen[model] @ read[: len(SUBJECTS)].T)
-        exact_seen = unrounded_images(model, folder, images[::every])
-        compare(f"{model.size} px, int8 to float32", seen[model][::every], exact_seen)
-    compare(f"{small.size} px to {full.size} px", seen[small], seen[full])
-    print(f"Text match mAP: {scores[small]:.1f} against {scores[full]:.1f} (target: within 2.5)")
+    seen = {}
+    for variant in SMALL, MERGED, FULL:
+        encoder, start = ImageEncoder(prepare(variant=variant)), time.process_time()
+        seen[variant] = vectors = encoder.encode(images)
+        each = 1000 * (time.process_time() - start) / len(rows)
+        score = 100 * average_precision_score(shows, vectors @ read[: len(SUBJECTS)].T)
+        print(f"{variant.name}: {each:.0f} ms a photo, text match mAP {score:.1f}")
+        exact_seen = unrounded_images(variant, folder, images[::every])
+        compare(f"{variant.name}, int8 to float32", vectors[::every], exact_seen)
+    for variant in SMALL, MERGED:
+        compare(f"{variant.name} to {FULL.name}", seen[variant], seen[FULL])
+    print(f"Target: the text match of {MERGED.name} is within 2.5 of that of {FULL.name}.")
     if transformers:
         their_seen, their_read = reference(folder, images[::every], words)
         compare("Photos, float32 to transformers", exact_seen, their_seen)

@@ -23,7 +23,7 @@ import click
 from benchmarks import CAMERA, ROOT
 from benchmarks.peers import clip, immich_style, rclip_style
 from indexer.features.embedding import source
-from indexer.features.embedding.model import prepare
+from indexer.features.embedding.model import chosen_variant, prepare
 from indexer.photos.formats import jpeg
 from indexer.photos.formats.source import ByteSource
 from indexer.progress import Progress
@@ -124,7 +124,7 @@ def main(
             fastest = max(rates, key=rates.__getitem__)
             ratio = ours / rates[fastest]
             verdict(f"{ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
-        tower = prepare(fast=fast).image
+        tower = prepare(variant=chosen_variant(fast)).image
         print(f"tagfill embedded on the {'GPU' if tower.gpu else 'CPU'}, in {tower.precision}")
 
     verdict(

@@ -1,4 +1,4 @@
-"""Remake the tuned numbers of the `--fast` image tower, which come with the package.
+"""Remake the tuned numbers of the `--fast` image tower, and the int8 ranges of every one.
 
     pip install torch
     python -m benchmarks.tuning ../shared/data
@@ -26,8 +26,8 @@ from indexer.features.embedding.build import calibrate
 from indexer.features.embedding.image import ImageEncoder
 from indexer.features.embedding.inputs import PATCH, patches
 from indexer.features.embedding.model import prepare
-from indexer.features.embedding.siglip import MERGES, POSITIONS, Weights, image_tower
-from indexer.features.embedding.source import FAST_SIZE
+from indexer.features.embedding.siglip import POSITIONS, Weights, image_tower
+from indexer.features.embedding.variants import FULL, SMALL, Variant
 from indexer.photos.decode import decode
 from indexer.photos.tag_csv import read_tag_csv
 from indexer.progress import Progress
@@ -37,6 +37,7 @@ CALIBRATION_PHOTOS = 64
 # Tuning starts from these rows and columns of the 14 × 14 position table. The model parks its
 # attention on a few fixed positions near the corners, and fails without them.
 START = np.array([0, 1, 2, 3, 4, 9, 10, 11, 12, 13])
+MERGES = dict(SMALL.merges)
 Tensor = torch.Tensor
 
 
@@ -71,7 +72,7 @@ class Adapted(torch.nn.Module):
 
 
 class Student(torch.nn.Module):
-    """What `image_tower` computes with `MERGES`. The first call makes the adapted layers."""
+    """What `image_tower` computes for `SMALL`. The first call makes the adapted layers."""
 
     def __init__(self, weights: Weights) -> None:
         super().__init__()
@@ -168,8 +169,8 @@ def photos(data: Path, count: int) -> list[str]:
     return [path for pair in pairs for path in pair]
 
 
-def pixels(paths: Sequence[str]) -> np.ndarray:
-    return patches([decode(path) for path in paths], FAST_SIZE)
+def pixels(paths: Sequence[str], variant: Variant = SMALL) -> np.ndarray:
+    return patches([decode(path) for path in paths], variant.size)
 
 
 def tune(student: Student, paths: list[str], teacher: Callable[[list[str]], np.ndarray]) -> None:
@@ -193,10 +194,11 @@ def tune(student: Student, paths: list[str], teacher: Callable[[list[str]], np.n
         print(f"step {step}: sharp {cosines[::2].mean():.4f}, small {cosines[1::2].mean():.4f}")
 
 
-def save(tuned: dict[str, np.ndarray], folder: Path, paths: Sequence[str], file: Path) -> None:
+def save(variant: Variant, tuned: dict[str, np.ndarray], paths: Sequence[str], file: Path) -> None:
     """Write the tuned tensors, with the ranges that the layers' inputs have on those photos."""
-    layout = partial(image_tower, weights=Weights(folder, "vision", tuned), size=FAST_SIZE)
-    ranges = calibrate(layout, pixels(paths), Progress())[0]
+    weights = Weights(source.download(Progress()), "vision", tuned)
+    layout = partial(image_tower, weights=weights, variant=variant)
+    ranges = calibrate(layout, pixels(paths, variant), Progress())[0]
     measured = {f"{name}.ranges": np.float16(each) for name, each in ranges.items()}
     save_file(tuned | measured, file)
 
@@ -204,12 +206,13 @@ def save(tuned: dict[str, np.ndarray], folder: Path, paths: Sequence[str], file:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--steps", default=1000, show_default=True)
-@click.option("--output", type=Path, default=source.TUNING, help="By default, the package's file.")
+@click.option("--output", type=Path, default=source.TUNING.parent, help="A folder.")
 def main(data: Path, steps: int, output: Path) -> None:
     folder, paths = source.download(Progress()), photos(data.resolve(), steps * BATCH)
-    student, encoder = Student(Weights(folder, "vision")), ImageEncoder(prepare(fast=False))
+    student, encoder = Student(Weights(folder, "vision")), ImageEncoder(prepare(variant=FULL))
     tune(student, paths, lambda batch: encoder.encode([decode(path) for path in batch]))
-    save(student.tuned(), folder, paths[:CALIBRATION_PHOTOS], output)
+    save(SMALL, student.tuned(), paths[:CALIBRATION_PHOTOS], output / source.TUNING.name)
+    save(FULL, {}, paths[:CALIBRATION_PHOTOS], output / source.RANGES.name)
 
 
 if __name__ == "__main__":

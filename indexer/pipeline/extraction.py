@@ -114,13 +114,13 @@ def _describe(
     pictures: dict[str, _Copies],
 ) -> Iterator[int]:
     """Compute and store the groups. Yields the size of each full batch once it is stored."""
-    job = Describe(groups, storage.settings.model_directory, bool(model and model.fast))
+    job = Describe(groups, storage.settings.model_directory, model.variant if model else None)
     encoder = None
     if model and model.on_gpu and workers.local and EMBEDDING in groups:
         # One copy of the model keeps up with every core, and a GPU's memory holds few.
         from indexer.features.embedding.image import ImageEncoder
 
-        job, encoder = job.without_embedding(model.size), ImageEncoder(model)
+        job, encoder = job.without_embedding(model.variant.size), ImageEncoder(model)
     finished: dict[_Copies, Description] = {}
     turns = storage.files.orientations()
     photos = [(path, turns.get(picture.photo_ids[0], 1)) for path, picture in pictures.items()]

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from indexer.features.embedding.variants import Variant
 from indexer.features.groups import EMBEDDING
 from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.facts import Facts
@@ -46,7 +47,7 @@ class Describe:
 
     groups: tuple[str, ...]
     model_directory: Path | None
-    fast: bool
+    variant: Variant | None
     picture_size: int | None = None
 
     def without_embedding(self, size: int) -> Self:
@@ -62,7 +63,7 @@ class Describe:
         from indexer.features.embedding.inputs import squeezed
         from indexer.photos import decode, thumbnails
 
-        encoder = _encoder(self.model_directory, self.fast) if EMBEDDING in self.groups else None
+        encoder = _encoder(self.model_directory, self.variant) if EMBEDDING in self.groups else None
         results: list[Description | UnreadablePhoto] = []
         decoded = []
         for path, orientation in photos:
@@ -94,9 +95,9 @@ def embed(encoder: "ImageEncoder", photos: "Sequence[Sequence[Image.Image]]") ->
 
 
 @lru_cache(maxsize=1)
-def _encoder(directory: Path | None, fast: bool) -> "ImageEncoder":
+def _encoder(directory: Path | None, variant: Variant | None) -> "ImageEncoder":
     """Each worker finds the model for itself, because it may be on another machine."""
     from indexer.features.embedding.image import ImageEncoder
     from indexer.features.embedding.model import prepare
 
-    return ImageEncoder(prepare(directory, fast=fast))
+    return ImageEncoder(prepare(directory, variant))

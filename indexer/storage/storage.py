@@ -111,14 +111,11 @@ class Storage:
         """Return the embedding model, or None if it is unused, or absent and `download` is off."""
         if EMBEDDING not in self.groups():
             return None
-        from indexer.features.embedding.model import cached, is_full_size, prepare
+        from indexer.features.embedding.model import cached, chosen_variant, prepare
 
-        source, fast = self.settings.model_directory, self.settings.fast
-        if fast is None and is_full_size(self.features.version(EMBEDDING) or ""):
-            fast = False  # The default never trades stored vectors for less accurate ones.
-        if not download:
-            return cached(source, fast=fast)
-        return prepare(source, fast=fast, progress=progress)
+        source = self.settings.model_directory
+        variant = chosen_variant(self.settings.fast, self.features.version(EMBEDDING))
+        return prepare(source, variant, progress) if download else cached(source, variant)
 
     def recorder(self, *, followed_only: bool = False, since: int | None = None) -> PhotoRecorder:
         return PhotoRecorder(self, followed_only=followed_only, since=since)

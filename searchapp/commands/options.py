@@ -71,7 +71,7 @@ def indexing_options(command: Command) -> Command:
             click.option(
                 "--fast/--no-fast",
                 default=None,
-                help="Look at photos at 160 px, not 224. The default unless there is a GPU.",
+                help="Quickest, or most accurate. The default lies between them.",
             ),
             model_option,
             click.option(

@@ -10,6 +10,7 @@ from indexer.features.embedding import source
 from indexer.features.embedding.image import ImageEncoder
 from indexer.features.embedding.model import prepare
 from indexer.features.embedding.text import TextEncoder, shipped_vectors
+from indexer.features.embedding.variants import FULL, MERGED, SMALL
 from indexer.progress import Progress
 
 PHOTOS = [Image.fromarray(photo()) for photo in (data.chelsea, data.coffee, data.rocket)]
@@ -69,6 +70,9 @@ def test_the_fixed_words_come_with_the_vectors_that_the_model_gives_them(model, 
 
 
 @pytest.mark.usefixtures("model")
-def test_the_tuned_small_tower_gives_nearly_the_full_size_vectors():
-    small, full = (ImageEncoder(prepare(fast=fast)).encode(PHOTOS) for fast in (True, False))
+def test_the_quicker_towers_give_nearly_the_full_towers_vectors():
+    small, merged, full = (
+        ImageEncoder(prepare(variant=variant)).encode(PHOTOS) for variant in (SMALL, MERGED, FULL)
+    )
+    assert np.vecdot(merged, full).mean() > 0.96
     assert np.vecdot(small, full).mean() > 0.93

@@ -15,6 +15,7 @@ from indexer.features.embedding import source
 from indexer.features.embedding.image import ImageEncoder
 from indexer.features.embedding.model import ModelUnavailable, cached, prepare
 from indexer.features.embedding.text import TextEncoder
+from indexer.features.embedding.variants import SMALL
 from indexer.progress import Cancelled, Progress
 from tests.features.tiny_siglip import WIDTH, write_model
 
@@ -86,7 +87,7 @@ def test_telemetry_is_turned_off_when_onnxruntime_loads_and_not_by_an_import(wei
 def test_the_signature_follows_the_weights_and_the_size_but_not_the_folder(weights, tmp_path):
     signature = prepare(weights).signature
     assert prepare(shutil.copytree(weights, tmp_path / "copy")).signature == signature
-    assert prepare(weights, fast=True).signature != signature
+    assert prepare(weights, SMALL).signature != signature
     assert prepare(write_model(tmp_path / "other", seed=1)).signature != signature
 
 

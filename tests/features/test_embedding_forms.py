@@ -13,16 +13,17 @@ from indexer.features.embedding.merge import merge
 from indexer.features.embedding.quantise import QuantisedGraph
 from indexer.features.embedding.siglip import Weights, image_tower
 from indexer.features.embedding.tower import load_graph
+from indexer.features.embedding.variants import SMALL
 from indexer.progress import Progress
 from tests.features.tiny_siglip import WIDTH, write_model
 
-PICTURES = patches(samples.pictures(), 160)
+PICTURES = patches(samples.pictures(), SMALL.size)
 
 
 @pytest.fixture(scope="module")
 def layout(tmp_path_factory):
     weights = Weights(write_model(tmp_path_factory.mktemp("tiny") / "weights"), "vision")
-    return partial(image_tower, weights=weights, size=160)
+    return partial(image_tower, weights=weights, variant=SMALL)
 
 
 def run(graph, output, inputs):

@@ -9,6 +9,7 @@ from safetensors.numpy import save_file
 from indexer.features import runtime
 from indexer.features.embedding import model, source
 from indexer.features.embedding.model import Model
+from indexer.features.embedding.variants import FULL, MERGED, SMALL
 from indexer.photos import decode
 from indexer.pipeline import run as pipeline
 from indexer.pipeline.cache import features_for
@@ -116,33 +117,35 @@ def tuned_model(tmp_path, monkeypatch):
     weights = write_model(tmp_path / "weights")
     monkeypatch.setattr(source, "IDENTITY", source.identity(weights))
     monkeypatch.setattr(source, "download", lambda _: weights)
-    for name in "TUNING", "WORD_VECTORS":
+    for name in "TUNING", "RANGES", "WORD_VECTORS":
         save_file({}, tmp_path / name)
         monkeypatch.setattr(source, name, tmp_path / name)
-    monkeypatch.setattr(model, "_variant", model._variant.__wrapped__)
+    monkeypatch.setattr(model, "_versioned", model._versioned.__wrapped__)
     write_photo(tmp_path / "photos/a.jpg")
 
 
 @pytest.mark.usefixtures("tuned_model")
-def test_a_new_library_is_fast_and_a_full_size_one_keeps_its_vectors(storage, tmp_path, decoded):
+def test_a_new_library_merges_patches_and_a_full_one_keeps_its_vectors(storage, tmp_path, decoded):
     def embed():
         features_for(storage, [str(tmp_path / "photos/a.jpg")], ["embedding"], Progress(), 0)
-        return len(decoded), storage.model().fast
+        return len(decoded), storage.model().variant
 
-    assert embed() == embed() == (1, True)
+    assert embed() == embed() == (1, MERGED)
+    storage.settings.fast = True
+    assert embed() == (2, SMALL)
     storage.settings.fast = False
-    assert embed() == (2, False)
+    assert embed() == (3, FULL)
     assert storage.features.version("embedding") == f"siglip2-{source.IDENTITY}-224"
     storage.settings.fast = None  # As in a library of format 1 that was never given the option.
-    assert embed() == (2, False)
+    assert embed() == (3, FULL)
 
 
 @pytest.mark.usefixtures("tuned_model")
 @pytest.mark.filterwarnings("ignore:Specified provider")
 def test_the_default_is_full_size_with_a_usable_gpu_or_with_other_weights(tmp_path, monkeypatch):
-    assert not model.prepare(write_model(tmp_path / "other", seed=1)).fast
+    assert model.prepare(write_model(tmp_path / "other", seed=1)).variant == FULL
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.setattr(runtime, "has_cuda", lambda: True)
-    assert model.prepare().fast
-    replace(model.cached(fast=False).image, gpu=True).record()
-    assert not model.prepare().fast
+    assert model.prepare().variant == MERGED
+    replace(model.cached(variant=FULL).image, gpu=True).record()
+    assert model.prepare().variant == FULL

@@ -19,6 +19,7 @@ from indexer.features.embedding.inputs import BATCH, Tokens, patches
 from indexer.features.embedding.quantise import QuantisedGraph, Ranges
 from indexer.features.embedding.siglip import Weights, image_tower, text_tower
 from indexer.features.embedding.tower import Tower, check, load_graph
+from indexer.features.embedding.variants import Variant
 from indexer.progress import Progress
 
 Layout = Callable[[Graph], str]
@@ -26,18 +27,18 @@ Layout = Callable[[Graph], str]
 
 
 def build_image(
-    source: Path, folder: Path, size: int, tuning: Path | None, progress: Progress
+    source: Path, folder: Path, variant: Variant, tuning: Path | None, progress: Progress
 ) -> None:
-    """Build the image tower. A file of `tuning` also holds ranges measured on real photos."""
+    """Build the image tower. A file of `tuning` holds int8 ranges, and any tuned numbers."""
     tuned = load_file(tuning) if tuning else {}
     ranges = {
         name.removesuffix(".ranges"): Ranges(*values.astype(np.float32))
         for name, values in tuned.items()
         if name.endswith(".ranges")
     }
-    pictures = patches(samples.pictures()[: BATCH if ranges else None], size)
+    pictures = patches(samples.pictures()[: BATCH if ranges else None], variant.size)
     progress.start("Preparing the image model", len(pictures), "samples")
-    layout = partial(image_tower, weights=Weights(source, "vision", tuned), size=size)
+    layout = partial(image_tower, weights=Weights(source, "vision", tuned), variant=variant)
     build_tower(_emptied(folder), layout, pictures, progress, gpu=runtime.has_cuda(), ranges=ranges)
 
 

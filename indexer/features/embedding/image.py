@@ -20,7 +20,7 @@ class ImageEncoder:
         """Upright RGB images of any size to unit float32 vectors, (images, dimensions)."""
         vectors = np.empty((len(images), self._model.dimensions), np.float32)
         for start in range(0, len(images), BATCH):
-            batch = patches(images[start : start + BATCH], self._model.size)
+            batch = patches(images[start : start + BATCH], self._model.variant.size)
             filled = np.resize(batch, (BATCH, *batch.shape[1:]))
             vectors[start : start + BATCH] = self._run(filled)[: len(batch)]
         return vectors

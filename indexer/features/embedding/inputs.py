@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from indexer.features.embedding.source import FULL_SIZE
+from indexer.features.embedding.variants import FULL
 
 # The image graph takes exactly this many pictures: fixed shapes let a runtime fuse more.
 BATCH = 4
@@ -16,7 +16,7 @@ TOKENS = 64
 
 def squeezed(image: Image.Image, size: int) -> Image.Image:
     # The model was trained on bilinear resizing. A smaller picture gains from a sharper filter.
-    resampling = Image.Resampling.BICUBIC if size < FULL_SIZE else Image.Resampling.BILINEAR
+    resampling = Image.Resampling.BICUBIC if size < FULL.size else Image.Resampling.BILINEAR
     return image.resize((size, size), resampling)
 
 

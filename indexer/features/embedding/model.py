@@ -11,12 +11,12 @@ import platformdirs
 
 from indexer.features import runtime
 from indexer.features.embedding import source
-from indexer.features.embedding.source import FAST_SIZE, FULL_SIZE
 from indexer.features.embedding.tower import ModelUnavailable, Tower
+from indexer.features.embedding.variants import FULL, MERGED, SMALL, Variant
 from indexer.locking import sole_holder
 from indexer.progress import Progress
 
-__all__ = ["Model", "ModelUnavailable", "cached", "is_full_size", "prepare"]
+__all__ = ["Model", "ModelUnavailable", "cached", "chosen_variant", "prepare"]
 
 # Raise this when the graphs change, so that they are built again.
 FORMAT = 1
@@ -34,31 +34,31 @@ class Model:
     image: Tower
     text: Tower
     identity: str
-    fast: bool
+    variant: Variant
     dimensions: int
 
     @property
-    def size(self) -> int:
-        return FAST_SIZE if self.fast else FULL_SIZE
-
-    @property
     def signature(self) -> str:
-        return f"siglip2-{self.identity}-{_variant(self.fast)}"
+        return f"siglip2-{self.identity}-{_versioned(self.variant)}"
 
     @property
     def on_gpu(self) -> bool:
         return self.image.gpu
 
 
-def cached(directory: Path | None = None, *, fast: bool | None = None) -> Model | None:
-    """Return the model if it is ready to use. Nothing is downloaded or built.
+def chosen_variant(fast: bool | None, signature: str | None = None) -> Variant | None:
+    """Return the tower for a library's setting and its stored vectors, or None for the default."""
+    if fast is not None:
+        return SMALL if fast else FULL
+    # The default never trades stored vectors for less accurate ones.
+    return FULL if signature and signature.endswith(f"-{FULL.name}") else None
 
-    Unless `fast` says which, the image tower is the small one if that is tuned for these weights
-    and there is no GPU to run the full-size one.
-    """
+
+def cached(directory: Path | None = None, variant: Variant | None = None) -> Model | None:
+    """Return the model if it is ready to use. Nothing is downloaded or built."""
     identity = _identity(directory)
-    fast = _fast_by_default(identity) if fast is None else fast
-    image, text = Tower.find(_image_folder(identity, fast)), Tower.find(_text_folder(identity))
+    variant = variant or _default_variant(identity)
+    image, text = Tower.find(_image_folder(identity, variant)), Tower.find(_text_folder(identity))
     if image is None or text is None:
         return None
     try:
@@ -66,16 +66,16 @@ def cached(directory: Path | None = None, *, fast: bool | None = None) -> Model 
     except ValueError as error:
         text.invalidate(error)
         return None
-    return Model(_cache(identity), image, text, identity, fast, dimensions)
+    return Model(_cache(identity), image, text, identity, variant, dimensions)
 
 
 def prepare(
-    directory: Path | None = None, *, fast: bool | None = None, progress: Progress | None = None
+    directory: Path | None = None, variant: Variant | None = None, progress: Progress | None = None
 ) -> Model:
     """Return the model in `directory`, or else the pinned one, downloaded and built if need be."""
-    while (model := cached(directory, fast=fast)) is None:
+    while (model := cached(directory, variant)) is None:
         try:
-            _build(directory, fast, progress or Progress())
+            _build(directory, variant, progress or Progress())
         except ModelUnavailable:
             raise
         except Exception as error:  # Bad weights, a full disk and onnxruntime raise all kinds.
@@ -86,33 +86,31 @@ def prepare(
     return model
 
 
-def is_full_size(signature: str) -> bool:
-    return signature.endswith(f"-{FULL_SIZE}")
-
-
-def _fast_by_default(identity: str) -> bool:
+def _default_variant(identity: str) -> Variant:
+    """Return the full tower for a GPU, and for weights on which merging has not been measured."""
     if identity != source.IDENTITY:
-        return False
+        return FULL
     if not runtime.has_cuda():
-        return True
-    # Whether the GPU can be used is known once the full-size tower has been built for it.
-    full = Tower.find(_image_folder(identity, fast=False))
-    return full is not None and not full.gpu
+        return MERGED
+    # Whether the GPU can be used is known once the full tower has been built for it.
+    full = Tower.find(_image_folder(identity, FULL))
+    return MERGED if full and not full.gpu else FULL
 
 
-def _build(directory: Path | None, fast: bool | None, progress: Progress) -> None:
+def _build(directory: Path | None, variant: Variant | None, progress: Progress) -> None:
     identity = _identity(directory)
     _cache(identity).mkdir(parents=True, exist_ok=True)
     with sole_holder(_cache(identity) / "lock", progress, "preparing the model"):
         weights = directory or _download(progress)
         from indexer.features.embedding import build
 
-        fast = _fast_by_default(identity) if fast is None else fast
+        variant = variant or _default_variant(identity)
         if Tower.find(folder := _text_folder(identity)) is None:
             build.build_text(weights, folder, progress)
-        if Tower.find(folder := _image_folder(identity, fast)) is None:
-            tuning = source.TUNING if fast and identity == source.IDENTITY else None
-            build.build_image(weights, folder, FAST_SIZE if fast else FULL_SIZE, tuning, progress)
+        if Tower.find(folder := _image_folder(identity, variant)) is None:
+            shipped = source.TUNING if variant == SMALL else source.RANGES
+            tuning = shipped if identity == source.IDENTITY else None
+            build.build_image(weights, folder, variant, tuning, progress)
 
 
 def _download(progress: Progress) -> Path:
@@ -134,9 +132,10 @@ def _identity(directory: Path | None) -> str:
 
 
 @cache
-def _variant(fast: bool) -> str:
+def _versioned(variant: Variant) -> str:
     """Return a name for the image tower, which changes if the small one is tuned again."""
-    return f"{FAST_SIZE}-{zlib.crc32(source.TUNING.read_bytes()):08x}" if fast else str(FULL_SIZE)
+    tuning = f"-{zlib.crc32(source.TUNING.read_bytes()):08x}" if variant == SMALL else ""
+    return variant.name + tuning
 
 
 def _cache(identity: str) -> Path:
@@ -149,5 +148,5 @@ def _text_folder(identity: str) -> Path:
     return _cache(identity) / runtime.processor() / "text"
 
 
-def _image_folder(identity: str, fast: bool) -> Path:
-    return _text_folder(identity).with_name(f"image-{_variant(fast)}")
+def _image_folder(identity: str, variant: Variant) -> Path:
+    return _text_folder(identity).with_name(f"image-{_versioned(variant)}")

@@ -15,11 +15,9 @@ from safetensors import safe_open
 from indexer.features.embedding.graph import Graph, Layer
 from indexer.features.embedding.inputs import BATCH, PATCH
 from indexer.features.embedding.merge import merge
-from indexer.features.embedding.source import FULL_SIZE
+from indexer.features.embedding.variants import Variant
 
 POSITIONS = "embeddings.position_embedding.weight"
-MERGES = {3: 64, 7: 48}
-"""How many tokens the small tower keeps after the attention of these blocks, counted from 0."""
 
 
 class Weights:
@@ -50,9 +48,9 @@ class Weights:
         return Layer(name, self[f"{name}.weight"], self[f"{name}.bias"])
 
 
-def image_tower(graph: Graph, weights: Weights, size: int) -> str:
+def image_tower(graph: Graph, weights: Weights, variant: Variant) -> str:
     """From uint8 patches (BATCH, patches, 768), as `inputs.patches` cuts them, to vectors."""
-    side = size // PATCH
+    side, merges = variant.size // PATCH, dict(variant.merges)
     name, kernel, bias = weights.layer("embeddings.patch_embedding")
     kernel = kernel.transpose(0, 2, 3, 1).reshape(len(kernel), 3 * PATCH**2)
     positions = _thinned(weights[POSITIONS], side)
@@ -61,11 +59,11 @@ def image_tower(graph: Graph, weights: Weights, size: int) -> str:
     sizes = None
     for block in range(weights.depth):
         x, attention = _attention(graph, weights, x, block, sizes)
-        if size < FULL_SIZE and block in MERGES:
+        if block in merges:
             features = graph.normalise(x, weights.layer(f"encoder.layers.{block}.layer_norm2"))
             over_heads = graph.op("ReduceMean", attention, [1], keepdims=0)
             received = graph.op("ReduceMean", over_heads, [1])
-            x, sizes = merge(graph, x, sizes, features, received, MERGES[block])
+            x, sizes = merge(graph, x, sizes, features, received, merges[block])
         x = _mlp(graph, weights, x, block)
     x = _pool(graph, weights, graph.normalise(x, weights.layer("post_layernorm")), sizes)
     hidden = graph.normalise(x, weights.layer("head.layernorm"))

@@ -22,13 +22,13 @@ FILES = {
 }
 IDENTITY = "b1bf2740a2ab"
 """What `identity` gives for that revision, so that a copy of it is known to be the same model."""
-FULL_SIZE, FAST_SIZE = 224, 160
-"""The sides of the squares that the image tower looks at, in pixels."""
 
 WORD_VECTORS = Path(__file__).with_name("words.safetensors")
 """That model's vectors of the fixed word lists. `benchmarks/word_vectors.py` makes the file."""
 TUNING = Path(__file__).with_name("tuning.safetensors")
 """That model's tuned numbers for the small image tower. `benchmarks/tuning.py` makes the file."""
+RANGES = Path(__file__).with_name("ranges.safetensors")
+"""The int8 ranges of its other image towers, measured on real photos by the same script."""
 
 
 def identity(directory: Path) -> str:

@@ -1,6 +1,7 @@
 """How templates write numbers, dates and links."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from statistics import median
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,12 +11,14 @@ from indexer.photos.facts import start_of
 from indexer.wording import counted
 
 _NARROWEST, _WIDEST = 0.3, 9.0
+_FEW_PHOTOS = 3
 
 
 def add_filters(app: Flask) -> None:
     numbers = number, counted, percent, confidence, duration, clock
-    for function in (*numbers, date, day_name, month_name, caption, ratio, search):
+    for function in (*numbers, date, date_headings, month_name, caption, ratio, search):
         app.add_template_filter(function)
+    app.add_template_test(sparse)
     app.add_template_global(here)
 
 
@@ -55,10 +58,19 @@ def date(taken: str | None, time: bool = False) -> str:
     return f"{day}, {moment:%H:%M}" if time and "T" in taken else day
 
 
-def day_name(day: str) -> str:
-    """Return `Sat 14` for 2025-06-14, to stand under its month's name."""
-    moment = start_of(day)
-    return f"{moment:%a} {moment.day}"
+def sparse(months: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether most months have too few photos to fill a row."""
+    return len(months) > 1 and median(month["count"] for month in months) <= _FEW_PHOTOS
+
+
+def date_headings(taken: str | None, by_year: bool) -> tuple[str, str]:
+    """Return a photo's heading and subheading: its month and day, or else its year and month."""
+    if not taken:
+        return "No date", ""
+    moment, known = start_of(taken), taken.count("-") + 1
+    if by_year:
+        return str(moment.year), f"{moment:%b}" if known > 1 else ""
+    return month_name(taken[:7]), f"{moment:%a} {moment.day}" if known > 2 else ""
 
 
 def month_name(month: str) -> str:

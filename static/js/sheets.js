@@ -1,4 +1,4 @@
-// Keeps a long gallery light. Each page of results is a sheet, or one a month under headings. A
+// Keeps a long gallery light. Each page of results is a sheet, or one under each heading. A
 // sheet far from the screen keeps its height while its tiles are parked outside the document, and
 // a sheet's unfinished last row moves down to the next, so that no seam shows.
 
@@ -46,9 +46,10 @@ export function extend(gallery, fresh, atEnd) {
 function dropRepeatedHeadings(earlier, later) {
   const [last, first] = [shownTiles(earlier).at(-1), shownTiles(later)[0]];
   if (last?.matches("[data-alike]")) later.querySelector(".heading")?.remove();
-  if (!last?.dataset.month || last.dataset.month !== first?.dataset.month) return;
+  if (!last?.dataset.heading || last.dataset.heading !== first?.dataset.heading) return;
   later.querySelector(".heading").remove();
-  if (last.dataset.day === first.dataset.day) first.querySelector(".day")?.remove();
+  if (last.dataset.label === first.dataset.label) first.querySelector(".day")?.remove();
+  if (last.dataset.month === first.dataset.month) first.removeAttribute("id");
 }
 
 /** Call after a sheet has gained tiles. */

@@ -40,10 +40,10 @@ const month = location.hash.slice(1);
 /** Scroll to where the reader was, or to the month that the address named, if there is either. */
 export function returnToPlace() {
   const tile = document.querySelector(`.endless .tile[data-photo="${photo}"]`);
-  const heading = document.querySelector(".endless") && document.getElementById(month);
+  const opening = document.querySelector(".endless") && document.getElementById(month);
   if (tile) keepInPlace(tile, top);
-  else heading?.scrollIntoView();
-  return Boolean(tile ?? heading);
+  else opening?.scrollIntoView();
+  return Boolean(tile ?? opening);
 }
 
 function monthAt(scrubber, { clientY }) {

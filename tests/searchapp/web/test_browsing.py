@@ -74,6 +74,15 @@ def test_a_jump_to_a_month_loads_both_ways_and_names_each_month_and_day_once(vis
     assert serious_violations(page) == []
 
 
+def test_months_with_few_photos_share_rows_under_their_year(visit, bare):
+    for number, month in enumerate(["2020:05", "2020:03", "2020:03", "2020:01", "2019:12"]):
+        write_photo(bare.folder / f"{number}.jpg", number, taken=f"{month}:0{9 - number} 12:00:00")
+    page = visit(bare.index().app, "/?limit=2")
+    expect(page.locator(".tile")).to_have_count(5)
+    expect(page.locator(".heading")).to_have_text(["2020", "2019"])
+    expect(page.locator(".day")).to_have_text(["May", "Mar", "Jan", "Dec"])
+
+
 def test_reload_and_back_keep_the_place(visit, shared_site):
     page = visit(shared_site.app, "/?limit=4", viewport=PHONE)
     while not re.search(r"page=[6-9]", page.url):

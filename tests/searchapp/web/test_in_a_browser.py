@@ -236,7 +236,7 @@ def test_sidecars_are_written_after_a_dry_run_and_a_folder_is_removed(visit, bar
     write_photo(bare.folder / "a.jpg")
     bare.post("/edits/add", photo=bare.index().photo("a"), tag="harbour")
     page = visit(bare.app, "/library")
-    button(page, "Dry run").click()
+    button(page, "Preview").click()
     button(page, "Write 1 sidecar").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Sidecars written")
     assert len(list(bare.folder.glob("*.xmp"))) == 1

@@ -64,12 +64,12 @@ def sparse(months: Sequence[Mapping[str, Any]]) -> bool:
 
 
 def date_headings(taken: str | None, by_year: bool) -> tuple[str, str]:
-    """Return a photo's heading and subheading: its month and day, or else its year and month."""
+    """Return a photo's heading and subheading: its month or its year, and then its day."""
     if not taken:
         return "No date", ""
     moment, known = start_of(taken), taken.count("-") + 1
     if by_year:
-        return str(moment.year), f"{moment:%b}" if known > 1 else ""
+        return str(moment.year), date(taken).rpartition(" ")[0]
     return month_name(taken[:7]), f"{moment:%a} {moment.day}" if known > 2 else ""
 
 

@@ -87,6 +87,7 @@ if (document.getElementById("review")) {
     s: () => document.getElementById("skip").click(),
   });
 
-  focusTile(unanswered()[0]);
+  // Scrolling to it would hide the heading, and any stretch of photos that is asked about first.
+  unanswered()[0]?.querySelector(".picture").focus({ preventScroll: true });
   refreshOnceLearnt();
 }

@@ -46,10 +46,12 @@ def choose() -> Data:
 
 @action(blueprint, "/library/folders")
 def add() -> Done:
-    folder, is_first = typed_folder("path"), not library.folders()
+    folder, before = typed_folder("path"), library.folders()
     library.configure(folder)
     indexing.rescan()
-    return Done(f"Added {folder.name or folder}.", location="/" if is_first else "/library")
+    name, is_new = folder.name or folder, len(library.folders()) > len(before)
+    message = f"Added {name}." if is_new else f"{name} is in the library already."
+    return Done(message, location="/library" if before else "/")
 
 
 @page(blueprint, "/library/folders/<int:folder_id>", "folder.html")

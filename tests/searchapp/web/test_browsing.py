@@ -80,7 +80,7 @@ def test_months_with_few_photos_share_rows_under_their_year(visit, bare):
     page = visit(bare.index().app, "/?limit=2")
     expect(page.locator(".tile")).to_have_count(5)
     expect(page.locator(".heading")).to_have_text(["2020", "2019"])
-    expect(page.locator(".day")).to_have_text(["May", "Mar", "Jan", "Dec"])
+    expect(page.locator(".day")).to_have_text(["9 May", "8 Mar", "7 Mar", "6 Jan", "5 Dec"])
 
 
 def test_reload_and_back_keep_the_place(visit, shared_site):

@@ -160,3 +160,10 @@ def test_skipped_files_are_listed_with_their_reasons(bare):
     (problem,) = bare.index().get("/library")["problems"]
     assert problem["path"].endswith("broken.jpg")
     assert problem["reason"] in bare.client.get("/library").text
+
+
+def test_a_tags_page_offers_to_let_tagfill_judge_only_once_it_was_overruled(site):
+    address = f"/tags/{site.tag('red')}"
+    assert 'name="spread" value="auto"' not in site.client.get(address).text
+    site.post(f"{address}/spread", spread="never")
+    assert 'name="spread" value="auto"' in site.client.get(address).text

@@ -70,3 +70,14 @@ def test_naming_hiding_and_correcting_in_a_browser(site, visit):
     page.keyboard.press("Enter")
     expect(page.locator("#outlines text")).to_have_text(["Cat", "2"])
     assert site.user_tags("0") == {"Cat"}
+
+
+def test_a_name_with_several_faces_to_choose_from_asks_which(site, visit):
+    site.post("/edits/add", photo=site.photo("0"), tag="People|Cat")
+    page = visit(site.index().app, "/people")
+    page.get_by_role("link", name="Which face?").click()
+    expect(page.locator("#outlines text")).to_have_text(["Cat?", "Cat?"])
+    page.get_by_role("button", name="Confirm Cat").last.click()
+    expect(page.locator("#outlines text")).to_have_text(["1", "Cat"])
+    page.goto("/people")
+    expect(page.get_by_role("link", name="Which face?")).to_have_count(0)

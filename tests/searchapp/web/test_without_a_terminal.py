@@ -28,6 +28,7 @@ def test_folders_are_browsed_added_and_narrowed(owner):
     inside = owner.get("/library/folders", path=owner.photos)["inside"]
     assert [folder["name"] for folder in inside] == ["Screenshots"]
     owner.post("/library/folders", path=f' "{owner.photos}" ')
+    assert "already" in owner.post("/library/folders", path=str(owner.photos))["message"]
     owner.post("/library/options", features="hsv", starter="off")
     owner.post("/library/folders/1", exclude="Screenshots\r\n\r\n*.png")
     owner.run("index", "--workers=0")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from indexer.errors import TagfillError
 from indexer.features.groups import resolve
@@ -18,7 +18,8 @@ class Options(TypedDict, total=False):
     exclude: str | Iterable[str] | None
     """Patterns to leave out of the folders named, or of all folders if none is."""
     features: str | None
-    fast: bool | None
+    fast: bool | Literal["default"] | None
+    """True is quickest and False most accurate. `default` lies between them."""
     model: PathLike | None
     """A folder, or `default` for the download."""
     starter: PathLike | None
@@ -71,6 +72,7 @@ def _word_or_path(
 
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "features": _features,
+    "fast": lambda value: None if value == "default" else bool(value),
     "model": _word_or_path(["default"], "folder", Path.is_dir),
     "face_model": _word_or_path(["default"], "folder", Path.is_dir),
     "starter": _word_or_path(["default", "off"], "file", Path.is_file),

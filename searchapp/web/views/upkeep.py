@@ -52,7 +52,8 @@ def set_options() -> Done:
     options: dict[str, Any] = {}
     for name, current in _options().items():
         if (given := parameters.text(name) or current) != current:
-            options[name] = parameters.flag(name) if name in _FLAGS else given
+            is_flag = name in _FLAGS and (name, given) != ("fast", "default")
+            options[name] = parameters.flag(name) if is_flag else given
     library.configure(**options)
     indexing.rescan()
     return Done("Saved the options.", location="/library")
@@ -91,7 +92,7 @@ def backup() -> Response:
 
 
 def _options() -> dict[str, str]:
-    """Return the options that the page offers, as its form sends them. An unset flag is empty."""
+    """Return the options that the page offers, as its form sends them."""
     now = library.options()
-    flags = {name: "" if now[name] is None else str(int(now[name])) for name in _FLAGS}
+    flags = {name: "default" if now[name] is None else str(int(now[name])) for name in _FLAGS}
     return {"features": now["features"], "starter": now["starter"]} | flags

@@ -37,6 +37,13 @@ def test_folders_are_browsed_added_and_narrowed(owner):
     assert status["folders"][0]["exclude"] == ["Screenshots", "*.png"]
 
 
+def test_the_speed_of_indexing_can_be_put_back_to_its_default(bare):
+    for choice, stored in ("1", True), ("0", False), ("default", None):
+        bare.post("/library/options", fast=choice, faces="default")
+        assert bare.get("/library")["options"]["fast"] == choice
+        assert bare.library.options()["fast"] is stored
+
+
 @pytest.mark.parametrize("token", [None, "secret"])
 def test_the_servers_folders_are_closed_to_another_computer_without_the_token(bare, token):
     client = create_app(bare.library, token=token).test_client()

@@ -12,8 +12,6 @@ from searchapp.web.selection import packed
 from searchapp.web.services import library
 from searchapp.web.twins import Data
 
-Plain = Data
-
 COVER_POOL = 15
 """How many of a set's best photos its cover is chosen from."""
 _ALT_TAGS = 6

@@ -5,7 +5,6 @@ from werkzeug.exceptions import BadRequest
 
 from indexer.evaluation.results import MethodResult
 from searchapp.web import parameters
-from searchapp.web.describe import Plain
 from searchapp.web.evaluation.jobs import choices, job
 from searchapp.web.evaluation.saved import FIGURES, runs
 from searchapp.web.evaluation.tables import Chart, Column, PageTable, page_with_tables, when
@@ -72,7 +71,7 @@ def compare() -> Data:
         | {"gap": found.first - found.second, "gap_interval": found.interval}
         for name, found in first.compare(second).items()
     ]
-    words: list[Plain] = [
+    words: list[Data] = [
         {"word": x.word, "name": x.word, "a": x.average_precision, "b": y.average_precision}
         for x, y in first.shared_words(second)
     ]
@@ -93,18 +92,18 @@ def compare() -> Data:
     return sides | {"results": _results(), "tables": tables}
 
 
-def _results() -> list[Plain]:
+def _results() -> list[Data]:
     return [result for run in runs.summaries() for result in run["results"]]
 
 
-def _row(run: Plain) -> Plain:
+def _row(run: Data) -> Data:
     methods = list(dict.fromkeys(result["method"] for result in run["results"]))
     what = ", ".join(methods) if len(methods) < 4 else f"{len(methods)} methods"
     first = run["results"][0] if len(methods) == 1 else {}
     return run | first | {"what": what or run["study"], "created_link": run["address"]}
 
 
-def _side(name: str) -> tuple[Plain, MethodResult]:
+def _side(name: str) -> tuple[Data, MethodResult]:
     """Return the row and the whole result that a parameter names as `RUN` or `RUN:NUMBER`."""
     run_id, _, number = parameters.required(name).partition(":")
     summary, results = runs.summary(run_id), runs.get(run_id).results

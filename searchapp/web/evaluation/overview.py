@@ -5,7 +5,6 @@ from flask import Blueprint
 from indexer.evaluation.published import COREL5K
 from indexer.evaluation.results import SearchFigures
 from indexer.evaluation.split import MIN_TAGGED
-from searchapp.web.describe import Plain
 from searchapp.web.evaluation import spot_checks, studies
 from searchapp.web.evaluation.jobs import job
 from searchapp.web.evaluation.saved import FIGURES, GIVEN_MEANS, KINDS, runs
@@ -72,7 +71,7 @@ def _by_kind(search: SearchFigures, address: str) -> PageTable:
     return PageTable("Each kind of tag", columns, rows, note=note)
 
 
-def _figures(rows: list[Plain]) -> PageTable:
+def _figures(rows: list[Data]) -> PageTable:
     charts = [
         Chart("title", [key], "protocol", "bar", f"{name} by method")
         for key, name in (("f1", "F1"), ("map", "mAP"))
@@ -85,14 +84,14 @@ def _figures(rows: list[Plain]) -> PageTable:
     return PageTable("The papers’ measures", [*_METHOD, *FIGURES], rows, charts, note)
 
 
-def _published(results: list[Plain], features: str) -> PageTable:
+def _published(results: list[Data], features: str) -> PageTable:
     """List our figures among the papers', by protocol and in order of F1."""
-    ours: list[Plain] = [
+    ours: list[Data] = [
         row | {"title": f"{row['title']} (this run)", "source": "This run", "origin": "This run"}
         for row in results
     ]
     protocols = sorted({row["given"] for row in ours})
-    theirs: list[Plain] = [
+    theirs: list[Data] = [
         row._asdict()
         | {"f1": row.f1, "title": row.name, "protocol": f"Given {row.given}", "origin": "Published"}
         for row in COREL5K

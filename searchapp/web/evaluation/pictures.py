@@ -14,13 +14,14 @@ from indexer.photos.decode import decode
 from indexer.photos.errors import UnreadablePhoto
 from searchapp.web import describe
 from searchapp.web.evaluation.saved import runs
+from searchapp.web.twins import Data
 
 blueprint = Blueprint("pictures", __name__)
 
 
 def pictures_of(
     run_id: str, paths: Sequence[str], ids: Sequence[int] | None, scores: Sequence[float] = ()
-) -> list[describe.Plain]:
+) -> list[Data]:
     """Return the photos' cards. A data set's photos have only a path, a score and a thumbnail."""
     if ids is not None:
         return describe.cards(ids, scores)

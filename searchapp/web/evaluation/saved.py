@@ -14,8 +14,8 @@ from indexer.evaluation.runs import Run, SavedRuns
 from indexer.evaluation.studies import STUDIES
 from indexer.tagging.kinds import Kind
 from searchapp.web import parameters
-from searchapp.web.describe import Plain
 from searchapp.web.evaluation.tables import Column, when
+from searchapp.web.twins import Data
 
 KINDS = {
     Kind.SUBJECT: "Subjects",
@@ -42,7 +42,7 @@ class RunCache:
         self.get = lru_cache(4)(saved.get)
         self.summary = lru_cache(None)(lambda run_id: _summary(self.get(run_id)))
 
-    def summaries(self) -> list[Plain]:
+    def summaries(self) -> list[Data]:
         """Return them newest first, without any runs that are damaged."""
         found = []
         for run_id in self.ids():
@@ -50,7 +50,7 @@ class RunCache:
                 found.append(self.summary(run_id))
         return found
 
-    def leading(self) -> Plain | None:
+    def leading(self) -> Data | None:
         """Return the newest run with figures, preferring the library's, then one that searched."""
         return max(
             self.summaries(),
@@ -62,7 +62,7 @@ class RunCache:
 runs = cast(RunCache, LocalProxy(lambda: current_app.extensions["saved runs"]))
 
 
-def requested_kind(run_id: str) -> Plain:
+def requested_kind(run_id: str) -> Data:
     """Return the `kind` of tag that the page is limited to, if any, and the run's `kinds`."""
     search = runs.get(run_id).search
     kinds = {kind.value: KINDS[kind] for kind in (search.kinds if search else ())}
@@ -70,7 +70,7 @@ def requested_kind(run_id: str) -> Plain:
     return {"kind": kind, "kinds": {"all": "All"} | kinds}
 
 
-def _summary(run: Run) -> Plain:
+def _summary(run: Run) -> Data:
     file, address = run.dataset.file, f"/evaluation/runs/{run.id}"
     photos = "/".join(PurePath(file).parts[-2:]) if file else "Your library"
     listed = [len(each.outcomes.paths) for each in run.results if each.search and each.outcomes]

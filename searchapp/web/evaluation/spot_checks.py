@@ -7,7 +7,6 @@ from flask import Blueprint
 from indexer.evaluation.spot_checks import DEFAULT_SIZE, MAX_SIZE
 from indexer.storage.spot_checks import Answer, SpotCheck
 from searchapp.web import parameters
-from searchapp.web.describe import Plain
 from searchapp.web.evaluation.tables import Column, PageTable, page_with_tables
 from searchapp.web.services import indexing, library
 from searchapp.web.twins import Data, Done, action
@@ -18,7 +17,7 @@ _ADDRESS = "/evaluation/spot-checks"
 _CHECK = f"{_ADDRESS}/<int(max={parameters.LARGEST_ID}):check_id>"
 
 
-def pooled(cut: float) -> Plain | None:
+def pooled(cut: float) -> Data | None:
     """Return the estimate from all checks at the cut, with the details of the newest."""
     checks = library.spot_checks.pooled_checks(cut)
     return _summary(checks[0]) | library.spot_checks.estimate(*checks)._asdict() if checks else None
@@ -87,7 +86,7 @@ def teach(check_id: int) -> Done:
     return Done(taught.description, taught.edit_id, data={"taught": taught.answers})
 
 
-def _summary(check: SpotCheck) -> Plain:
+def _summary(check: SpotCheck) -> Data:
     summary = {
         "id": check.id,
         "created": check.created,

@@ -10,7 +10,6 @@ from indexer.evaluation.results import Outcome, TagOutcomes
 from indexer.evaluation.runs import Run
 from indexer.storage.tags import Tag
 from searchapp.web import describe, parameters
-from searchapp.web.describe import Plain
 from searchapp.web.evaluation.pictures import pictures_of
 from searchapp.web.evaluation.saved import requested_kind, runs
 from searchapp.web.evaluation.search import PRECISION, RECALL
@@ -100,7 +99,7 @@ def tag(run_id: str, number: int) -> Data:
     }
 
 
-def needing_examples(run: Run) -> list[Plain]:
+def needing_examples(run: Run) -> list[Data]:
     """Return links to the library's tags that would gain most from a few more examples."""
     outcomes = run.results[_main_result(run)].outcomes
     return [
@@ -123,14 +122,14 @@ def _main_result(run: Run) -> int:
     return ranks.index(max(ranks))
 
 
-def _rows(run: Run, chosen: int) -> list[Plain]:
+def _rows(run: Run, chosen: int) -> list[Data]:
     result, address = run.results[chosen], f"/evaluation/runs/{run.id}/tags"
     if not result.outcomes:
         return list(map(vars, result.words))
     return [_row(t, f"{address}/{n}?result={chosen}") for n, t in enumerate(result.outcomes.tags)]
 
 
-def _row(found: TagOutcomes, address: str | None = None) -> Plain:
+def _row(found: TagOutcomes, address: str | None = None) -> Data:
     keys = "tag_id", "kind", *(column.key for column in (*_COLUMNS, *_OUTCOMES))
     links = {f"{column.key}_link": f"{address}&show={column.key}" for column in _OUTCOMES}
     row = {key: getattr(found, key) for key in keys}

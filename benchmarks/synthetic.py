@@ -13,9 +13,10 @@ import numpy as np
 from indexer.features.faces.model import DIMENSIONS, VERSION
 from indexer.features.groups import CLASSIC, EMBEDDING
 from indexer.photos.facts import Details, Facts
-from indexer.photos.scan import Found
+from indexer.photos.scan import ScannedFile
 from indexer.pipeline.extraction import prepare_store
 from indexer.storage.files import PhotoFiles, Reading
+from indexer.storage.recording import PhotoRecorder
 from indexer.storage.storage import Storage
 from testkit.faces import unit
 
@@ -62,7 +63,7 @@ class World:
             scenes = self.rng.integers(self.scenes, size=len(numbers))
             entries = [self.entry(n, s, root) for n, s in zip(numbers, scenes, strict=True)]
             before = storage.revision()
-            storage.recorder().store(entries)
+            PhotoRecorder(storage).store(entries)
             if features:
                 self.describe(storage, storage.photos.changed_since(before), scenes)
 
@@ -81,7 +82,7 @@ class World:
         path = f"{root}/{taken:%Y/%m-%d}/IMG_{number:07}.jpg"
         fingerprint = int(self.rng.integers(1, 2**62))
         return PhotoFiles(
-            Reading(Found(path, (), "synthetic"), Facts(fingerprint, details, {"file": tags}))
+            Reading(ScannedFile(path, (), "synthetic"), Facts(fingerprint, details, {"file": tags}))
         )
 
     def position(self, day: int) -> dict[str, float]:

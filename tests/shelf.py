@@ -6,11 +6,12 @@ import os
 import numpy as np
 
 from indexer.photos.facts import Details, Facts
-from indexer.photos.scan import Found
+from indexer.photos.scan import ScannedFile
 from indexer.progress import Progress
 from indexer.search.publish import publish
 from indexer.search.searcher import Searcher
 from indexer.storage.files import PhotoFiles, Reading
+from indexer.storage.recording import PhotoRecorder
 from indexer.storage.storage import Storage
 
 
@@ -42,8 +43,8 @@ class Shelf:
             Details("JPEG", 4, 3, **details),
             {"file": tuple(map(path_of, tags))},
         )
-        recorder = storage.recorder()
-        recorder.store([PhotoFiles(Reading(Found(self.path(name), (), "stamp"), facts))])
+        recorder = PhotoRecorder(storage)
+        recorder.store([PhotoFiles(Reading(ScannedFile(self.path(name), (), "stamp"), facts))])
         recorder.finish()
         self.ids[name] = storage.files.photo_id(self.path(name))
         if machine:

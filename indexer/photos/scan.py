@@ -18,7 +18,7 @@ READER_VERSION = 3
 """Part of every stamp. Raise it when reading learns more, and libraries read their files again."""
 
 
-class Found(NamedTuple):
+class ScannedFile(NamedTuple):
     """A photo file that a scan found, and its sidecars."""
 
     path: str
@@ -29,7 +29,7 @@ class Found(NamedTuple):
 
 @dataclass
 class Scan:
-    files: list[Found] = field(default_factory=list)
+    files: list[ScannedFile] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """How many pictures and films are in formats that cannot be read, by extension."""
     in_cloud: set[str] = field(default_factory=set)
@@ -143,7 +143,7 @@ class _Walk:
             names = owned.get(name, ())
             paths = tuple(entries[each].path for each in names)
             joint = _joint_stamp(stamp, [sidecars[each] for each in names])
-            self.result.files.append(Found(entries[name].path, paths, joint))
+            self.result.files.append(ScannedFile(entries[name].path, paths, joint))
 
     def _enter(self, entry: os.DirEntry[str], real_parent: str) -> None:
         if ignored.is_ignored_folder(os.path.basename(real_parent), entry.name):
@@ -185,7 +185,7 @@ class _Walk:
         ]
 
 
-def _parent(found: Found) -> str:
+def _parent(found: ScannedFile) -> str:
     return os.path.dirname(found.path)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from indexer.errors import TagfillError
-from indexer.photos.scan import Found
+from indexer.photos.scan import ScannedFile
 from indexer.pipeline.extraction import extract
 from indexer.pipeline.reading import read_changes
 from indexer.pipeline.workers import start_workers
@@ -34,7 +34,7 @@ def features_for(
 ) -> dict[str, np.ndarray]:
     """Return each group's (n, d) vectors in the order of `paths`, computed as the indexer does."""
     known = cache.files.stamps()
-    files = [Found(path, (), _stamp(path)) for path in dict.fromkeys(paths)]
+    files = [ScannedFile(path, (), _stamp(path)) for path in dict.fromkeys(paths)]
     cache.settings.features = ",".join(groups)
     cache.files.set_offline(known.keys() - set(paths))
     with start_workers(workers) as pool:

@@ -10,7 +10,7 @@ from indexer.features.embedding.variants import Variant
 from indexer.features.groups import EMBEDDING
 from indexer.photos.errors import UnreadablePhoto
 from indexer.photos.facts import Facts
-from indexer.photos.scan import Found
+from indexer.photos.scan import ScannedFile
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from indexer.features.embedding.image import ImageEncoder
 
 
-def read_files(files: Sequence[Found]) -> list[Facts | UnreadablePhoto]:
+def read_files(files: Sequence[ScannedFile]) -> list[Facts | UnreadablePhoto]:
     from indexer.photos.read import read_facts
 
     results: list[Facts | UnreadablePhoto] = []

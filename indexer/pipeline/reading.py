@@ -7,11 +7,12 @@ from itertools import islice
 from indexer.photos.errors import TemporarilyUnreadable, UnreadablePhoto
 from indexer.photos.facts import start_of
 from indexer.photos.formats import extension
-from indexer.photos.scan import Found
+from indexer.photos.scan import ScannedFile
 from indexer.pipeline.jobs import read_files
 from indexer.pipeline.workers import Workers
 from indexer.progress import Progress
 from indexer.storage.files import PhotoFiles, Reading
+from indexer.storage.recording import PhotoRecorder
 from indexer.storage.storage import Storage
 
 _COMMIT_EVERY = 250
@@ -21,7 +22,7 @@ _LONGEST_CLIP = 6
 
 def read_changes(
     storage: Storage,
-    groups: Sequence[list[Found]],
+    groups: Sequence[list[ScannedFile]],
     workers: Workers,
     progress: Progress,
     *,
@@ -34,7 +35,7 @@ def read_changes(
         return
     progress.start("Reading keywords", len(files), "files")
     results = workers.map(read_files, files, 32, progress)
-    recorder = storage.recorder(followed_only=followed_only, since=since)
+    recorder = PhotoRecorder(storage, followed_only=followed_only, since=since)
     entries: list[PhotoFiles] = []
     for group in groups:
         readings = []

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from indexer.photos.scan import Found, Scan, scan
+from indexer.photos.scan import Scan, ScannedFile, scan
 from indexer.photos.sidecar_names import fold, stem
 from indexer.progress import Progress
 from indexer.storage.folders import Folder, is_within
@@ -18,7 +18,7 @@ _HALF_OF_A_SHOT = re.compile(r"(?:_hevc|\.mp|(?<=-[0-9a-f]{12})_[34])$")
 
 def find_changes(
     storage: Storage, progress: Progress, withheld: Callable[[list[str]], set[str]]
-) -> list[list[Found]]:
+) -> list[list[ScannedFile]]:
     """Record what has gone or is offline, and return what has to be read.
 
     Files come in groups that share a stem, since any of those may join up as one photo or cease
@@ -27,7 +27,7 @@ def find_changes(
     """
     progress.start("Scanning folders", unit="files")
     known = storage.files.stamps()
-    files: dict[str, Found] = {}
+    files: dict[str, ScannedFile] = {}
     unreadable: dict[str, str] = {}
     problems: dict[str, str] = {}
     mounted: set[str] = set()
@@ -111,10 +111,10 @@ def _looks_unmounted(folder: str, known: Collection[str], found: Collection[str]
 
 
 def _groups(
-    paths: Collection[str], files: dict[str, Found], shot: Callable[[str], str]
-) -> list[list[Found]]:
+    paths: Collection[str], files: dict[str, ScannedFile], shot: Callable[[str], str]
+) -> list[list[ScannedFile]]:
     """Return the files of each shot that one of the paths belongs to."""
-    groups: dict[str, list[Found]] = {shot(path): [] for path in paths}
+    groups: dict[str, list[ScannedFile]] = {shot(path): [] for path in paths}
     folders = {os.path.dirname(path).rstrip(os.sep) for path in paths}
     for path, found in files.items() if groups else ():
         if path.rpartition(os.sep)[0] in folders and (key := shot(path)) in groups:

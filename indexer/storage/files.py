@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.photos.facts import Facts
-from indexer.photos.scan import Found
+from indexer.photos.scan import ScannedFile
 from indexer.storage.catalogue import IN_LIST, Catalogue, id_list
 from indexer.storage.photos import PhotoStore
 
@@ -21,7 +21,7 @@ _DAY = 86_400
 class Reading(NamedTuple):
     """A file and what was read from it."""
 
-    found: Found
+    found: ScannedFile
     facts: Facts
 
 
@@ -75,11 +75,13 @@ class Files:
         rows = self._catalogue.execute("SELECT path, photo_id FROM files WHERE photo_id")
         return {os.fsdecode(path): photo_id for path, photo_id in rows}
 
-    def of_photo(self, photo_id: int) -> list[Found]:
+    def of_photo(self, photo_id: int) -> list[ScannedFile]:
         rows = self._catalogue.execute(
             "SELECT path, sidecars, stamp FROM files WHERE photo_id = ?", photo_id
         )
-        return [Found(os.fsdecode(p), tuple(json.loads(more)), stamp) for p, more, stamp in rows]
+        return [
+            ScannedFile(os.fsdecode(p), tuple(json.loads(more)), stamp) for p, more, stamp in rows
+        ]
 
     def problems(self) -> list[Problem]:
         rows = self._catalogue.execute(
@@ -95,7 +97,7 @@ class Files:
         )
         return {os.fsdecode(clip): os.fsdecode(still) for clip, still in rows}
 
-    def parted_live_photos(self) -> list[list[Found]]:
+    def parted_live_photos(self) -> list[list[ScannedFile]]:
         """Return the files of each still and clip that share a folder but whose names differ."""
         rows = self._catalogue.execute(
             """SELECT clip.id, clip.path, still.id, still.path
@@ -114,7 +116,7 @@ class Files:
                 groups.append(self.of_photo(still) + self.of_photo(clip))
         return groups
 
-    def record(self, found: Found, facts: Facts, photo_id: int) -> None:
+    def record(self, found: ScannedFile, facts: Facts, photo_id: int) -> None:
         self._catalogue.execute(
             "REPLACE INTO files"
             " (path, stamp, photo_id, sidecars, from_lightroom, problem, live_id, failures)"
@@ -124,7 +126,7 @@ class Files:
             *(facts.from_lightroom, _storable(" ".join(facts.problems)) or None, facts.live_id),
         )
 
-    def set_sidecars(self, found: Found) -> None:
+    def set_sidecars(self, found: ScannedFile) -> None:
         """Record a file's sidecars but not its new stamp, so that the next scan reads them."""
         self._catalogue.execute(
             "UPDATE files SET sidecars = ? WHERE path = ?",

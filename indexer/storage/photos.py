@@ -135,8 +135,6 @@ class PhotoStore:
         """Return the ids of the photos whose files, details or user tags changed after it."""
         return self._ids("taught", revision)
 
-    taught_since = inputs_changed_since
-
     def labels(self, ids: Iterable[int] | None = None) -> Labels:
         """Return the labels of the given photos that exist, or of all."""
         where, parameters = ("", ()) if ids is None else (f"AND id {IN_LIST}", (id_list(ids),))

@@ -3,16 +3,13 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from indexer.photos.errors import END_MISSING
 from indexer.photos.facts import Details
 from indexer.storage.files import PhotoFiles
 from indexer.storage.folders import is_within
 from indexer.storage.identity import Identified, PhotoIdentifier
-
-if TYPE_CHECKING:
-    from indexer.storage.storage import Storage
+from indexer.storage.storage import Storage
 
 _INHERITED = {
     "decisions": "tag_id, verdict",
@@ -27,7 +24,7 @@ class PhotoRecorder:
     """Stores one run's readings. Give it the files at known paths before those at new ones."""
 
     def __init__(
-        self, storage: "Storage", *, followed_only: bool = False, since: int | None = None
+        self, storage: Storage, *, followed_only: bool = False, since: int | None = None
     ) -> None:
         """With `followed_only`, files are left out whose folder is removed in the meantime.
 

@@ -22,7 +22,6 @@ from indexer.storage.imports import Imports
 from indexer.storage.keywords import Keywords
 from indexer.storage.other_catalogues import OtherCatalogues
 from indexer.storage.photos import PhotoStore
-from indexer.storage.recording import PhotoRecorder
 from indexer.storage.settings import Settings
 from indexer.storage.spot_checks import SpotChecks
 from indexer.storage.suggestions import Suggestions
@@ -67,7 +66,6 @@ class Storage:
         self.vocabulary = VocabularyEditor(
             self.catalogue, self.tags, self.photos, self.history, self.edits
         )
-        self.curation = self.vocabulary
         self.spot_checks = SpotChecks(self.catalogue)
         self.faces = FaceStore(self.root / "faces")
         self.features = FeatureStore(self.root / "features")
@@ -116,9 +114,6 @@ class Storage:
         source = self.settings.model_directory
         variant = chosen_variant(self.settings.fast, self.features.version(EMBEDDING))
         return prepare(source, variant, progress) if download else cached(source, variant)
-
-    def recorder(self, *, followed_only: bool = False, since: int | None = None) -> PhotoRecorder:
-        return PhotoRecorder(self, followed_only=followed_only, since=since)
 
     def remove_folder(self, which: Path | int) -> int:
         """Stop following a folder, and return how many photos left the library with it.

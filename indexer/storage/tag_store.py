@@ -40,19 +40,13 @@ class TagStore:
         return tag
 
     def ensure(
-        self,
-        paths: Iterable[TagPath],
-        *,
-        user_defined: bool = True,
-        typed: bool = False,
-        owners: bool = True,
+        self, paths: Iterable[TagPath], *, user_defined: bool = True, typed: bool = False
     ) -> dict[TagPath, int]:
         """Return each path's tag id, making the tags that are new.
 
         An old name leads to its tag, but starts a new one if the owner has just `typed` it.
         Starter words pass `user_defined=False`, and do not bring a deleted tag back.
         """
-        user_defined &= owners
         with self._catalogue.transaction():
             tree = self.tree()
             ids = {}

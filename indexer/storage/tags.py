@@ -41,9 +41,6 @@ class Tag:
     """The owner's ruling on what kind of tag it is."""
     judged_kind: Kind | None
 
-    owners = property(lambda self: self.user_defined)
-    override = property(lambda self: self.chosen_spreading)
-
     @property
     def name(self) -> str:
         return self.path[-1]

@@ -14,7 +14,7 @@ from indexer.photos.errors import UnreadablePhoto, as_unreadable
 from indexer.photos.ignored import in_bundle, is_bundle
 from indexer.photos.keywords import deepest
 from indexer.photos.read import read_facts
-from indexer.photos.scan import Found, current_stamp
+from indexer.photos.scan import ScannedFile, current_stamp
 from indexer.photos.tagnames import TagPath, path_key
 from indexer.photos.write_back import resized
 from indexer.photos.write_back.copies import write_copy
@@ -95,14 +95,14 @@ class TagWriter:
         return outcomes
 
     def _read(
-        self, photo: StoredPhoto, files: Sequence[Found], change: ChangeCause
+        self, photo: StoredPhoto, files: Sequence[ScannedFile], change: ChangeCause
     ) -> list[Reading]:
         """Read the photo's files, and store their keywords."""
         readings = []
         for path, sidecars, _ in files:
             sidecars = tuple(filter(os.path.exists, sidecars))
             with as_unreadable():
-                found = Found(path, sidecars, current_stamp(path, sidecars))
+                found = ScannedFile(path, sidecars, current_stamp(path, sidecars))
             readings.append(Reading(found, read_facts(path, sidecars)))
         picture = photo.fingerprint - photo.details.orientation + 1
         if picture not in {reading.facts.fingerprint for reading in readings}:

@@ -13,11 +13,12 @@ from scipy.sparse import csr_array
 from indexer.evaluation.dataset import Dataset
 from indexer.evaluation.search.cuts import CUTS
 from indexer.photos.facts import Details, Facts
-from indexer.photos.scan import Found
+from indexer.photos.scan import ScannedFile
 from indexer.photos.tagnames import TagPath
 from indexer.search.searcher import Searcher
 from indexer.search.syntax import LONGEST_QUERY, tag_query
 from indexer.storage.files import PhotoFiles, Reading
+from indexer.storage.recording import PhotoRecorder
 from indexer.storage.storage import Storage
 from indexer.tagging.completion.completer import TagCompleter
 
@@ -54,7 +55,7 @@ class HeldOutLibrary:
         by_path, tag_ids = storage.tags.ensure(paths.values()), np.zeros(shape[1], int)
         tag_ids[list(paths)] = [by_path[path] for path in paths.values()]
         self._paths = [paths[column] for column in data.columns.tolist()]
-        storage.recorder().store(list(_entries(kept, self._paths)))
+        PhotoRecorder(storage).store(list(_entries(kept, self._paths)))
         self._ids = storage.photos.fingerprints()[0]
         storage.suggestions.replace(
             (photo_id, tag_ids[suggested.indices[start:stop]], suggested.data[start:stop])
@@ -93,4 +94,4 @@ def _entries(given: csr_array, paths: list[TagPath]) -> Iterator[PhotoFiles]:
     for number, columns in enumerate(np.split(given.indices, given.indptr[1:-1]), 1):
         keywords = {"file": tuple(paths[column] for column in columns)}
         facts = Facts(number, Details("JPEG", 1, 1), keywords)
-        yield PhotoFiles(Reading(Found(f"{number}.jpg", (), ""), facts))
+        yield PhotoFiles(Reading(ScannedFile(f"{number}.jpg", (), ""), facts))

@@ -42,10 +42,10 @@ class Case(NamedTuple):
     """False if the truth is only each photo's few main words, as Corel5k's is."""
 
 
-def thinned(data: TrainingSet, photos: float = 1, tags: float = 1) -> TrainingSet:
-    """Return the library with only that share of its photos tagged, and of their tags."""
+def thinned(data: TrainingSet, photos: float = 1, tags: float | np.ndarray = 1) -> TrainingSet:
+    """Return the library with only that share of its photos tagged, and of each tag's uses."""
     rng, kept = np.random.default_rng(0), data.photos.tags.copy()
-    kept.data *= rng.random(kept.nnz) < tags
+    kept.data *= rng.random(kept.nnz) < np.broadcast_to(tags, data.width)[kept.indices]
     kept.eliminate_zeros()
     data = replace(data, photos=replace(data.photos, tags=kept))
     return data.hiding(data.rows[rng.random(len(data.rows)) >= photos])
@@ -56,7 +56,9 @@ def unread(data: TrainingSet, *, embedding: bool = True) -> TrainingSet:
     features = {g: v for g, v in data.photos.features.items() if embedding or g != EMBEDDING}
     names = Vocabulary([f"tag {column}" for column in range(data.width)])
     photos = replace(data.photos, features=features)
-    return replace(data, photos=photos, vocabulary=names, lexicon=None)
+    # Without the embedding, few such tags are judged subjects, so the owner has to say so.
+    kinds = {} if embedding else dict.fromkeys(range(data.width), Kind.SUBJECT)
+    return replace(data, photos=photos, vocabulary=names, lexicon=None, kinds=kinds)
 
 
 def cases(loose: Case, thorough: Case) -> Iterator[Case]:
@@ -66,13 +68,17 @@ def cases(loose: Case, thorough: Case) -> Iterator[Case]:
     thorough = thorough._replace(complete=False)
     whole = thorough.data.hiding(thorough.rows)
     given = replace(whole, photos=replace(whole.photos, tags=csr_array(whole.photos.tags + some)))
-    yield loose._replace(weight=5)
-    yield thorough._replace(data=whole, weight=5)
-    for data in thinned(loose.data, 0.15), unread(loose.data):
+    yield loose._replace(weight=8)
+    yield thorough._replace(data=whole, weight=6)
+    for data in thinned(loose.data, 0.15), unread(loose.data), unread(loose.data, embedding=False):
+        yield loose._replace(data=data)
+    few_words = thinned(loose.data, tags=np.isin(range(loose.data.width), loose.columns))
+    for data in few_words, unread(few_words, embedding=False):
         yield loose._replace(data=data)
     sparse = thinned(whole, 0.07), thinned(whole, 0.01), thinned(whole, tags=0.5)
     for data in *sparse, given, unread(thinned(whole, 0.1)), unread(given, embedding=False):
         yield thorough._replace(data=data)
+    yield thorough._replace(data=unread(thinned(whole, tags=0.06)), weight=2)  # As pets are tagged.
 
 
 def pairs(case: Case) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -91,7 +97,7 @@ def pairs(case: Case) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     weights = (1 / (truth.sum(axis=0) + 2) / chance)[kept]  # Every tag counts about the same.
     weights *= 1_000 * case.weight / weights[truth[kept]].sum()
     if not case.complete:  # Each label stands for those left off, and more so for a rare word.
-        left_off = 1.8 * np.clip(truth.mean(axis=0) / 0.05, 0.002, 1) ** -0.25
+        left_off = 1.2 * np.clip(truth.mean(axis=0) / 0.05, 0.002, 1) ** -0.4
         weights *= np.where(truth, left_off, 1)[kept]
     return np.column_stack(design), truth[kept], weights
 
@@ -116,7 +122,9 @@ def read(photos: DataSet, records: list, words: list[str], asked: slice) -> Case
 @click.option("--data", type=click.Path(exists=True, path_type=Path), default=DATA)
 @click.option("--library", "root", type=Path, required=True, help="Keep the features here.")
 def main(data: Path, root: Path) -> None:
-    flickr, corel = mirflickr(Storage(root), data), corel5k(Storage(root), data, truth="train")
+    storage = Storage(root)
+    storage.settings.fast = False
+    flickr, corel = mirflickr(storage, data), corel5k(storage, data, truth="train")
     loose = read(flickr, flickr.taught, list(CONCEPTS), slice(3_000))
     click.echo(fit(loose, read(corel, corel.taught, corel.vocabulary(), slice(None, None, 5))))
 

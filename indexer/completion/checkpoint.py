@@ -55,7 +55,7 @@ def digest_inputs(storage: Storage, starter: list[str]) -> str:
 
 def load_model(storage: Storage) -> dict[str, np.ndarray]:
     """Return the completer's saved state, which only spares work, or nothing if it is outdated."""
-    state = archive.load(_path(storage, "model"), dict) or {}
+    state: dict = archive.load(_path(storage, "model"), dict) or {}
     return state if state.pop("basis", None) == basis(storage) else {}
 
 

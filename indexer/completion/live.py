@@ -12,6 +12,7 @@ from indexer.errors import NotFoundError
 from indexer.storage.storage import Storage
 from indexer.tagging.completion.completer import TagCompleter
 from indexer.tagging.completion.evidence.base import Explanation
+from indexer.tagging.completion.selection import LIKELY
 from indexer.tagging.completion.training_set import rows_of
 from indexer.tagging.kinds import Kind
 
@@ -35,15 +36,17 @@ class LiveScores:
         """Return every photo's id, and the confidence that the tag is true of it.
 
         That is all but 1 for a user tag, and highest where it is clearest. It is 0 for a rejected
-        tag, and all but 0 on other photos if the tag does not spread.
+        tag, and all but 0 on other photos if the tag does not spread. A starter word stays under
+        `LIKELY`, from which photos store it: only indexing lets it compete with the words near it.
         """
         with self._lock:
             if (completer := self._fit(tag_id := self._storage.tags.get(tag_id).id)) is None:
                 return np.zeros(0, np.int64), np.zeros(0, np.float32)
             data = completer.data
             confidences = _unruled(completer, tag_id)
-            confidences *= 1 if completer.spreads_[tag_id] else _WITHHELD
             own = rows_of(data.examples, tag_id)
+            ceiling = 1 if len(own) else LIKELY
+            confidences *= ceiling if completer.spreads_[tag_id] else _WITHHELD
             clearness = completer.if_spread(own, np.array([tag_id]))[:, 0]
             own = own[np.argsort(-clearness, kind="stable")]
             confidences[own] = np.linspace(1, _MIN_OWN, len(own))

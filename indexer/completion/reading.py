@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from indexer.completion import checkpoint
 from indexer.completion.faces import FaceReader
 from indexer.completion.words import TextVectors, lexicon, listed_kinds, starter_words
-from indexer.photos.places import is_place_name
+from indexer.photos.places import is_place_name, place_at
 from indexer.progress import Progress
 from indexer.storage.photos import Labels
 from indexer.storage.storage import Storage
@@ -16,7 +16,7 @@ from indexer.storage.tags import TagTree
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion.context import context_groups
 from indexer.tagging.completion.stamps import digest, padded
-from indexer.tagging.completion.training_set import TrainingSet, only_rows
+from indexer.tagging.completion.training_set import TrainingSet, only_rows, rows_of
 from indexer.tagging.kinds import Kind
 
 _EPOCH = 719_163
@@ -94,6 +94,8 @@ class LibraryReader:
             np.nan_to_num(hours // 24 + _EPOCH, nan=-1).astype(np.int64),
             context_groups(hours, degrees * ready[:, None], folders[:, 0] * ready),
         )
+        words = starter_words(storage.settings.starter) if self.words and only is None else []
+        starter = [tag.id for word in words if (tag := tree.find((word,)))]
         salt = zlib.crc32(checkpoint.basis(storage).encode())
         return TrainingSet(
             photos,
@@ -101,8 +103,8 @@ class LibraryReader:
             self._vocabulary(tree, list(tree) if only is None else [only]),
             self.lexicon,
             digest(store.fingerprints(groups[0])[:n], salt),
-            starter=frozenset(self._starter(tree) if only is None else [only]),
-            listed=self._listed(tree),
+            starter=frozenset(starter if only is None else [only]),
+            listed=self._listed(tree, user, degrees),
             people=frozenset(tag.id for tag in tree.values() if tag.person),
             kinds={tag.id: tag.chosen_kind for tag in tree.values() if tag.chosen_kind},
             spreading={
@@ -126,14 +128,17 @@ class LibraryReader:
             vocabulary.text[ids] = self.words.encode([tree[i].name for i in ids], self._progress)
         return vocabulary
 
-    def _listed(self, tree: TagTree) -> dict[str, Kind]:
-        """Without the text model, the names of towns and countries stand in for its reading."""
-        names = () if self.words else (tag.name.lower() for tag in tree.values())
-        return dict.fromkeys(filter(is_place_name, names), Kind.PLACE) | listed_kinds()
+    def _listed(self, tree: TagTree, user: csr_array, degrees: np.ndarray) -> dict[str, Kind]:
+        """Return the built-in words' kinds, and the tags that the gazetteer shows to be places.
 
-    def _starter(self, tree: TagTree) -> list[int]:
-        words = starter_words(self._storage.settings.starter) if self.words else []
-        return [tag.id for word in words if (tag := tree.find((word,)))]
+        Those name the place where their first photo was taken or, with no text model, any city.
+        """
+        places = [] if self.words else [t.name for t in tree.values() if is_place_name(t.name)]
+        located = only_rows(user, ~np.isnan(degrees[:, 0])).tocsc()
+        for tag in np.flatnonzero(np.diff(located.indptr)).tolist():
+            names = place_at(*degrees[rows_of(located, tag)[0]])
+            places += [name for name in names if name.lower() == tree[tag].name.lower()]
+        return dict.fromkeys(map(str.lower, places), Kind.PLACE) | listed_kinds()
 
 
 def _resized(matrix: csr_array, shape: tuple[int, int], kept: np.ndarray) -> csr_array:

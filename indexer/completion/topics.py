@@ -10,7 +10,7 @@ from indexer.tagging.completion.training_set import spaced
 from indexer.tagging.nmf import factorise
 
 _PHOTOS = 10_000
-_MOST_TOPICS = 36
+_MAX_TOPICS = 36
 _PHOTOS_PER_TOPIC = 10
 _TAGS = 6
 _MIN_WEIGHT = 0.2
@@ -39,7 +39,7 @@ def topics(storage: Storage) -> list[Topic]:
     rows, tag_ids, confidences = zip(*entries, strict=True)
     used, columns = np.unique(tag_ids, return_inverse=True)
     tags = csr_array((np.array(confidences, np.float32), (rows, columns)))
-    factors = factorise(tags, min(len(photos) // _PHOTOS_PER_TOPIC + 1, _MOST_TOPICS))
+    factors = factorise(tags, min(len(photos) // _PHOTOS_PER_TOPIC + 1, _MAX_TOPICS))
     present = (tags > 0).astype(np.float32)
     found: dict[int, Topic] = {}
     for weights in factors.tags[np.argsort(-factors.photos.sum(0) * factors.tags.sum(1))]:

@@ -21,7 +21,7 @@ from indexer.tagging.neighbours import blocks
 
 
 def update(storage: Storage, starter: list[str], last: Checkpoint, progress: Progress) -> None:
-    """Leave the machine tags as learning from nothing would."""
+    """Learn, and store the machine tags that a first run on the present library would."""
     reader = LibraryReader(storage, progress)
     storage.tags.ensure([(word,) for word in starter], user_defined=False)
     revision, inputs = storage.revision(), checkpoint.digest_inputs(storage, starter)
@@ -52,7 +52,7 @@ def update(storage: Storage, starter: list[str], last: Checkpoint, progress: Pro
 def _verdict(completer: TagCompleter, tag_id: int) -> tuple[Kind, bool, str] | None:
     if not completer.data.counts[tag_id]:
         return None
-    spreads = completer.completes(completer.kinds_[tag_id])
+    spreads = bool(completer.kinds_[tag_id] != Kind.OTHER)
     reason = "You chose its kind." if tag_id in completer.data.kinds else completer.reasons[tag_id]
     return Kind(completer.judged_[tag_id]), spreads, reason
 

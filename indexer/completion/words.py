@@ -77,13 +77,11 @@ def lexicon(model: "Model", progress: Progress | None = None) -> Lexicon:
     """Return what the model knows of words. It is worked out once, and kept beside the model."""
     if (known := saved_lexicon(model)) is None:
         vectors, lists = TextVectors(model, model.cache / "words.npz"), _lists()
-        everyday = starter_words("default")
-        vectors.encode(fixed_words(), progress)
         known = Lexicon.learn(
-            vectors.encode(everyday),
+            vectors.encode(starter_words("default"), progress),
             vectors.encode(lists["everyday"]["people"]),
             vectors.encode([word for group in _ANIMALS for word in lists["everyday"][group]]),
-            {kind: vectors.encode(words) for kind, words in lists["samples"].items()},
+            {kind: vectors.encode(words, progress) for kind, words in lists["samples"].items()},
         )
         archive.save(_lexicon_path(model), **asdict(known))
     return known
@@ -95,8 +93,7 @@ class TextVectors:
     def __init__(self, model: "Model", path: Path) -> None:
         from indexer.features.embedding.text import shipped_vectors
 
-        self._model = model
-        self._path = path
+        self._model, self._path = model, path
         self._shared = self._read(model.cache / "words.npz") | shipped_vectors(model)
         self._own = self._read(path)
 
@@ -127,7 +124,7 @@ class TextVectors:
         return TextEncoder(self._model, threads=usable_cores())
 
     def _read(self, path: Path) -> dict[str, np.ndarray]:
-        table = archive.load(path, dict) or {}
+        table: dict = archive.load(path, dict) or {}
         if table.get("source") != self._model.cache.name:
             return {}
         return dict(zip(table["words"].split("\n")[:-1], table["vectors"], strict=True))

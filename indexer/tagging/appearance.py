@@ -17,7 +17,7 @@ NONSENSE = ("qzxv", "fjkdls", "wrtplk", "mxnbvc", "ghjuyt", "plorfnax", "vrindlo
 
 
 def vagueness(direction: np.ndarray, nonsense: np.ndarray | None, person: float) -> float:
-    """How near a phrase's (d,) centred vector is to the mean of those of `NONSENSE`.
+    """Return how near a phrase's (d,) centred vector is to the mean of those of `NONSENSE`.
 
     `person` is the probability that it is someone's name, which says as little of a picture.
     A word that is known to be real needs no `nonsense`.
@@ -29,7 +29,7 @@ def vagueness(direction: np.ndarray, nonsense: np.ndarray | None, person: float)
 
 
 def threshold(cosines: np.ndarray) -> np.ndarray:
-    """θ for a phrase that is not vague, from its (n,) cosines; or for several, from (m, n)."""
+    """Return θ for a phrase that is not vague from (n,) cosines, or for m from (m, n)."""
     n = cosines.shape[-1]
     few = min(5, n // 100 + 1)
     top = np.partition(cosines, -few)[..., -few:].mean(axis=-1)
@@ -37,6 +37,6 @@ def threshold(cosines: np.ndarray) -> np.ndarray:
 
 
 def confidence(cosines: np.ndarray, vagueness: float = 0.0) -> np.ndarray:
-    """(n,) confidences under 0.98, in the order of the (n,) cosines."""
+    """Return (n,) confidences under 0.98, in the order of the (n,) cosines."""
     needed = float(threshold(cosines)) + 0.2 * max(vagueness - 0.13, 0)
     return 0.98 / (1 + np.exp(SLOPE * np.minimum(needed - cosines, 1)))

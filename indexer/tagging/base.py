@@ -57,8 +57,8 @@ class Tagger(ABC):
 
     @abstractmethod
     def score(self, photos: PhotoSet) -> np.ndarray:
-        """(n, m) finite scores that rank the tags within each photo, higher for likelier."""
+        """Return (n, m) finite scores that rank the tags within each photo, higher for likelier."""
 
     def for_retrieval(self, scores: np.ndarray) -> np.ndarray:
-        """From those scores, (n, m) finite ones that rank the photos for each tag."""
+        """Return, from those scores, (n, m) finite ones that rank the photos for each tag."""
         return scores

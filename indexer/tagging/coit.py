@@ -45,7 +45,7 @@ class Coit(Tagger):
 
     @staticmethod
     def _gather(queries: np.ndarray, profiles: np.ndarray | csr_array) -> np.ndarray:
-        """The sum of the profiles most similar to each query."""
+        """Return the sum of the profiles most similar to each query."""
         similarity = queries @ profiles.T
         neighbours = smallest(np.where(similarity > 0, -similarity, np.inf), NEIGHBOURS)
         return csr_array(neighbours.vote(np.ones(NEIGHBOURS), profiles)).toarray()

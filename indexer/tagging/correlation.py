@@ -19,7 +19,7 @@ SAMPLE = 10_000
 
 
 def cooccurrence(tags: csr_array) -> np.ndarray:
-    """The number of photos that have both tags."""
+    """Return the number of photos that have both tags."""
     return (tags.T @ tags).toarray().astype(np.float32, copy=False)
 
 
@@ -30,7 +30,7 @@ def jaccard(corr: np.ndarray) -> np.ndarray:
 
 
 def nmf_correlation(tags: csr_array, rank: int) -> np.ndarray:
-    """From (n, m) tags, smoothed by their factorisation of that rank."""
+    """Return the Jaccard overlap of (n, m) tags, smoothed by a factorisation of that rank."""
     tagged = np.flatnonzero(np.diff(tags.indptr))
     sample = tags[np.sort(np.random.default_rng(0).permutation(tagged)[:SAMPLE])]
     factors = factorise(sample, rank)
@@ -44,20 +44,20 @@ def nmf_correlation(tags: csr_array, rank: int) -> np.ndarray:
 
 
 def laplace_correlation(tags: csr_array) -> np.ndarray:
-    """(count(i, j) + 1) / (count(i) + m)."""
+    """Return (count(i, j) + 1) / (count(i) + m)."""
     counts = cooccurrence(tags)
     return (counts + 1) / (counts.diagonal()[:, None] + len(counts))
 
 
 def jelinek_mercer_correlation(tags: csr_array, share: float = 0.1) -> np.ndarray:
-    """(1 − share) count(i, j) / count(i) + share count(j) / n."""
+    """Return (1 − share) count(i, j) / count(i) + share count(j) / n."""
     counts = cooccurrence(tags)
     own = counts.diagonal()
     return (1 - share) * counts / np.maximum(own, 1)[:, None] + share * own / max(tags.shape[0], 1)
 
 
 def given_evidence(given: csr_array, correlation: np.ndarray, floor: float) -> np.ndarray:
-    """(n, m) Σ log(P(u | w) + floor) over each photo's given tags u (equation 9).
+    """Return (n, m) Σ log(P(u | w) + floor) over each photo's given tags u (equation 9).
 
     The floor keeps one given tag from ruling out every tag that it was never seen with.
     """

@@ -12,14 +12,14 @@ from indexer.tagging.neighbours import Neighbours
 
 
 def kernel_weights(distances: np.ndarray, bandwidth: float) -> np.ndarray:
-    """(n, k) weights for sorted distances. Each row sums to one, or to zero with no neighbour."""
+    """Return (n, k) weights for sorted distances. A row sums to 1, or to 0 with no neighbour."""
     closest = np.nan_to_num(distances[:, :1], posinf=0)
     weights = np.exp((closest - distances) / bandwidth)
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)
 
 
 def typical_gap(neighbours: Neighbours, rank: int = 10) -> float:
-    """How much farther the tenth neighbour usually is than the first: a unit for bandwidths."""
+    """Return how much farther the tenth neighbour usually is than the first."""
     distances = neighbours.first(rank).distances
     gaps = np.nan_to_num(distances, posinf=0).max(axis=1, initial=0) - distances[:, 0]
     gaps = gaps[gaps > 0]

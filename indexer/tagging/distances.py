@@ -21,7 +21,7 @@ _CANDIDATES = 4
 
 
 def group_distance(group: str, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The distance along the last axis of two arrays that broadcast."""
+    """Return the distance along the last axis of two arrays that broadcast."""
     difference = a - b
     if group == "cpam":
         terms = np.abs(difference) / (1 + a + b)
@@ -53,7 +53,7 @@ class EqualContribution:
     def nearest(
         self, queries: Features, k: int, apart: tuple[np.ndarray, np.ndarray] | None = None
     ) -> Neighbours:
-        """As `neighbours.nearest`."""
+        """Return each query's k nearest photos. `apart` is as in `neighbours.nearest`."""
         count = min(_CANDIDATES * k, len(self.points))
         rows = nearest(project(queries, self.weights), self.points, count, apart=apart).rows
         distances = np.where(rows < 0, np.inf, 0).astype(np.float32)
@@ -77,6 +77,6 @@ class Standardised:
     def nearest(
         self, queries: Features, k: int, apart: tuple[np.ndarray, np.ndarray] | None = None
     ) -> Neighbours:
-        """As `neighbours.nearest`."""
+        """Return each query's k nearest photos. `apart` is as in `neighbours.nearest`."""
         values = np.hstack([queries[group] for group in self.groups])
         return nearest(values / self.deviation, self.points, k, apart=apart)

@@ -43,9 +43,9 @@ _ALPHAS = (0.5, 0, 1)
 _BETAS = (1, 0.6, 0.3)
 _KAPPAS = (1, 10)
 _DRAWS = 3
-_FEWEST_TO_VALIDATE = 50
-_LEAST_CORRELATION = 1e-3
-_LEAST_DENSITY = 1e-7
+_MIN_TO_VALIDATE = 50
+_MIN_CORRELATION = 1e-3
+_MIN_DENSITY = 1e-7
 
 
 class HpmSettings(NamedTuple):
@@ -83,7 +83,7 @@ class Hpm(Tagger):
 
         def validate(count: int, correlation: np.ndarray, grid: list[HpmSettings]) -> np.ndarray:
             f1 = np.zeros(len(grid))
-            if len(held) < _FEWEST_TO_VALIDATE:
+            if len(held) < _MIN_TO_VALIDATE:
                 return f1
             for seed in range(_DRAWS if count else 1):
                 given = draw_given(validation.tags, count, seed)
@@ -119,7 +119,7 @@ class Hpm(Tagger):
         return np.select([counts == 0, counts == 1, counts > 1], list(options))
 
     def for_retrieval(self, scores: np.ndarray) -> np.ndarray:
-        """The posterior, with the constants that a ranking within one photo can ignore."""
+        """Return the log posterior, normalised over tags so that photos can be compared."""
         return log_softmax(scores, axis=1)
 
 
@@ -130,13 +130,13 @@ def _posteriors(
     correlation: np.ndarray,
     grid: Iterable[HpmSettings],
 ) -> Iterable[np.ndarray]:
-    """(n, m) scores under each of the settings. Those in a row that can share a density do."""
-    evidence = given_evidence(given, correlation, _LEAST_CORRELATION)
+    """Yield (n, m) scores under each of the settings. Consecutive ones may share a density."""
+    evidence = given_evidence(given, correlation, _MIN_CORRELATION)
     log_prior = np.log(np.maximum(tags.sum(axis=0), 1))
     shared = near.shared_tags(given, tags)
     for (bandwidth, kappa), alike in groupby(grid, lambda each: (each.bandwidth, each.kappa)):
         weights = kernel_weights(near.distances, bandwidth) * kappa ** np.minimum(shared, 4)
         # The sum over a tag's photos is P(x | w) P(w), so the prior is in it once already.
-        joint = np.log(near.vote(weights, tags).toarray() + _LEAST_DENSITY)
+        joint = np.log(near.vote(weights, tags).toarray() + _MIN_DENSITY)
         for settings in alike:
             yield joint + settings.beta * evidence + (settings.alpha - 1) * log_prior

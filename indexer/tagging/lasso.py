@@ -20,7 +20,7 @@ def _norms(values: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
 
 
 def emptying_penalty(moment: np.ndarray, sizes: Sequence[int]) -> float:
-    """The least λ at which every weight is zero."""
+    """Return the least λ at which every weight is zero."""
     return float(_norms(2 * np.maximum(moment, 0), sizes).max())
 
 
@@ -33,7 +33,7 @@ def group_lasso(
     tolerance: float = 1e-3,
     iterations: int = 300,
 ) -> np.ndarray:
-    """(p,) weights from `gram` = XᵀX/n and `moment` = Xᵀy/n, for consecutive groups of `sizes`.
+    """Return (p,) weights for `gram` = XᵀX/n, `moment` = Xᵀy/n and consecutive group `sizes`.
 
     It stops once a step moves the weights by less than `tolerance` of their length.
     """
@@ -56,7 +56,7 @@ def group_lasso(
 
 
 def _largest_eigenvalue(multiply: Callable[[np.ndarray], np.ndarray], size: int) -> float:
-    """By power iteration, rounded up because that approaches from below."""
+    """Return an estimate by power iteration, rounded up because that approaches from below."""
     vector = np.random.default_rng(0).random(size)
     for _ in range(20):
         vector = multiply(vector)

@@ -23,7 +23,7 @@ EMBEDDING = "embedding"
 
 
 def coordinates(group: str, values: np.ndarray) -> np.ndarray:
-    """A group's (n, d) values as the distance compares them."""
+    """Return a group's (n, d) values as the distance compares them."""
     if group == EMBEDDING:
         return np.asarray(values)
     # The HPM paper's distance compares CPAM counts by their ratio.
@@ -31,7 +31,7 @@ def coordinates(group: str, values: np.ndarray) -> np.ndarray:
 
 
 def equal_weights(features: Features) -> Weights:
-    """Weights under which each group puts two random photos at a mean distance of one."""
+    """Return weights under which each group puts two random photos at a mean distance of one."""
     weights = {}
     for group, values in features.items():
         sample = coordinates(group, values[:: len(values) // 5_000 + 1])
@@ -42,7 +42,7 @@ def equal_weights(features: Features) -> Weights:
 
 
 def project(features: Features, weights: Weights) -> np.ndarray:
-    """(n, D) float32 points whose squared Euclidean distance is the weighted one.
+    """Return (n, D) float32 points whose squared Euclidean distance is the weighted one.
 
     Dimensions with no weight are dropped, and groups with none are never read.
     """

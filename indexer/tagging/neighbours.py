@@ -36,14 +36,14 @@ class Neighbours(NamedTuple):
         return Neighbours(self.rows[:, :k], self.distances[:, :k])
 
     def vote(self, weights: np.ndarray, tags: csr_array) -> csr_array:
-        """(n, m) sums of the neighbours' rows of (points, m) `tags`, times (n, k) `weights`."""
+        """Return (n, m) sums of the neighbours' rows of `tags`, times the (n, k) `weights`."""
         found = self.rows >= 0
         starts = np.concatenate([[0], found.sum(axis=1).cumsum()])
         values = np.broadcast_to(weights, found.shape)[found].astype(np.float32)
         return csr_array((values, self.rows[found], starts), (len(found), tags.shape[0])) @ tags
 
     def shared_tags(self, given: csr_array, tags: csr_array) -> np.ndarray:
-        """(n, k) how many of a photo's (n, m) given tags each neighbour has among its `tags`."""
+        """Return (n, k) how many of a photo's given tags each neighbour has among its `tags`."""
         photos, columns = given.nonzero()
         shared = np.zeros(self.rows.shape, np.float32)
         if len(photos) and tags.shape[0]:
@@ -54,13 +54,13 @@ class Neighbours(NamedTuple):
 
 
 def blocks(rows: int, width: int) -> Iterator[slice]:
-    """Slices of `rows` rows, each few enough that a block `width` wide takes little memory."""
+    """Return slices of `rows` rows, so short that a block `width` wide takes little memory."""
     step = max(1, _BLOCK_VALUES // max(width, 1))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 def smallest(distances: np.ndarray, k: int, rows: np.ndarray | None = None) -> Neighbours:
-    """The k smallest of (n, c) distances, to every point or to the (n, c) candidate `rows`."""
+    """Return the k smallest of (n, c) distances, to every point or to the candidate `rows`."""
     found = _none_found(len(distances), k)
     kept = min(k, distances.shape[1])
     if kept:
@@ -80,7 +80,7 @@ def nearest(
     *,
     apart: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> Neighbours:
-    """One use of a `Search`, exact where that is cheap. `apart` holds both sides' labels."""
+    """Return the k nearest points, exactly if that is cheap. `apart` holds both sides' labels."""
     approximate = len(queries) * len(points) > EXACT_PAIRS
     mine, theirs = apart or (None, None)
     return Search(points, theirs, approximate=approximate).nearest(queries, k, mine)
@@ -103,7 +103,7 @@ class Search:
         self.index = _Index(points, self.labels) if indexed else None
 
     def nearest(self, queries: np.ndarray, k: int, labels: np.ndarray | None = None) -> Neighbours:
-        """The k nearest points to each of the (n, d) queries, which may be memory-mapped."""
+        """Return the k nearest points to each of the (n, d) queries, which may be memory-mapped."""
         labels = np.full(len(queries), -1) if labels is None else labels
         wanted = k + max(k // 2, 16)
         found = _none_found(len(queries), k)
@@ -162,7 +162,7 @@ class _Index:
     def candidates(
         self, queries: np.ndarray, labels: np.ndarray, wanted: int, needed: int
     ) -> np.ndarray:
-        """(n, wanted) rows of near points with another label than the query's, or -1."""
+        """Return (n, wanted) rows of near points with another label than the query's, or -1."""
         reduced = self._reduce(queries)
         rows = np.full((len(queries), wanted), -1, np.int32)
         asking, probes = np.arange(len(queries)), _PROBED_CELLS
@@ -195,7 +195,7 @@ class _Index:
 
 
 def _relative_distances(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """(n, p) squared distances, less each query's own squared length."""
+    """Return (n, p) squared distances, less each query's own squared length."""
     distances = (-2 * queries) @ points.T
     distances += np.einsum("pd,pd->p", points, points)
     return distances
@@ -207,7 +207,7 @@ def _nearest_centres(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _k_means(points: np.ndarray, count: int) -> np.ndarray:
-    """(count, d) centres, by Lloyd's algorithm from the first of the shuffled points."""
+    """Return (count, d) centres, by Lloyd's algorithm from the first of the shuffled points."""
     centres = points[:count].copy()
     for _ in range(10):
         owners = _nearest_centres(points, centres)

@@ -20,14 +20,14 @@ class Factors(NamedTuple):
     """(rank, m) how much of each tag a topic has."""
 
     def error(self, tags: csr_array) -> float:
-        """½‖V − H W‖², without forming the product."""
+        """Return ½‖V − H W‖², without forming the product."""
         photos, topics = self.photos.astype(float), self.tags.astype(float)
         shared = np.sum((tags @ topics.T) * photos)
         product = np.sum((photos.T @ photos) * (topics @ topics.T))
         return float(tags.power(2).sum() - 2 * shared + product) / 2
 
     def topics(self, tags: int, photos: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The columns and rows of each topic's top tags and photos, largest topic first."""
+        """Return the columns and rows of each topic's top tags and photos, largest topic first."""
         sizes = self.photos.sum(axis=0) * self.tags.sum(axis=1)
         return [
             (_top(self.tags[topic], tags), _top(self.photos[:, topic], photos))
@@ -41,7 +41,7 @@ def _top(values: np.ndarray, count: int) -> np.ndarray:
 
 
 def factorise(tags: csr_array, rank: int, iterations: int = 20) -> Factors:
-    """Factors of (n, m) `tags`. The rank is lowered to n or m where those are smaller."""
+    """Return factors of (n, m) `tags`. The rank is lowered to n or m where those are smaller."""
     n, m = tags.shape
     if not tags.count_nonzero():
         return Factors(np.zeros((n, 0), np.float32), np.zeros((0, m), np.float32))

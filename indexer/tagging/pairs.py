@@ -32,7 +32,7 @@ class Pairs(NamedTuple):
 
 
 def mine_pairs(points: np.ndarray, tags: csr_array, rule: Rule = "near") -> Pairs:
-    """Pairs among n tagged photos at (n, d) `points`. The cost grows with n², so pass a sample."""
+    """Return pairs among n tagged photos at (n, d) `points`. The cost grows with n²."""
     rng = np.random.default_rng(0)
     norms = (points**2).sum(axis=1)
     sizes = tags.sum(axis=1)

@@ -17,6 +17,6 @@ NEIGHBOURS = 30
 
 
 def transfer(neighbours: Neighbours, tags: csr_array) -> csr_array:
-    """(n, m) scores from the (points, m) tags of each photo's neighbours."""
+    """Return (n, m) scores from the (points, m) tags of each photo's neighbours."""
     ranks = np.arange(1, neighbours.rows.shape[1] + 1)
     return neighbours.vote(np.where(ranks <= VOTERS, 1, 1e-3) / ranks, tags)

@@ -9,20 +9,20 @@ ANNOTATION_LENGTH = 5
 """Tags on a finished photo in both papers, the given ones included."""
 
 
-def tagged_sample(photos: PhotoSet, most: int) -> PhotoSet:
-    """Up to `most` of the photos that have a tag, always the same ones."""
+def tagged_sample(photos: PhotoSet, limit: int) -> PhotoSet:
+    """Return up to `limit` of the photos that have a tag, always the same ones."""
     tagged = np.flatnonzero(np.diff(photos.tags.indptr))
-    return photos.take(np.sort(np.random.default_rng(0).permutation(tagged)[:most]))
+    return photos.take(np.sort(np.random.default_rng(0).permutation(tagged)[:limit]))
 
 
 def hold_out(photos: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to learn from, and the quarter (at most 1,200) to validate on."""
+    """Return the rows to learn from, and the quarter (at most 1,200) to validate on."""
     held, kept = np.split(np.random.default_rng(0).permutation(photos), [min(photos // 4, 1_200)])
     return np.sort(kept), np.sort(held)
 
 
 def draw_given(tags: csr_array, count: int, seed: int) -> csr_array:
-    """`count` of each photo's tags at random, or all of them where it has no more."""
+    """Return `count` of each photo's tags at random, or all of them where it has no more."""
     rows, columns = tags.nonzero()
     shuffled = np.lexsort((np.random.default_rng(seed).random(len(rows)), rows))
     chosen = shuffled[np.arange(len(rows)) - np.searchsorted(rows, rows) < count]
@@ -32,7 +32,7 @@ def draw_given(tags: csr_array, count: int, seed: int) -> csr_array:
 
 
 def annotate(scores: np.ndarray, given: csr_array, length: int) -> csr_array:
-    """(n, m) ones for each photo's `length` best tags that were not given.
+    """Return (n, m) ones for each photo's `length` best tags that were not given.
 
     Tags that share a photo's lowest score have nothing to speak for them, and are not suggested.
     """
@@ -47,7 +47,7 @@ def annotate(scores: np.ndarray, given: csr_array, length: int) -> csr_array:
 
 
 def precision_recall(predicted: csr_array, truth: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """(m,) each. Both are NaN for a word that no photo truly has; an unused word's are 0."""
+    """Return each word's precision and recall, both NaN for a word that no photo truly has."""
     right = (predicted * truth).sum(axis=0).astype(float)
     true = truth.sum(axis=0)
     right[true == 0] = np.nan
@@ -59,7 +59,7 @@ def harmonic_mean(precision: np.ndarray, recall: np.ndarray) -> np.ndarray:
 
 
 def annotation_f1(scores: np.ndarray, tags: csr_array, given: csr_array, length: int) -> float:
-    """The harmonic mean of the words' mean precision and mean recall, on the tags not given."""
+    """Return the F1 of the words' mean precision and mean recall, on the tags not given."""
     precision, recall = precision_recall(annotate(scores, given, length), tags - given)
     if np.isnan(recall).all():
         return 0

@@ -27,7 +27,7 @@ SAMPLE = 5_000
 PENALTIES = (0.3, 0.1, 0.03)
 """The values of λ that validation chooses from, as shares of the λ that prunes everything."""
 
-_FEWEST_PAIRS = 100
+_MIN_PAIRS = 100
 
 
 class Regression:
@@ -53,7 +53,7 @@ class Regression:
         self.moment = y @ x / len(y) / self.scale
 
     def solve(self, penalty: float, regulariser: Regulariser = "group") -> Weights:
-        """The weights at a share `penalty` of the λ that prunes everything, or else equal ones."""
+        """Return the weights at a share `penalty` of the λ that prunes all, or else equal ones."""
         lengths = [len(values) for values in self.equal.values()]
         sizes = {"group": lengths, "l1": [1] * sum(lengths)}.get(regulariser, [sum(lengths)])
         strength = 0 if regulariser == "none" else penalty * emptying_penalty(self.moment, sizes)
@@ -65,7 +65,7 @@ class Regression:
 def learn_weights(
     photos: PhotoSet, rule: Rule = "near", regulariser: Regulariser = "group"
 ) -> Weights:
-    """Weights from at most `SAMPLE` tagged photos; equal ones if those give too few pairs.
+    """Return weights from at most `SAMPLE` tagged photos, or equal ones with too few pairs.
 
     The first round only has to find better pairs. The second chooses λ on held-out photos.
     """
@@ -75,7 +75,7 @@ def learn_weights(
     learners = photos.take(kept)
     for penalties in PENALTIES[1:2], PENALTIES if regulariser != "none" else [0]:
         pairs = mine_pairs(project(learners.features, weights), learners.tags, rule)
-        if len(pairs.anchors) < _FEWEST_PAIRS:
+        if len(pairs.anchors) < _MIN_PAIRS:
             break
         regression = Regression(learners.features, pairs)
         solutions = [regression.solve(penalty, regulariser) for penalty in penalties]
@@ -84,7 +84,7 @@ def learn_weights(
 
 
 def _agreement(photos: PhotoSet, held: np.ndarray, weights: Weights) -> float:
-    """How far the held-out photos' five neighbours share their tags. It is steadier than F1."""
+    """Return how far held-out photos' five neighbours share their tags: steadier than F1."""
     points = project(photos.features, weights)
     neighbours = nearest(points[held], points, 5, apart=(held, np.arange(len(photos))))
     unit = csr_array(photos.tags / np.sqrt(photos.tags.sum(axis=1))[:, None])

@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from indexer.completion.live import LiveScores
 from indexer.completion.refresh import refresh
 from indexer.completion.words import starter_words
 from indexer.errors import TagfillError
+from indexer.photos.places import place_at
 from indexer.progress import Cancelled, Progress
 from indexer.tagging.kinds import Kind
 from tests.builders import COLOURS, by_name, index, write_photo
@@ -167,6 +169,26 @@ def test_the_owner_can_overrule_the_verdict_both_ways(learnt):
     assert not any("red" in each for each in tags.values())
 
 
+def test_a_tag_that_does_not_spread_still_orders_photos_by_looks_far_under_any_cut(learnt):
+    learnt.edits.add(ids(learnt, "green0", "green1", "green2", "green3"), [("Workflow", "done")])
+    refresh(learnt, Progress())
+    ranked = ranking(LiveScores(learnt), learnt.tags.tree().find(("Workflow", "done")).id)
+    green, blue = (ranked[photo] for photo in ids(learnt, "green19", "blue19"))
+    assert 0 < blue < green < 0.002
+
+
+def test_one_example_of_a_village_is_a_place_if_it_was_taken_there(storage, tmp_path):
+    for number, north in enumerate([47.56, 47.56, 47.56, 53.55]):
+        path = write_photo(tmp_path / f"photos/{number}.jpg", number)
+        exif = Image.Exif()
+        exif.get_ifd(0x8825).update({1: "N", 2: (north, 0, 0), 3: "E", 4: (10.7, 0, 0)})
+        Image.open(path).save(path, exif=exif)
+    index(storage, tmp_path / "photos")
+    storage.edits.add(ids(storage, "0"), [(place_at(47.56, 10.7)[-1],)])
+    refresh(storage, Progress())
+    assert [name for name, tags in sorted(machine_tags(storage).items()) if tags] == ["1", "2"]
+
+
 def test_a_tag_whose_examples_are_gone_is_no_longer_suggested(learnt, folder):
     for number in range(12):
         (folder / f"red{number}.jpg").unlink()
@@ -178,7 +200,7 @@ def test_an_explanation_names_the_parts_and_tagged_neighbours(learnt):
     (photo,) = ids(learnt, "green19")
     why = LiveScores(learnt).explain(photo, tag_id(learnt, "green"))
     assert sum(why.shares.values()) == pytest.approx(1)
-    assert "Similar photos (HPM)" in why.shares
+    assert "Similar photos" in why.shares
     assert why.neighbours
     assert set(why.neighbours) <= set(ids(learnt, *(f"green{number}" for number in range(12))))
 

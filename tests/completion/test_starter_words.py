@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 from skimage import data
 
+from indexer.completion.live import LiveScores
 from indexer.completion.refresh import refresh
 from indexer.completion.words import TextVectors, lexicon
 from indexer.progress import Progress
@@ -24,6 +25,8 @@ def test_untagged_photos_get_everyday_words_or_those_of_a_list_or_none(storage, 
     assert len(suggested(storage, "cat.jpg")) >= 10
     assert suggested(storage, "cat.jpg")["cat"] >= 0.5
     assert suggested(storage, "coffee.jpg")["coffee"] >= 0.5
+    # Where a starter word is not stored, a search must not find it surer than where it is.
+    assert LiveScores(storage).ranking(storage.tags.tree().find(("cat",)).id)[1].max() < 0.2
 
     (tmp_path / "words.txt").write_text("Katze\nKaffee\n")
     storage.settings.starter = str(tmp_path / "words.txt")

@@ -5,6 +5,7 @@
 `WEIGHTS` is one logistic regression, fitted to what is true of validation photos and not to what
 their owners happened to type (`python -m benchmarks.combination`). Traits are measured on a tag's
 left-out examples, so a term's weight follows how well, and how thoroughly, the tag was taught.
+A tag is `thin` with few examples, and `unread` if the text model misses the owner's meaning.
 """
 
 import numpy as np
@@ -16,21 +17,21 @@ Measures = dict[str, np.ndarray]
 """Named (c,) figures of c tags, such as how well some evidence predicts their left-out examples."""
 
 WEIGHTS: dict[str, dict[str, float]] = {
-    "bias": {"one": -2.25, "thorough": -4.19, "few": -0.97, "text lead": -1.52, "lead": -0.58},
-    "loose": {"frequency": 1.97, "thin": -1.59, "text lead": -0.8, "lead": -0.95},
-    "text": {"one": 0.79},
-    "word": {"loose, thin": 0.38},
-    "linear": {"one": 0.81, "unread": 0.93, "loose, lead": 0.33},
-    "density": {"one": 0.4},
-    "regression": {"thorough": 5.58},
-    "given": {"thorough": 0.89, "unread": 0.93},
+    "bias": {"one": -6.74, "frequency": 0.26, "text lead": -2.08, "lead": -0.22},
+    "loose": {"one": 3.49, "frequency": 1.04, "thin": -1.42, "text lead": -1.59, "lead": -0.39},
+    "text": {"one": 0.86},
+    "word": {"loose, thin": 0.32},
+    "linear": {"one": 0.9, "unread": 1.0, "loose, lead": 0.4},
+    "density": {"one": 0.33},
+    "regression": {"thorough": 5.19},
+    "given": {"thorough": 0.65, "unread": 1.0},
 }
 _MAX_CONFIDENCE = 0.999
 """No machine tag is as sure as the owner's."""
 _REJECTION = 5.0
 _DISTRUST = 30.0
 """How fast the word alone loses its say, as the owner's tagging gets thorough."""
-_UNSEEN, _MAX_UNSEEN = 1.3, 0.19
+_UNSEEN, _MAX_UNSEEN = 2, 0.19
 """A common tag is true of some backgrounds where nothing shows it: a multiple of its frequency."""
 
 
@@ -46,7 +47,7 @@ def thoroughness(measures: Measures, counts: np.ndarray, tagged: float) -> np.nd
 def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.ndarray) -> Measures:
     """Return the (c,) traits of tags with those counts, among so many `tagged` photos."""
     (agreement, share), trust, sure = thorough, measures["trust"], counts / (counts + 2)
-    few, thin, loose = 3 / (3 + counts), 30 / (30 + counts), 1 - 2 * agreement
+    thin, loose = 30 / (30 + counts), 1 - 2 * agreement
     # How far a tag's examples seem to be a few confirmed results: found by the word, and bare.
     confirmed = measures["found"] ** 2 * np.clip(1.5 - counts / 20, 0, 1)
     confirmed *= np.clip(2.5 - measures["other tags"], 0.3, 1)
@@ -57,14 +58,13 @@ def traits(measures: Measures, counts: np.ndarray, tagged: int, thorough: np.nda
         "thorough": np.full(len(counts), 2 * agreement),
         "frequency": np.clip(np.log((counts + 1) / (tagged + 100)), -7, -2) / 3 + 1.3,
         "unread": 1 - trust,
-        "few": few,
         "thin": thin,
         "loose, thin": loose * thin,
         "text lead": np.log(np.clip(measures["text lead"], 0.7, 5) / 2.5) * trust * sure,
         "lead": lead,
         "loose, lead": loose * lead,
         "word bar": bar,
-        "word share": (0.9 + 0.1 * few) * confirmed * (bar == 0),
+        "word share": (0.9 + 0.3 / (3 + counts)) * confirmed * (bar == 0),
         "unseen": np.minimum(_UNSEEN * counts / (tagged + 200), _MAX_UNSEEN),
     }
 
@@ -88,7 +88,7 @@ def weigh(terms: Terms, traits: Measures) -> Terms:
     # that is new, so the word keeps most of its say, and what it finds stays above one half.
     wanted = learnt + traits["word share"] * (word - learnt)
     wanted = np.where(word > traits["word bar"], np.maximum(wanted, expit(wanted)), wanted)
-    parts["text"] += parts.pop("word") + np.where(traits["few"] < 1, wanted, word) - learnt
+    parts["text"] += parts.pop("word") + np.where(traits["thin"] < 1, wanted, word) - learnt
     return parts | {"rejections": _REJECTION * rejections}
 
 

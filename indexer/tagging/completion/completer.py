@@ -150,10 +150,6 @@ class TagCompleter:
         why.neighbours = list(dict.fromkeys(why.neighbours))[:_MAX_SHOWN]
         return why
 
-    def completes(self, kind: str) -> bool:
-        """Return whether there is evidence for tags of that kind."""
-        return any(kind in evidence.kinds for evidence in self.evidence)
-
     def stamps(self) -> Stamps:
         """Return digests of all that `suggest` depends on, by row and by column."""
         data = self.data
@@ -197,7 +193,7 @@ class TagCompleter:
         self.kinds_ = self.judged_.copy()
         self.kinds_[list(data.kinds)] = list(data.kinds.values())
 
-        completed = np.isin(self.kinds_, list(filter(self.completes, Kind)))
+        completed = self.kinds_ != Kind.OTHER
         self.spreads_ = np.where(taught, completed, np.isin(range(data.width), list(data.starter)))
         for column, spreads in data.spreading.items():
             self.spreads_[column] = spreads and (taught[column] or self.spreads_[column])

@@ -36,10 +36,8 @@ class Lexicon:
         """Learn from everyday words, those for people and animals, and each kind's samples."""
         from sklearn.linear_model import LogisticRegression  # Slow to load, and needed once.
 
-        groups = [
-            np.vstack([everyday, samples[Kind.SUBJECT]]),
-            *(samples[k] for k in list(Kind)[1:]),
-        ]
+        groups = [samples[kind] for kind in Kind]
+        groups[0] = np.vstack([everyday, groups[0]])
         kinds = np.repeat(range(len(Kind)), [len(words) for words in groups])
         centre = everyday.mean(axis=0)
         fitted = LogisticRegression(C=30, class_weight="balanced", max_iter=1000)

@@ -8,7 +8,7 @@ from indexer.tagging.completion.space import Space, unit
 from indexer.tagging.completion.stamps import digest
 from indexer.tagging.completion.training_set import TrainingSet, coarse, spaced
 
-_BEST, _LIKELY, _MAX_CANDIDATES = 10, 0.2, 40
+_BEST, LIKELY, _MAX_CANDIDATES = 10, 0.2, 40
 """A photo stores its best few candidates, as many of the owner's tags, and all that are likely."""
 _MIN_OWN = 0.005
 """The confidence from which one of the owner's tags is worth a place beside the best."""
@@ -101,7 +101,7 @@ def rounded(confidences: np.ndarray) -> np.ndarray:
 
 def _needed(every: np.ndarray, own: np.ndarray, taught: np.ndarray) -> np.ndarray:
     """Return (n, c) the confidence at which each tag is stored, among a photo's others."""
-    needed = np.clip(_LIKELY, _nth(every, _MAX_CANDIDATES), _nth(every, _BEST), dtype=np.float32)
+    needed = np.clip(LIKELY, _nth(every, _MAX_CANDIDATES), _nth(every, _BEST), dtype=np.float32)
     return np.where(taught, np.minimum(needed, np.maximum(_nth(own, _BEST), _MIN_OWN)), needed)
 
 

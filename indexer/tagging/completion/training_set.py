@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csc_array, csr_array, diags_array
 
 from indexer.tagging.base import PhotoSet, Vocabulary
 from indexer.tagging.completion.lexicon import Lexicon
@@ -79,7 +79,7 @@ class TrainingSet:
 
     @cached_property
     def stamps(self) -> Stamps:
-        """Of each photo's features and day, and of each tag's name, examples and rejections."""
+        """Digests of each photo's features and day, and each tag's name and rulings."""
         present = np.isin(np.arange(len(self.photos)), self.rows)
         pictures = present if self.pictures is None else self.pictures
         rows = digest(np.arange(len(present)), pictures, self.days) * present
@@ -106,7 +106,7 @@ class TrainingSet:
     def hiding(self, rows: np.ndarray) -> Self:
         """Return the same library as if the owner had said nothing of those photos."""
         kept = ~np.isin(np.arange(len(self.photos)), rows)
-        tags, rejected = (only_rows(m.tocsr(), kept) for m in (self.examples, self.rejections))
+        tags, rejected = (only_rows(m, kept) for m in (self.examples, self.rejections))
         photos = replace(self.photos, tags=tags, rejected=rejected)
         return replace(self, photos=photos, faces=self.faces.unmarked(rows))
 
@@ -115,12 +115,9 @@ def rows_of(matrix: csc_array, column: int) -> np.ndarray:
     return matrix.indices[matrix.indptr[column] : matrix.indptr[column + 1]]
 
 
-def only_rows(matrix: csr_array, kept: np.ndarray) -> csr_array:
+def only_rows(matrix: csr_array | csc_array, kept: np.ndarray) -> csr_array:
     """Return a copy in which the rows outside the (n,) mask are empty."""
-    matrix = matrix.copy()
-    matrix.data *= kept.repeat(np.diff(matrix.indptr))
-    matrix.eliminate_zeros()
-    return matrix
+    return (diags_array(kept.astype(np.float32)) @ matrix).tocsr().sorted_indices()
 
 
 def tickets(rows: np.ndarray) -> np.ndarray:

@@ -4,7 +4,19 @@ import numpy as np
 import pytest
 
 from indexer.tagging.kinds import Kind
-from tests.tagging.world import JUNE, PLAIN, given_to, kind, mixed, outing, photos_of, world
+from tests.tagging.world import (
+    DAY,
+    HAMBURG,
+    JUNE,
+    PLAIN,
+    ROME,
+    given_to,
+    kind,
+    mixed,
+    outing,
+    photos_of,
+    world,
+)
 
 DAY_OUT = mixed(0, 40)
 
@@ -64,3 +76,44 @@ def test_the_owners_rulings_come_first():
     assert given_to(world(tags, day, kinds={0: Kind.OTHER})) == set(dogs)
     assert given_to(world(tags, day, spreading={0: False})) == set(dogs)
     assert given_to(world(tags, day, people=only, spreading={0: True})) == set(photos_of("dog"))
+
+
+TRIPS = [outing(mixed(60 * n, 60 * n + 60), JUNE + 400 * DAY * n) for n in range(3)]
+DIARY = {"Rome": mixed(0, 60)[::3], "Hamburg": mixed(60, 120)[::3], "Iceland": mixed(120, 180)[::3]}
+
+
+@pytest.mark.parametrize("text", [True, False])
+@pytest.mark.parametrize("name", ["d300s", "50mm", "X100V", "f/2.8", "18-55mm"])
+def test_a_camera_or_lens_does_not_cover_the_trips_that_it_was_taken_on(name, text):
+    rows = mixed(0, 120)[::3]
+    assert given_to(world(DIARY | {name: rows}, *TRIPS, text=text)) == set(rows)
+
+
+def test_a_subject_whose_name_is_like_a_cameras_still_goes_by_looks():
+    data = world({"t101": photos_of("dog", 0, 10)}, text=False)
+    assert given_to(data) == set(photos_of("dog"))
+
+
+def test_a_style_that_comes_in_bursts_on_several_trips_is_no_occasion():
+    rows = np.r_[mixed(0, 60)[::7], mixed(60, 120)[::7]]
+    assert kind(world(DIARY | {"bokeh": rows}, *TRIPS, text=False)) == Kind.OTHER
+
+
+def test_an_unknown_name_on_most_of_a_library_is_a_place_if_position_predicts_it():
+    days = [outing(mixed(20 * n, 20 * n + 20), JUNE + 40 * DAY * n, HAMBURG) for n in range(10)]
+    tags = {"Rome": mixed(200, 240)[::5], "Zork": mixed(0, 160)[::3]}
+    data = world(tags, *days, outing(mixed(200, 240), JUNE + DAY, ROME), text=False)
+    assert kind(data) == Kind.PLACE
+    assert given_to(data) == set(mixed(0, 200))
+
+
+@pytest.mark.parametrize("name", ["Zork wedding", "Zork's 5th birthday", "Zorkcup 2019"])
+def test_one_example_of_an_occasion_is_enough_without_the_text_model(name):
+    day = mixed(200, 240)
+    assert given_to(world(PLAIN | {name: day[[20]]}, outing(day, JUNE), text=False)) == set(day)
+
+
+def test_two_examples_of_an_unknown_name_in_one_outing_make_an_occasion():
+    day = mixed(200, 240)
+    data = world(PLAIN | {"Zork": day[[10, 25]]}, outing(day, JUNE), text=False)
+    assert given_to(data) == set(day)

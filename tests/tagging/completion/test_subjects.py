@@ -8,6 +8,7 @@ from indexer.tagging.completion.completer import TagCompleter
 from indexer.tagging.completion.shoots import shoots
 from indexer.tagging.completion.space import unit
 from indexer.tagging.completion.tagger import Completion
+from indexer.tagging.kinds import Kind
 from tests.tagging.world import (
     EACH,
     JUNE,
@@ -68,6 +69,13 @@ def test_confirming_a_starter_word_loses_none_of_its_photos(count):
     assert (tiger(photos_of("tiger", 0, count)) >= 0.5).all()
 
 
+def test_a_common_tag_that_looks_hardly_predict_is_not_given_to_everything():
+    rng = np.random.default_rng(0)
+    tags = {name: rng.choice(PHOTOS, 30, replace=False) for name in ("sky", "food")}
+    data = world(tags, text=False, listed=dict.fromkeys(tags, Kind.SUBJECT))
+    assert len(given_to(data)) < 45
+
+
 def test_rejections_lower_their_lookalikes_and_leave_the_examples_kind():
     tags = {"Zork": np.r_[photos_of("dog", 0, 10), photos_of("boat", 0, 3)]}
     plain, corrected = (
@@ -104,7 +112,7 @@ def test_an_explanation_names_the_evidence_and_the_photos_behind_it():
     data = world(PLAIN | {"Zork": photos_of("dog", 5, 20)})
     why = TagCompleter().fit(data).explain(7, 0)
     assert sum(why.shares.values()) == pytest.approx(1)
-    assert {"What the word means", "Similar photos (HPM)"} <= set(why.shares)
+    assert {"What the word means", "Similar photos"} <= set(why.shares)
     assert why.neighbours
     assert set(why.neighbours) <= set(PLAIN["dog"])
     assert why.given == [data.width - 1]

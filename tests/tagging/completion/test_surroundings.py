@@ -83,6 +83,21 @@ def test_at_home_the_place_covers_every_day_and_a_party_only_its_own():
     assert given_to(data, 0) == set(mixed(0, 160))
 
 
+def test_a_home_town_that_is_given_only_now_and_then_covers_every_day():
+    days = [outing(mixed(20 * n, 20 * n + 20), JUNE + 40 * DAY * n, HAMBURG) for n in range(10)]
+    parties, away = mixed(0, 200)[1::3], mixed(200, 240)
+    tags = {"Events": parties, "Events|Zork": parties, "Hamburg": mixed(0, 200)[::5]}
+    data = world({"Rome": away[::5]} | tags, *days, outing(away, JUNE + DAY, ROME))
+    assert given_to(data) == set(mixed(0, 200))
+
+
+def test_a_place_with_no_dated_example_is_given_to_none_and_asked_about_by_looks():
+    completer = TagCompleter().fit(world({"Rome": photos_of("waterfall", 0, 10)}, dated=False))
+    assert not completer.predict_proba(np.arange(240)).any()
+    likeliest = np.argsort(-completer.if_spread(np.arange(240), np.array([0]))[:, 0])[:30]
+    assert set(likeliest) == set(photos_of("waterfall"))
+
+
 def test_a_reset_clock_does_not_join_two_outings():
     resets = outing(FIRST, NEW_YEAR + 0.01), outing(SECOND, NEW_YEAR + 0.02)
     assert given_to(world({"Smith wedding": FIRST[::5]}, *resets)) == set(FIRST[::5])

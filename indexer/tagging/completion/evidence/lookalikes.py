@@ -31,7 +31,7 @@ _MIN_DENSITY = 0.003
 class Lookalikes(Evidence):
     kinds = frozenset([Kind.SUBJECT])
     labels: ClassVar = {
-        "density": "Similar photos (HPM)",
+        "density": "Similar photos",
         "regression": "Where it lies among similar photos",
     }
 

@@ -75,15 +75,9 @@ class Looks(Evidence):
     def terms(self, batch: Batch, columns: np.ndarray) -> Terms:
         directions, (scale, offset, trust) = self.directions_[columns], self.figures_[columns, :3].T
         text, linear, rejections = (_along(batch.vectors, directions[:, i]) for i in range(3))
-        word = text * scale + np.where(
-            scale > 0, offset - 20 * np.maximum(0.85 - trust, 0), np.float32(-30)
-        )
-        return {
-            "text": text * trust,
-            "linear": np.arcsinh(linear / 2),
-            "rejections": rejections,
-            "word": word,
-        }
+        word = text * scale + np.where(scale > 0, offset - 20 * np.maximum(0.85 - trust, 0), -30)
+        linear = np.arcsinh(linear / 2)
+        return {"text": text * trust, "linear": linear, "rejections": rejections, "word": word}
 
     def _read_words(self, columns: np.ndarray) -> None:
         """Learn the text match, and how it becomes the log-odds that a search by looks has."""
@@ -101,6 +95,7 @@ class Looks(Evidence):
         self.figures_[columns, 2] = 1
 
     def _learn_examples(self, column: int) -> None:
+        """Learn the linear score. A lead is by how many deviations a score favours the examples."""
         data, space = self.data, self.space
         every = rows_of(data.examples, column)
         rows = spaced(every, _MAX_EXAMPLES)
@@ -168,8 +163,6 @@ class Looks(Evidence):
 def _along(vectors: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """Return (n, c) scores on (c, d + 1) directions, of which many may be zero."""
     used = np.flatnonzero(directions.any(axis=1))
-    if 2 * len(used) > len(directions):
-        return vectors @ directions[:, :-1].T + directions[:, -1]
     scores = np.zeros((len(vectors), len(directions)), np.float32)
     scores[:, used] = vectors @ directions[used, :-1].T + directions[used, -1]
     return scores

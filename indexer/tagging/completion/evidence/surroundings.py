@@ -1,11 +1,12 @@
 """Places and occasions, from the tagged photos that were taken at about the same time or spot.
 
     voteⱼ = Σ k y / (Σ k + ε),   k = exp(−d / hⱼ)      HPM's density, at several bandwidths hⱼ
-    P     = Σ wⱼ voteⱼ / max(Σ wⱼ supportⱼ, 1)         support is the vote if every y were 1
+    P     = Σ wⱼ voteⱼ / max(Σ wⱼ supportⱼ, 1) / r     support is the vote if every y were 1
 
 Each tag has its own group-sparse weights w, regressed on its left-out examples. So it finds its
 own reach, and drops a group that does not predict it. The division averages the groups that
-have something to say: where there is no position, time decides alone.
+have something to say: where there is no position, time decides alone. r is the share of the
+tagged photos beside its examples that have it too: few owners tag their home town every time.
 """
 
 from collections.abc import Mapping
@@ -19,6 +20,7 @@ from scipy.special import logit
 from indexer.tagging.completion.combination import Measures, Terms
 from indexer.tagging.completion.context import describe_distance, describe_time
 from indexer.tagging.completion.evidence.base import Batch, Evidence, Explanation, Tick, at_examples
+from indexer.tagging.completion.judging import SITUATED, is_surely_situated
 from indexer.tagging.completion.stamps import Stamps, digest
 from indexer.tagging.completion.training_set import rows_of, spaced, tickets
 from indexer.tagging.kinds import Kind
@@ -31,6 +33,8 @@ _USUAL_WEIGHTS = np.array([0.2, 0.6, 0.2, 0, 0, 0.3, 0.5, 0.2, 0])
 _GROUPS = np.repeat(list(_BANDWIDTHS), [len(each) for each in _BANDWIDTHS.values()])
 _SPEED, _RANGE = 3, 50
 """In time and folder, the kilometres that count like an hour, and at most like a bandwidth."""
+_OUTING = 1
+"""The bandwidth, of 6 hours, at which r is measured."""
 _VOTERS = 24
 _SMOOTHING = 0.03
 """ε, the kernel weight at which a vote counts half."""
@@ -39,7 +43,7 @@ _MIN_PROBABILITY = 1e-5
 
 
 class Surroundings(Evidence):
-    kinds = frozenset([Kind.PLACE, Kind.OCCASION])
+    kinds = frozenset(SITUATED)
     labels: ClassVar = {
         "time": "When it was taken",
         "folder": "Its folder",
@@ -47,16 +51,13 @@ class Surroundings(Evidence):
     }
 
     def fit(self, columns: np.ndarray, tick: Tick | None) -> Measures:
-        """Measure by how much more a tag's left-out examples are voted for than other photos."""
+        """Measure how far the votes for a tag's left-out examples rise from the usual towards 1."""
         data, tags = self.data, self.data.examples[:, columns].tocsr()
         rows, sample = np.flatnonzero(np.diff(tags.indptr)), spaced(data.settled, 500)
         self._choose_anchors(data.ruled_on() if len(rows) else rows)
-        lifts = np.array(
-            [
-                at_examples(own @ tags, tags[rows]) - (others @ tags).mean(axis=0)
-                for own, others in zip(self._left_out(rows), self._left_out(sample), strict=True)
-            ]
-        )
+        own = np.array([at_examples(kernel @ tags, tags[rows]) for kernel in self._left_out(rows)])
+        usual = np.array([(kernel @ tags).mean(axis=0) for kernel in self._left_out(sample)])
+        lifts = (own - usual) / np.maximum(1 - usual, 0.1)
         situated = np.any([~np.isnan(each[:, 0]) for each in self._context.values()], axis=0)
         measures = {"situated": situated @ tags > 0}
         for group, kernels in ("time", _GROUPS != "position"), ("position", _GROUPS == "position"):
@@ -67,19 +68,22 @@ class Surroundings(Evidence):
 
     def assign(self, kinds: np.ndarray, columns: np.ndarray) -> None:
         # A photo tagged only `dog` may be in Rome too, unless the owner mostly says where or when.
-        voting = self.data.ruled_on(np.flatnonzero(np.isin(kinds, list(self.kinds))))
+        voting = self.data.ruled_on(np.flatnonzero(np.isin(kinds, SITUATED)))
         if 2 * len(voting) < len(self._anchors):
             self._choose_anchors(voting)
+        self._weights = np.zeros((self.data.width, len(_GROUPS)), np.float32)
+        self._rates = np.ones(self.data.width, np.float32)
         if not len(columns):
-            self._weights = np.zeros((self.data.width, len(_GROUPS)), np.float32)
             return
-        tags = self.data.examples[:, columns]
-        votes = [(kernel @ tags).tocsc() for kernel in self._left_out(self._anchors)]
-        truth = tags[self._anchors]
+        tags, kernels = self.data.examples[:, columns], self._left_out(self._anchors)
+        votes, truth = [(kernel @ tags).tocsc() for kernel in kernels], tags[self._anchors]
         gram = np.array([[(a * b).sum(axis=0) for a in votes] for b in votes])
         moment = np.array([(a * truth).sum(axis=0) for a in votes])
+        rejected = (kernels[_OUTING] @ self.data.rejections[:, columns] * truth).sum(axis=0)
+        rates = (moment[_OUTING] + 2) / (kernels[_OUTING].sum(axis=1) @ truth - rejected + 2)
+        sure = [is_surely_situated(self.data, column) for column in columns.tolist()]
+        self._rates[columns] = np.where(sure, rates, 1)
         gram, moment = gram + np.eye(len(votes))[..., None], moment + _USUAL_WEIGHTS[:, None]
-        self._weights = np.zeros((self.data.width, len(votes)), np.float32)
         for place, column in enumerate(columns.tolist()):
             # Position is fitted apart, since it must serve alone in another year.
             for groups in ["time", "folder"], ["position"] * (kinds[column] == Kind.PLACE):
@@ -96,7 +100,9 @@ class Surroundings(Evidence):
             votes[group] = votes[group] + (kernel @ tags).toarray() * weight
         support = np.column_stack([kernel.sum(axis=1) for kernel in kernels]) @ weights.T
         total = np.asarray(sum(votes.values())) + np.float32(1e-12)
-        probability = np.clip(total / np.maximum(support, 1), _MIN_PROBABILITY, 0.99)
+        probability = np.clip(
+            total / np.maximum(support, 1) / self._rates[columns], _MIN_PROBABILITY, 0.99
+        )
         floor = np.float32(logit(_MIN_PROBABILITY))
         gain = (logit(probability) - floor) / total
         return {group: gain * vote for group, vote in votes.items()} | {"floor": floor + 0 * gain}
@@ -119,7 +125,7 @@ class Surroundings(Evidence):
     def stamps(self) -> Stamps:
         rows = digest(*self._context.values())
         anchors = digest(rows[self._anchors], self._anchors).sum()
-        return Stamps(rows, digest(self._weights, anchors) * self._weights.any(axis=1))
+        return Stamps(rows, digest(self._weights, self._rates, anchors) * self._weights.any(axis=1))
 
     def _choose_anchors(self, rows: np.ndarray) -> None:
         self._context = self._complete(self.data.photos.context, len(self.data.photos))

@@ -81,7 +81,7 @@ def corel(photos: DataSet) -> None:
         five = figures(photos.export(storage, words), truth)
         ranked = mean_ap(photos.search(storage, words, 0), truth)
     report("Corel5k, five tags: P, R", f"{100 * five['precision']:.1f}, {100 * five['recall']:.1f}")
-    report("  F1", f"{100 * five['f1']:.1f}", "60, or 58.5 with --fast")
+    report("  F1", f"{100 * five['f1']:.1f}", "60 with --no-fast, 58.5 by default")
     report("  N+", f"{five['n_plus']:.0f}", "210")
     report("  mAP", f"{ranked:.1f}", "71")
 
@@ -128,7 +128,9 @@ def flickr(photos: DataSet) -> None:
         means = precision_recall(csr_array(np.sign(found[part])), csr_array(truth[part]))
         precision, recall = map(np.nanmean, means)
         report(f"{name}: precision, recall", f"{precision:.3f}, {recall:.3f}", "0.80, 0.56")
-        report("  mAP", f"{mean_ap(ranked[part], truth[part]):.1f}", "77, or 76 with --fast")
+        report(
+            "  mAP", f"{mean_ap(ranked[part], truth[part]):.1f}", "77 with --no-fast, 76 by default"
+        )
     report("Flickr mAP, without the owner's photos first", f"{mean_ap(unpinned, truth):.1f}")
     report("Flickr mAP, the text match alone", f"{mean_ap(photos.text_match(CONCEPTS), truth):.1f}")
     report("  machine tags a photo", f"{np.mean(added):.1f}", "at most 10")
@@ -227,8 +229,8 @@ SECTIONS = {"corel": corel, "few": few, "flickr": flickr, "approximate": approxi
 @click.argument("sections", nargs=-1, type=click.Choice([*SECTIONS, "confirming", "ablation"]))
 @click.option("--data", type=click.Path(exists=True, path_type=Path), default=DATA)
 @click.option("--library", "root", type=Path, required=True, help="Keep the features here.")
-@click.option("--fast/--no-fast", default=False, help="As for `tagfill index`.")
-def main(sections: tuple[str, ...], data: Path, root: Path, fast: bool) -> None:
+@click.option("--fast/--no-fast", default=None, help="As for `tagfill index`.")
+def main(sections: tuple[str, ...], data: Path, root: Path, fast: bool | None) -> None:
     storage = Storage(root)
     storage.settings.fast = fast
     for name in sections or [*SECTIONS, "confirming", "ablation"]:

@@ -95,4 +95,7 @@ def weigh(terms: Terms, traits: Measures) -> Terms:
 def confidence(terms: Terms, traits: Measures) -> np.ndarray:
     """Return the (n, c) confidences that follow from the terms."""
     seen = expit(np.maximum(sum(weigh(terms, traits).values()), -60))
-    return _MAX_CONFIDENCE * (seen + (1 - seen) * traits["unseen"] * ("word" in terms))
+    if "word" in terms:  # Rejected look-alikes also speak against what is unseen.
+        allowed = np.exp(_REJECTION * np.minimum(terms["rejections"], 0))
+        seen += (1 - seen) * traits["unseen"] * allowed
+    return _MAX_CONFIDENCE * seen

@@ -73,7 +73,7 @@ def test_a_common_tag_that_looks_hardly_predict_is_not_given_to_everything():
     rng = np.random.default_rng(0)
     tags = {name: rng.choice(PHOTOS, 30, replace=False) for name in ("sky", "food")}
     data = world(tags, text=False, listed=dict.fromkeys(tags, Kind.SUBJECT))
-    assert len(given_to(data)) < 45
+    assert len(given_to(data)) < PHOTOS / 3
 
 
 def test_rejections_lower_their_lookalikes_and_leave_the_examples_kind():

@@ -29,7 +29,7 @@ REPEATS = 100
 
 def indexed(root: Path, folder: Path, tags: Path) -> Library:
     library = Library(root)
-    library.index(folder, tags=tags)
+    library.index(folder, tags=tags, fast=False, faces=False)
     return library
 
 

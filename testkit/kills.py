@@ -39,12 +39,8 @@ def run(root: Path, kills: int, seed: int = 0) -> KillReport:
     # A fork server has the imports done, so that no kill is wasted on them.
     context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
     context.set_forkserver_preload([__name__, *_IMPORTED_LATE])
-    control, victim, report, rng = (
-        root / "control",
-        root / "victim",
-        KillReport(),
-        random.Random(seed),
-    )
+    control, victim = root / "control", root / "victim"
+    report, rng = KillReport(), random.Random(seed)
     for side in (control, victim):
         (side / "photos").mkdir(parents=True)
         storage = Storage(side / "library")

@@ -39,8 +39,7 @@ class Papers:
     """Runs the papers' methods and studies, and writes each table of the page as Markdown."""
 
     def __init__(self, data: Path, library: Library) -> None:
-        self.library, self.flickr = library, data / "flickr" / "user_tags.csv"
-        self.labels = data / "corel5k" / "labels.csv"
+        self.library, self.labels = library, data / "corel5k" / "labels.csv"
         self._results = cache(self._evaluate)
         library.storage.settings.fast = False
 
@@ -100,14 +99,8 @@ class Papers:
         rows += [row | {"use": "learnt share", "f1": row["share"]} for row in shares]
         return crossed(rows, "group", "use", ["f1"])
 
-    def transfer(self) -> str:
-        options = {"study": "transfer", "features": "classic", "weights_from": self.labels}
-        [table] = self.library.evaluate(self.flickr, **options).tables
-        lines = [[row["weights"], figures(row)] for row in table.rows]
-        return markdown(["Weights", " / ".join(FIGURES.values())], lines)
 
-
-TABLES = ("methods", "embedding", "rank", "penalty", "groups", "transfer")
+TABLES = ("methods", "embedding", "rank", "penalty", "groups")
 
 
 def extraction_ms(file: Path) -> float:
@@ -145,7 +138,7 @@ def crossed(rows: list[dict], down: str, across: str, names: Sequence[str]) -> s
 
 @click.command(help=__doc__)
 @click.argument("tables", nargs=-1, type=click.Choice([*TABLES, "all"]))
-@click.option("--data", type=Path, default=DATA, help="Holds corel5k and flickr.")
+@click.option("--data", type=Path, default=DATA, help="Holds corel5k.")
 @click.option("--library", type=Path, help="Keep the features and runs here, for next time.")
 def main(tables: Sequence[str], data: Path, library: Path | None) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

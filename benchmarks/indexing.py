@@ -23,7 +23,8 @@ import click
 from benchmarks import CAMERA, ROOT
 from benchmarks.peers import clip, immich_style, rclip_style
 from indexer.features.embedding import source
-from indexer.features.embedding.model import chosen_variant, prepare
+from indexer.features.embedding.model import prepare
+from indexer.features.embedding.variants import FULL, SMALL
 from indexer.photos.formats import jpeg
 from indexer.photos.formats.source import ByteSource
 from indexer.progress import Progress
@@ -32,6 +33,7 @@ from testkit.server import TAGFILL
 
 DQT = 0xDB
 FEW = 20
+FLAGS = {"fast": SMALL, "no-fast": FULL}
 
 
 def make_copies(originals: Path, folder: Path, count: int) -> None:
@@ -71,7 +73,7 @@ def time_peer(name: str, command: list[str | Path], size: int, work: Path, photo
     return rate
 
 
-def time_tagfill(name: str, folder: Path, photos: int, options: list[str]) -> float:
+def time_tagfill(name: str, folder: Path, photos: int, *options: str) -> float:
     root = Path(tempfile.mkdtemp(dir=folder.parent))
     rate, _ = timed(name, [*TAGFILL, "index", folder, "--library", root, *options], photos)
     storage = Storage(root)
@@ -89,18 +91,17 @@ def verdict(text: str, met: bool) -> None:
 @click.option("--photos", default=600, show_default=True, help="How many copies to index.")
 @click.option("--originals", default=CAMERA, type=click.Path(exists=True, path_type=Path))
 @click.option("--rclip-python", type=click.Path(exists=True), help="A Python that has rclip.")
-@click.option("--fast/--no-fast", default=None, help="As for `tagfill index`.")
+@click.option("--also", multiple=True, type=click.Choice(FLAGS), help="Time this option too.")
 @click.option("--runs", default=1, show_default=True, help="How often to time each pipeline.")
 @click.option("--peer", "chosen", multiple=True, help="Time only these peers, by name.")
 def main(
     photos: int,
     originals: Path,
     rclip_python: str | None,
-    fast: bool | None,
+    also: tuple[str, ...],
     runs: int,
     chosen: tuple[str, ...],
 ) -> None:
-    options = [] if fast is None else ["--fast" if fast else "--no-fast"]
     peers: dict[str, tuple[list[str | Path], int]] = {
         "rclip-style": ([sys.executable, "-m", rclip_style.__name__], rclip_style.SIZE),
         "Immich-style": ([sys.executable, "-m", immich_style.__name__], immich_style.SIZE),
@@ -116,15 +117,20 @@ def main(
         make_copies(originals, work / "photos", photos)
         print(f"{'':16}{'seconds':>8}{'photos/s':>10}{'CPU ms/photo':>14}")
         first, later = (
-            FEW / time_tagfill(f"{n} {FEW}", work / "few", FEW, options) for n in ("first", "later")
+            FEW / time_tagfill(f"{n} {FEW}", work / "few", FEW) for n in ("first", "later")
         )
+        for flag in also:
+            prepare(variant=FLAGS[flag])
         for _ in range(runs):
-            ours = time_tagfill("tagfill", work / "photos", photos, options)
+            ours = {"tagfill": time_tagfill("tagfill", work / "photos", photos)}
+            for option in (f"--{flag}" for flag in also):
+                ours[option] = time_tagfill(option, work / "photos", photos, option)
             rates = {name: time_peer(name, *peers[name], work, photos) for name in chosen or peers}
             fastest = max(rates, key=rates.__getitem__)
-            ratio = ours / rates[fastest]
-            verdict(f"{ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
-        tower = prepare(variant=chosen_variant(fast)).image
+            for name, rate in ours.items():
+                ratio = rate / rates[fastest]
+                verdict(f"{name}: {ratio:.2f}× {fastest} (target 2×)", ratio >= 2)
+        tower = prepare().image
         print(f"tagfill embedded on the {'GPU' if tower.gpu else 'CPU'}, in {tower.precision}")
 
     verdict(

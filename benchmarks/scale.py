@@ -2,8 +2,8 @@
 
     python -m benchmarks.scale [--photos 1000 --photos 100000] [--keep DIR] [--only WORD]
 
-Features, positions and two faces a photo are synthetic (see benchmarks.synthetic), and an empty
-file stands at each photo's path. All that follows extraction is the real thing.
+Features, positions, two faces a photo and the vectors of tags' names are synthetic (see
+benchmarks.synthetic), and an empty file stands at each photo's path. The rest is the real thing.
 """
 
 import io
@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import click
 import numpy as np
@@ -25,9 +26,11 @@ from benchmarks.search import PHRASES
 from benchmarks.synthetic import World, add_faces, tag_names
 from indexer.api import Library
 from indexer.completion.reading import LibraryReader
+from indexer.features.embedding.text import TextEncoder
 from indexer.photos.scan import scan
 from indexer.pipeline.faces import group_faces
 from indexer.progress import Progress
+from indexer.storage.storage import Storage
 from searchapp.web.app import create_app
 from testkit.server import TAGFILL
 
@@ -68,7 +71,20 @@ def build(folder: Path, photos: int) -> None:
         show("Grouping the faces", lambda: group_faces(storage, Progress()))
         for number, group in enumerate(library.people.groups(20, skip=1)):
             library.people.name(group.face_ids[:5], f"People|Person{number}")
-        show("Reading the tags' names", lambda: LibraryReader(storage).read())
+        invent_word_vectors(storage)
+
+
+def invent_word_vectors(storage: Storage) -> None:
+    """Spare the text model thousands of made-up names: each gets a blend of a few real vectors."""
+    real = TextEncoder(storage.model()).encode(tag_names(32))
+    rng = np.random.default_rng(0)
+
+    def encode(_: TextEncoder, texts: Sequence[str]) -> np.ndarray:
+        blends = rng.dirichlet([0.05] * len(real), len(texts)) @ real
+        return (blends / np.linalg.norm(blends, axis=1, keepdims=True)).astype(np.float32)
+
+    with mock.patch.object(TextEncoder, "encode", encode):
+        LibraryReader(storage).read()
 
 
 def show(what: str, work: Callable[[], object]) -> None:

@@ -35,8 +35,8 @@ from searchapp.web.app import create_app
 from testkit.server import TAGFILL
 
 REPEATS = 40
-PATIENCE = 4
-"""Seconds after which a call is not repeated further, once it has been timed twice."""
+PATIENCE = 1.5
+"""Seconds after which a call is not repeated further."""
 
 
 class Feature(NamedTuple):
@@ -186,13 +186,15 @@ def features(library: Library, ask: Callable, folder: Path) -> Iterator[Feature]
 
 
 def milliseconds(call: Callable, feature: Feature, cases: Iterator) -> np.ndarray:
-    """Return the times of repeated calls, without the first."""
+    """Return the times of repeated calls, without the first unless it was a long one."""
     times: list[float] = []
-    while len(times) <= REPEATS and (len(times) < 3 or sum(times[1:]) < PATIENCE):
+    while len(times) <= REPEATS and sum(times[1:]) < PATIENCE:
         feature.before()
         start = time.perf_counter()
         call(next(cases))
         times.append(time.perf_counter() - start)
+        if times[0] > 3 * PATIENCE:
+            return 1000 * np.array(times)
     return 1000 * np.array(times[1:])
 
 

@@ -1,5 +1,6 @@
 """The direction in the embedding that a word or phrase stands for."""
 
+import re
 import threading
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +17,12 @@ from indexer.tagging.kinds import Kind
 if TYPE_CHECKING:
     from indexer.features.embedding.model import Model
     from indexer.features.embedding.text import TextEncoder
+
+_JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+_WORDS = {
+    "犬": "dog", "椅子": "chair", "空": "sky", "人": "person", "車": "car", "木": "tree",
+    "水": "water", "手": "hand",
+}  # fmt: skip
 
 
 class Phrase(NamedTuple):
@@ -50,11 +57,20 @@ class Phrases:
         is_name = kinds[Kind.PERSON] + kinds[Kind.PLACE] > 0.7 or (
             unfamiliar and kinds[Kind.SUBJECT] + kinds[Kind.OTHER] < 0.6
         )
+        if _JAPANESE.search(text):
+            direction = direction - self._japanese
         return Phrase(direction, vagueness(direction, nonsense, kinds[Kind.PERSON]), is_name)
 
     @cached_property
     def _nonsense(self) -> np.ndarray:
         return self._encoder.encode(NONSENSE).mean(axis=0) - self._centre
+
+    @cached_property
+    def _japanese(self) -> np.ndarray:
+        """(d,) what the language adds to a word. Left in, it finds photos that look Japanese."""
+        with self._lock:
+            vectors = self._encoder.encode([*_WORDS]) - self._encoder.encode([*_WORDS.values()])
+        return vectors.mean(axis=0)
 
     @cached_property
     def _encoder(self) -> "TextEncoder":

@@ -88,7 +88,8 @@ class WordReader:
         """Return the term that the words start with."""
         dated, period = read_date(texts)
         if period and period.season is not None and self._is_owners_tag(texts[0]):
-            dated = 0  # The owner's `winter` says more than the calendar.
+            # The season alone is a term, which finds the tag too. Its year follows as another.
+            dated, period = 1, Period(season=period.season)
         for length in range(min(len(texts), LONGEST_NAME), 0, -1):
             if length == 1 and _frames_the_query(texts):
                 return QueryTerm(texts[0], is_filler=True)

@@ -33,6 +33,7 @@ def seen(tmp_path_factory, model):
     [
         ("cat", "a"),
         ("Katze", "a"),
+        ("猫の写真", "a"),
         ("a cup of coffee", "c"),
         ("cat OR espresso", "ac"),
         ("-cat rating:..2", "bc"),

@@ -198,7 +198,7 @@ def test_places_are_listed_by_town_and_area(shelf):
     assert names == ["Lazio", "Tuscany", "Rome", "Florence"]
 
 
-def test_seasons_follow_the_hemisphere_unless_they_are_tags(tmp_path):
+def test_seasons_follow_the_hemisphere_and_find_a_tag_of_their_name_too(tmp_path):
     shelf, sydney = Shelf(tmp_path), {"latitude": -33.87, "longitude": 151.21}
     shelf.add("north", taken="2019-07-01", **ROME)
     shelf.add("south", taken="2019-01-01", **sydney)
@@ -206,7 +206,7 @@ def test_seasons_follow_the_hemisphere_unless_they_are_tags(tmp_path):
     shelf.add("nowhere", taken="2019-12-01")
     assert sorted(shelf.find("summer 2019")) == ["north", "nowhere", "south"]
     shelf.confirm("cold", "summer")
-    assert shelf.find("summer 2019") == ["cold"]
+    assert sorted(shelf.find("summer 2019")) == ["cold", "north", "nowhere", "south"]
 
 
 def test_the_last_four_seasons_have_each_day_of_one_year_once(tmp_path):

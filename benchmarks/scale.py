@@ -159,7 +159,7 @@ def features(library: Library, ask: Callable, folder: Path) -> Iterator[Feature]
             library.undo(last)
         library.search(), people.status()
 
-    def editing(name: str, edit: Callable, address: str, **form: object) -> Feature:
+    def editing(name: str, edit: Callable, address: str, /, **form: object) -> Feature:
         return Feature(
             f"{name}, then a search",
             lambda _: (edit("Timed"), search("Timed")),

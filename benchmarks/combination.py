@@ -16,8 +16,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks import DATA
 from benchmarks.appearance import CONCEPTS
-from benchmarks.data_sets import DATA, DataSet, corel5k, mirflickr
+from benchmarks.data_sets import DataSet, corel5k, mirflickr
 from indexer.completion.reading import LibraryReader
 from indexer.storage.storage import Storage
 from indexer.tagging.base import Vocabulary

@@ -15,9 +15,10 @@ import click
 import numpy as np
 from scipy.sparse import csr_array
 
+from benchmarks import DATA, report
 from benchmarks.appearance import CONCEPTS
 from benchmarks.combination import unread
-from benchmarks.data_sets import DATA, DataSet, corel5k, mirflickr
+from benchmarks.data_sets import DataSet, corel5k, mirflickr
 from indexer.completion.checkpoint import load_model
 from indexer.completion.reading import LibraryReader
 from indexer.completion.words import starter_words
@@ -56,10 +57,6 @@ def figures(scores: np.ndarray, truth: np.ndarray) -> dict[str, float]:
 
 def mean_ap(scores: np.ndarray, truth: np.ndarray) -> float:
     return 100 * figures(scores, truth)["map"]
-
-
-def report(what: str, figure: str, target: str = "") -> None:
-    click.echo(f"{what:<52}{figure:>24}   {target and f'target {target}'}")
 
 
 def some(rows: list[Row], count: int) -> list[Row]:

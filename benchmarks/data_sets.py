@@ -19,8 +19,6 @@ from indexer.search.searcher import Searcher
 from indexer.search.syntax import quote
 from indexer.storage.storage import Storage
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
-
 
 class DataSet:
     """A data set's photos, the tags that may be taught, and the truth about some of them."""

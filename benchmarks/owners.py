@@ -16,7 +16,7 @@ import click
 from PIL import ExifTags, Image
 
 import tagfill
-from benchmarks.data_sets import DATA
+from benchmarks import DATA
 
 HIKERS_PLACES = "scotland nepal annapurna england hamburg mull edinburgh ottensen altona highlands"
 TARGETS = {

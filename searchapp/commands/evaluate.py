@@ -109,7 +109,8 @@ def evaluate(as_json: bool, no_search: bool, root: Path | None, **choices: Any) 
     for kind, figures in run.search.kinds.items() if run.search else ():
         found = figures.overview
         precision = f"precision {found.precision:.0%} and " if found.found else ""
-        note(f"At the cut, {kind} tags have {precision}recall {found.recall:.0%}.")
+        if figures.retrieval:  # Otherwise no held-out photo had a tag of this kind.
+            note(f"At the cut, {kind} tags have {precision}recall {found.recall:.0%}.")
 
 
 def _printed(run: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from indexer.completion.words import lexicon
 from indexer.features.groups import EMBEDDING
-from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.photos.tag_csv import CsvRow, read_tag_csv
 from indexer.pipeline.cache import dataset_library, features_for
 from indexer.progress import Progress
 from indexer.search.phrases import Phrases
@@ -28,7 +28,7 @@ NOT_IN_COREL = (
 NONSENSE = "grxlt,uuuuu,poiuytr,snorfblat,wxyzq,mnbvcx,hjkl,zorbnik,tttt,quuxly"
 
 
-def measure(phrases: Phrases, flickr: np.ndarray, truth: list[Row], corel: np.ndarray) -> None:
+def measure(phrases: Phrases, flickr: np.ndarray, truth: list[CsvRow], corel: np.ndarray) -> None:
     def found(text: str, photos: np.ndarray) -> np.ndarray:
         phrase = phrases.read(text)
         return confidence(photos @ phrase.direction, phrase.vagueness) >= 0.5
@@ -60,7 +60,7 @@ def main(data: Path, root: Path | None) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         storage = Storage(root or Path(folder))
 
-        def embedded(file: Path, rows: list[Row]) -> np.ndarray:
+        def embedded(file: Path, rows: list[CsvRow]) -> np.ndarray:
             cache, paths = dataset_library(storage, file), [row.path for row in rows]
             return features_for(cache, paths, [EMBEDDING], Progress())[EMBEDDING]
 

@@ -23,7 +23,7 @@ from indexer.completion.checkpoint import load_model
 from indexer.completion.reading import LibraryReader
 from indexer.completion.words import starter_words
 from indexer.evaluation.metrics import WordScores, average_precision, summarise
-from indexer.photos.tag_csv import Row
+from indexer.photos.tag_csv import CsvRow
 from indexer.pipeline.run import relearn
 from indexer.progress import Progress
 from indexer.storage.storage import Storage
@@ -59,12 +59,12 @@ def mean_ap(scores: np.ndarray, truth: np.ndarray) -> float:
     return 100 * figures(scores, truth)["map"]
 
 
-def some(rows: list[Row], count: int) -> list[Row]:
+def some(rows: list[CsvRow], count: int) -> list[CsvRow]:
     """A seeded choice, in which a larger one holds every smaller one."""
     return [rows[each] for each in np.random.default_rng(0).permutation(len(rows))[:count]]
 
 
-def searched_map(photos: DataSet, rows: list[Row], words: list[str], truth: np.ndarray) -> float:
+def searched_map(photos: DataSet, rows: list[CsvRow], words: list[str], truth: np.ndarray) -> float:
     with photos.storage(rows) as storage:
         relearn(storage, Progress())
         return mean_ap(photos.search(storage, words, 0), truth)
@@ -179,7 +179,7 @@ def confirming(photos: DataSet) -> None:
 
 
 def ablated(
-    photos: DataSet, rows: list[Row], words: Sequence[str], *, classic: bool = False
+    photos: DataSet, rows: list[CsvRow], words: Sequence[str], *, classic: bool = False
 ) -> Iterator[dict[str, float]]:
     """Yield the figures with each of `ABLATIONS` left out.
 

@@ -18,7 +18,7 @@ from PIL import Image, ImageEnhance
 from benchmarks import DATA
 from indexer.evaluation.spot_checks import PrecisionEstimate
 from indexer.photos.spreadsheet import format_tags, write_csv
-from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.photos.tag_csv import CsvRow, read_tag_csv
 from indexer.search.syntax import tag_query
 from searchapp.web.app import create_app
 from tagfill import Library
@@ -33,7 +33,7 @@ def indexed(root: Path, folder: Path, tags: Path) -> Library:
     return library
 
 
-def coverage(library: Library, truth: list[Row]) -> None:
+def coverage(library: Library, truth: list[CsvRow]) -> None:
     """Over the concepts that owners also use as tags. The checks are not kept."""
     ids = {str(photo.path): photo.id for photo in library.photos()}
     concepts = {path for row in truth for path in row.tags}
@@ -64,7 +64,7 @@ def coverage(library: Library, truth: list[Row]) -> None:
         )
 
 
-def shuffled(rows: list[Row], scratch: Path) -> None:
+def shuffled(rows: list[CsvRow], scratch: Path) -> None:
     """Each photo gets another's tags, and so does its copy: cropped, brightened and saved again."""
     (folder := scratch / "copies").mkdir()
     listed = []

@@ -11,7 +11,7 @@ import numpy as np
 from indexer.completion.reading import LibraryReader
 from indexer.features.groups import EMBEDDING, resolve
 from indexer.photos.spreadsheet import format_tags, write_csv
-from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.photos.tag_csv import CsvRow, read_tag_csv
 from indexer.pipeline.cache import dataset_library, features_for
 from indexer.pipeline.importing import Importer
 from indexer.progress import Progress
@@ -23,7 +23,9 @@ from indexer.storage.storage import Storage
 class DataSet:
     """A data set's photos, the tags that may be taught, and the truth about some of them."""
 
-    def __init__(self, storage: Storage, file: Path, taught: list[Row], truth: list[Row]) -> None:
+    def __init__(
+        self, storage: Storage, file: Path, taught: list[CsvRow], truth: list[CsvRow]
+    ) -> None:
         self.taught, self.truth = taught, truth
         self.cache = dataset_library(storage, file)
         paths = list(dict.fromkeys(row.path for row in taught + truth))
@@ -31,7 +33,7 @@ class DataSet:
         self.ids = np.array(list(map(self.cache.files.photo_ids().get, (r.path for r in truth))))
 
     @contextmanager
-    def storage(self, rows: Sequence[Row]) -> Iterator[Storage]:
+    def storage(self, rows: Sequence[CsvRow]) -> Iterator[Storage]:
         """Yield a new library of all the photos, with those tags."""
         reader = LibraryReader(self.cache)
         if reader.words:

@@ -35,7 +35,7 @@ _TAG_JOINERS = {";": ";", "\t": ";", "|": "|"}
 """The other delimiters, and what each means where an unquoted last `tags` cell runs over."""
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     path: str
     tags: tuple[TagPath, ...]
     split: str | None
@@ -53,7 +53,7 @@ def read(file: Path, warn: Callable[[str], None]) -> Iterator[SourceRecord]:
     )
 
 
-def read_tag_csv(file: Path) -> list[Row]:
+def read_tag_csv(file: Path) -> list[CsvRow]:
     """Return the rows of a CSV with `path` and `tags` columns, with the paths made absolute."""
     try:
         if file.stat().st_size > MAX_CSV_BYTES:
@@ -71,7 +71,7 @@ def read_tag_csv(file: Path) -> list[Row]:
         raise BadTagCsv(f"Cannot read {file}: {reason(error)}.") from error
 
 
-def _rows(lines: list[str]) -> Iterator[Row]:
+def _rows(lines: list[str]) -> Iterator[CsvRow]:
     header_line, delimiter, header = _find_header(lines)
     # Strict, or an unclosed quote swallows the rest. That takes no space after a closing quote.
     padded_cell = re.compile(rf'("(?:[^"]|"")*+")( +(?=[{delimiter}\n]|$))?')
@@ -90,7 +90,7 @@ def _rows(lines: list[str]) -> Iterator[Row]:
         ) from error
 
 
-def _row(cells: list[str], header: list[str], delimiter: str, line: int) -> Row | None:
+def _row(cells: list[str], header: list[str], delimiter: str, line: int) -> CsvRow | None:
     """Return the row, or None for a blank line, a note or a repeated header."""
     if any(cells[len(header) :]):
         if header[-1] != "tags" or delimiter == ",":
@@ -111,7 +111,7 @@ def _row(cells: list[str], header: list[str], delimiter: str, line: int) -> Row 
             f"line {line} is past the limit of {MAX_KEYWORDS:,} tags, each of "
             f"{MAX_TAG_LEVELS} levels of {MAX_TAG_LENGTH:,} characters"
         )
-    return Row(path, tags, name_key(split).rstrip(".") or None, line)
+    return CsvRow(path, tags, name_key(split).rstrip(".") or None, line)
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:

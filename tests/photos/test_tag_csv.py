@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from indexer.photos.errors import BadTagCsv
 from indexer.photos.spreadsheet import format_tags, write_csv
-from indexer.photos.tag_csv import Row, read_tag_csv
+from indexer.photos.tag_csv import CsvRow, read_tag_csv
 from indexer.photos.tagnames import tidy
 
 CLEAN = 'path,tags\nsub/é.jpg,"Paris, France;Places|Zürich;007"\nb.jpg,\n'
@@ -47,7 +47,7 @@ def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, data):
 def test_rows_know_their_split_and_line_and_may_have_an_absolute_path(tmp_path):
     elsewhere = str(tmp_path.parent / "a.jpg")
     rows = read(tmp_path, f"path,split,tags\n\n{elsewhere},Train,sky\n")
-    assert rows == [Row(elsewhere, (("sky",),), "train", 3)]
+    assert rows == [CsvRow(elsewhere, (("sky",),), "train", 3)]
 
 
 def test_a_path_finds_its_file_in_the_other_unicode_form(tmp_path):

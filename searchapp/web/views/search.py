@@ -35,6 +35,7 @@ _EXAMPLES = {
         "machine:dog": "Tagged by tagfill",
         "place:Munich": "Taken in a town, region or country",
         "is:untagged": "With no tag of yours",
+        "is:video": "Videos",
         "date:2019-06..2020": "Taken in a year, month, day or range",
         "rating:4.. label:red": "Stars and colour label",
         "camera:nikon lens:50mm": "Camera and lens",

@@ -91,7 +91,13 @@ def test_reload_and_back_keep_the_place(visit, shared_site):
     page.wait_for_timeout(500)
     place = page.evaluate("history.state")
     tile = page.locator(f"[data-photo='{place['photo']}']")
-    for leave in page.reload, lambda: (page.goto("/help"), page.go_back()):
+
+    def leave_and_return():
+        page.goto("/help")
+        page.evaluate("history.back()")  # A page that was kept alive fires no event for `go_back`.
+        expect(tile).to_be_attached()
+
+    for leave in page.reload, leave_and_return:
         leave()
         page.wait_for_load_state("networkidle")
         assert tile.bounding_box()["y"] == pytest.approx(place["top"], abs=30)

@@ -1,4 +1,9 @@
+import pytest
 from playwright.sync_api import expect
+
+from testkit.browser import FIREFOX
+
+counts_clicks = pytest.mark.skipif(FIREFOX, reason="WebDriver BiDi cannot set a click's count")
 
 
 def button(scope, name):
@@ -21,6 +26,7 @@ def test_all_less_one_photo_is_all_the_others_and_none_found_since(visit, site):
     assert set(site.find("user:warm")) == set(shown[1:])
 
 
+@counts_clicks
 def test_a_double_click_edits_one_tag(visit, site):
     site.post("/edits/add", photo=site.photo("red-0"), tag="aaa;aab;aac")
     page = visit(site.app, f"/photos/{site.photo('red-0')}")
@@ -34,6 +40,7 @@ def test_a_double_click_edits_one_tag(visit, site):
     assert site.user_tags("red-0") == {"red", "aab", "aac", "later"}
 
 
+@counts_clicks
 def test_a_double_click_answers_one_question_of_a_spot_check(visit, site):
     check = site.post("/evaluation/spot-checks")["location"]
     page = visit(site.app, check)

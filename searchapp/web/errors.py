@@ -6,7 +6,17 @@ A refused form is sent back to its page instead, with what was typed and the rea
 import sqlite3
 from dataclasses import dataclass, field
 
-from flask import Flask, current_app, g, jsonify, redirect, request, session
+from flask import (
+    Flask,
+    current_app,
+    flash,
+    g,
+    get_flashed_messages,
+    jsonify,
+    redirect,
+    request,
+    session,
+)
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
@@ -90,6 +100,10 @@ def _respond(status: int, message: str, position: int | None = None) -> Response
     if status in (400, 404, 409) and request.method == "POST" and (address := previous_page()):
         session["refused"] = [request.form.get("form", ""), message[:MAX_MESSAGE], _short_fields()]
         return redirect(f"{address}#refusal", 303)
+    # An action can remove the page that it returns to, as undoing a new tag does.
+    if status == 404 and (flashed := get_flashed_messages(category_filter=[""])):
+        flash(str(flashed[-1]), "")
+        return redirect(request.path.rpartition("/")[0] if request.url_rule else "/", 303)
     return html("error.html", data, status)
 
 

@@ -10,6 +10,7 @@ const list = Object.assign(document.createElement("ul"), {
   ariaLabel: "Suggestions",
 });
 let owner = null;
+let sent = false; // An answer that comes after its form was sent would cover the outcome.
 
 function close() {
   list.remove();
@@ -60,10 +61,11 @@ on("focusin", "[data-complete]", (box) => {
 
 on("input", "[data-complete]", async (box) => {
   const typed = box.value;
+  sent = false;
   if (!typed.trim()) return close();
   const address = `${box.dataset.complete}?${new URLSearchParams({ q: typed })}`;
   const { completions } = await call(address).catch(() => ({ completions: [] }));
-  if (box.value === typed && document.activeElement === box) open(box, completions);
+  if (!sent && box.value === typed && document.activeElement === box) open(box, completions);
 });
 
 on("keydown", "[data-complete]", (box, event) => {
@@ -88,4 +90,7 @@ on("mousedown", "#suggestions li", (item, event) => {
 });
 
 on("focusout", "[data-complete]", close);
-document.addEventListener("submit", close);
+document.addEventListener("submit", () => {
+  sent = true;
+  close();
+});

@@ -78,6 +78,7 @@ def test_a_refused_edit_keeps_what_was_typed_and_says_why_beside_it(visit, site,
     expect(page.locator("form", has=box).get_by_role("alert")).to_have_text("A tag needs a name.")
     expect(box).to_have_value(" | ")
     expect(page.locator("#toast")).to_be_hidden()
+    expect(page.get_by_role("listbox")).to_have_count(0)
     console_errors.clear()
 
     button(page, "Remove red").click()

@@ -240,7 +240,7 @@ def test_sidecars_are_written_after_a_dry_run_and_a_folder_is_removed(visit, bar
     button(page, "Write 1 sidecar").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Sidecars written")
     assert len(list(bare.folder.glob("*.xmp"))) == 1
-    page.goto("/library")
+    page.get_by_role("main").get_by_role("link", name="Library").click()
     page.get_by_role("link", name="Remove").click()
     button(page, "Remove the folder").click()
     expect_message(page, "Removed the folder and its 1 photo.")

@@ -95,6 +95,13 @@ def test_teach_refuses_a_name_before_the_examples_are_picked(shared_site):
     assert not page.find_class("tile")
 
 
+def test_undoing_a_taught_tag_leaves_its_review_for_the_list_of_tags(owner):
+    owner.start_with(a=["cat"])
+    taught = owner.post("/teach", photo=1, tag="Skua")
+    response = submit(owner, taught["location"], "/edits/undo", edit=taught["edit"])
+    assert (response.request.path, "Undone." in response.text) == ("/review", True)
+
+
 def test_a_backup_is_restored_from_the_page_and_that_is_undone(owner):
     owner.start_with(a=["cat"])
     edit = owner.edit("add", "boat", "a")

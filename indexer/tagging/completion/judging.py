@@ -166,7 +166,7 @@ def _reading(data: TrainingSet, column: int) -> np.ndarray:
     """Return (kinds,) the probabilities that a tag's name alone gives."""
     name, text = data.vocabulary.names[column].lower(), data.vocabulary.text
     if kind := data.listed.get(name):
-        return 1.0 * (kind == KINDS)
+        return np.where(kind == KINDS, 1.0, 0)
     if data.lexicon and text is not None and text[column].any():
         return np.array(list(data.lexicon.kinds(text[column]).values()))
     return 1.0 * (KINDS == Kind.OCCASION) if _OCCASIONS.match(name) else _UNREAD.copy()

@@ -25,6 +25,8 @@ _NO_BACKGROUND_NETWORK = [
     "--disable-sync",
     "--no-first-run",
 ]
+_NO_BACK_CACHE = {"browser.sessionhistory.max_total_viewers": 0, "fission.bfcacheInParent": False}
+"""Playwright loses track of a page that Back revives, and turns this off in Chromium too."""
 
 
 @contextmanager
@@ -33,7 +35,9 @@ def launched():
         raise FileNotFoundError(f"{_NAMES[0]} is not on PATH.")
     with sync_playwright() as playwright:
         if FIREFOX:
-            yield playwright.firefox.launch(executable_path=BROWSER, channel="moz-firefox")
+            yield playwright.firefox.launch(
+                executable_path=BROWSER, channel="moz-firefox", firefox_user_prefs=_NO_BACK_CACHE
+            )
         else:
             yield playwright.chromium.launch(executable_path=BROWSER, args=_NO_BACKGROUND_NETWORK)
 

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from testkit.browser import FIREFOX
 from tests.browser import serious_violations
 from tests.builders import write_photo
 
@@ -91,13 +92,7 @@ def test_reload_and_back_keep_the_place(visit, shared_site):
     page.wait_for_timeout(500)
     place = page.evaluate("history.state")
     tile = page.locator(f"[data-photo='{place['photo']}']")
-
-    def leave_and_return():
-        page.goto("/help")
-        page.evaluate("history.back()")  # A page that was kept alive fires no event for `go_back`.
-        expect(tile).to_be_attached()
-
-    for leave in page.reload, leave_and_return:
+    for leave in page.reload, lambda: (page.goto("/help"), page.go_back()):
         leave()
         page.wait_for_load_state("networkidle")
         assert tile.bounding_box()["y"] == pytest.approx(place["top"], abs=30)
@@ -123,7 +118,10 @@ def test_the_viewer_zooms_in_on_the_full_picture_and_out_again_for_the_next(visi
     page.locator(".picture").first.click()
     canvas = page.locator(".lightbox .canvas")
     width = canvas.bounding_box()["width"]
-    canvas.dblclick()
+    if FIREFOX:  # Its driver sends a double click as two single ones.
+        page.get_by_role("button", name="Zoom").click()
+    else:
+        canvas.dblclick()
     assert canvas.locator("img[src$='full=1']").bounding_box()["width"] == 2.5 * width
     page.keyboard.press("ArrowRight")
     assert canvas.locator("img").last.bounding_box()["width"] == width

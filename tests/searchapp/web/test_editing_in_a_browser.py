@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from testkit.browser import FIREFOX
 
-counts_clicks = pytest.mark.skipif(FIREFOX, reason="WebDriver BiDi cannot set a click's count")
+counts_clicks = pytest.mark.skipif(FIREFOX, reason="its driver sends only single clicks")
 
 
 def button(scope, name):

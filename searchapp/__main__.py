@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 
@@ -12,6 +13,8 @@ def run() -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         # A scan makes several small objects a file, which Python would walk over and over.
         gc.set_threshold(200_000)
+        if sys.argv[1:2] == ["search"]:  # Starting NumPy's threads takes longer than a search.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         for stream in sys.stdout, sys.stderr:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")

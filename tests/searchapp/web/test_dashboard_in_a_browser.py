@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from indexer.search.searcher import Searcher
 from searchapp.web.app import create_app
 from tagfill import Library
+from testkit.browser import FIREFOX
 from tests.albums import colour_album
 from tests.browser import serious_violations
 
@@ -31,7 +32,8 @@ def test_the_owner_measures_corrects_a_false_alarm_spot_checks_and_moves_the_cut
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.route("**/evaluation/job", lambda poll: poll.abort(), times=1)
     expect(page.locator("#summary")).to_contain_text("more results")
-    assert "ERR_FAILED" in console_errors.pop(), "the progress page outlived a failed poll"
+    if not FIREFOX:  # It logs no failed request.
+        assert "ERR_FAILED" in console_errors.pop(), "the progress page outlived a failed poll"
     faults = serious_violations(page)
 
     open_tab(page, "Search")
@@ -59,8 +61,9 @@ def test_the_owner_measures_corrects_a_false_alarm_spot_checks_and_moves_the_cut
     page.get_by_role("button", name="Yes").click()
     expect(page.get_by_text("Photo 2 of")).to_be_visible()
     page.wait_for_load_state()
-    page.mouse.down(click_count=2)  # The rest of a double click, which answers nothing.
-    page.mouse.up(click_count=2)
+    if not FIREFOX:  # Its driver sends only single clicks.
+        page.mouse.down(click_count=2)  # The rest of a double click, which answers nothing.
+        page.mouse.up(click_count=2)
     for number, key in enumerate("nyy", 2):
         expect(page.get_by_text(f"Photo {number} of")).to_be_visible()
         page.wait_for_load_state()

@@ -35,6 +35,7 @@ from indexer.tagging.kinds import Kind
 from indexer.tagging.validation import annotate, draw_given, precision_recall
 
 UNSEEN = ("nikon", "canon", "explore", "2007", "2008", "abigfave", "bravo", "naturesfinest")
+FOLDS = 9
 ABLATIONS = {
     "Nothing": (),
     "Text match": ("text", "word"),
@@ -81,6 +82,19 @@ def corel(photos: DataSet) -> None:
     report("  F1", f"{100 * five['f1']:.1f}", "60 with --no-fast, 58.5 by default")
     report("  N+", f"{five['n_plus']:.0f}", "210")
     report("  mAP", f"{ranked:.1f}", "71")
+
+
+def folds(photos: DataSet) -> None:
+    """Hide the tags of each ninth of the training photos in turn. Choose settings by this."""
+    words, rows, scores = photos.vocabulary(), photos.truth, []
+    truth, order = photos.shows(words), np.random.default_rng(0).permutation(len(rows))
+    for fold in range(FOLDS):
+        hidden = order[fold::FOLDS]
+        with photos.storage([rows[each] for each in np.setdiff1d(order, hidden)]) as storage:
+            relearn(storage, Progress())
+            scores.append(100 * figures(photos.export(storage, words)[hidden], truth[hidden])["f1"])
+    figure = f"{np.mean(scores):.2f}, {np.std(scores, ddof=1):.2f}"
+    report(f"Corel5k F1 over {FOLDS} folds: mean, deviation", figure, "within 1.5 of --no-fast")
 
 
 def few(photos: DataSet) -> None:
@@ -220,21 +234,24 @@ def ablation(corel: DataSet, flickr: DataSet) -> None:
 
 
 SECTIONS = {"corel": corel, "few": few, "flickr": flickr, "approximate": approximate}
+ON_TRAINING_PHOTOS = {"folds": folds, "confirming": confirming}
 
 
 @click.command(help=__doc__)
-@click.argument("sections", nargs=-1, type=click.Choice([*SECTIONS, "confirming", "ablation"]))
+@click.argument(
+    "sections", nargs=-1, type=click.Choice([*SECTIONS, *ON_TRAINING_PHOTOS, "ablation"])
+)
 @click.option("--data", type=click.Path(exists=True, path_type=Path), default=DATA)
 @click.option("--library", "root", type=Path, required=True, help="Keep the features here.")
 @click.option("--fast/--no-fast", default=None, help="As for `tagfill index`.")
 def main(sections: tuple[str, ...], data: Path, root: Path, fast: bool | None) -> None:
     storage = Storage(root)
     storage.settings.fast = fast
-    for name in sections or [*SECTIONS, "confirming", "ablation"]:
+    for name in sections or [*SECTIONS, *ON_TRAINING_PHOTOS, "ablation"]:
         if name == "ablation":
             ablation(corel5k(storage, data), mirflickr(storage, data))
-        elif name == "confirming":
-            confirming(corel5k(storage, data, truth="train"))
+        elif name in ON_TRAINING_PHOTOS:
+            ON_TRAINING_PHOTOS[name](corel5k(storage, data, truth="train"))
         else:
             SECTIONS[name]((mirflickr if name == "flickr" else corel5k)(storage, data))
 

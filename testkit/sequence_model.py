@@ -79,9 +79,7 @@ class ExpectedPhoto:
             gained |= set(now.values()) - set(before.values())
             self.last_read[source] = now
         for tag in (lost["file"] | lost["xmp"]) & self.tags - gained:
-            if tag in lost["xmp"] and len(lost["xmp"]) > 1 and self.holds[tag] > Hold.KEYWORD:
-                self.open.add(tag)  # It stays if the sidecar has lost all that was added.
-            elif tag in lost["xmp"] or self.holds[tag] == Hold.KEYWORD:
+            if tag in lost["xmp"] or self.holds[tag] == Hold.KEYWORD:
                 del self.holds[tag]
             elif self.holds[tag] == Hold.EITHER:
                 self.open.add(tag)

@@ -89,17 +89,14 @@ def test_tags_lost_to_a_program_that_overwrote_the_sidecar_come_back_by_undo(
     assert b"mine" in sidecar.read_bytes()
 
 
-@pytest.mark.parametrize(("left", "kept"), [(["snow"], {"snow", "mine", "ours"}), ([], set())])
-def test_several_added_tags_outlast_a_program_that_saves_over_the_sidecar_unread(
-    storage, sidecar, left, kept
-):
+def test_deleting_all_added_tags_from_a_sidecar_sticks_and_can_be_undone(storage, sidecar):
     storage.edits.add([by_name(storage)["a.jpg"].id], [("ours",)])
     export()
-    sidecar.write_bytes(xmp(left))
+    sidecar.write_bytes(xmp(["snow"]))
     index(storage)
-    assert user_tags(storage)["a.jpg"] == kept
-    export()
-    assert (b"ours" in sidecar.read_bytes()) == bool(kept)
+    assert user_tags(storage)["a.jpg"] == {"snow"}
+    storage.history.undo(storage.history.recent()[0].id)
+    assert user_tags(storage)["a.jpg"] == {"snow", "mine", "ours"}
 
 
 def test_an_export_lists_a_folder_of_raw_files_once(storage, tmp_path):

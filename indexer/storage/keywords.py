@@ -20,7 +20,6 @@ from indexer.storage.history import History
 from indexer.storage.keyword_sources import (
     IMPORTED,
     UNLISTED,
-    is_imported,
     is_sidecar,
     may_exist,
     sources_of,
@@ -80,8 +79,6 @@ class Keywords:
             if self._replace(photo_id, before, now | {source: {} for source in absent}):
                 changed.append(photo_id)
             for source, tag_ids in lost.items():
-                if is_sidecar(source) and self._was_overwritten(photo_id, before, source, tag_ids):
-                    continue
                 self._spread_deletion(photo_id, source, tag_ids, _gained(before, now))
                 withdrawn += ((photo_id, tag_id) for tag_id in tag_ids if is_sidecar(source))
         self._withdraw(withdrawn)
@@ -175,17 +172,6 @@ class Keywords:
                     lost[source] = missing
         return lost
 
-    def _was_overwritten(self, photo_id: int, before: _Stored, source: str, lost: set[int]) -> bool:
-        """Return whether a sidecar has lost all of several tags that only exports had put in it.
-
-        That is what darktable or Lightroom does when it saves over a sidecar that it has not read.
-        """
-        by_file = (each for each in before.rows if not (is_sidecar(each) or is_imported(each)))
-        given = before.tag_ids(source).intersection(self.confirmed(photo_id))
-        given.difference_update(*map(before.tag_ids, by_file))
-        imported = map(before.tag_ids, filter(is_imported, before.rows))
-        return len(given) > 1 and given <= lost <= given.union(*imported)
-
     def _replace(self, photo_id: int, before: _Stored, now: Mapping[str, _Spellings]) -> bool:
         changed = [each for each in now if set(now[each].items()) != before.rows.get(each, set())]
         for source in changed:
@@ -219,7 +205,7 @@ class Keywords:
     def _withdraw(self, deleted: Sequence[tuple[int, int]]) -> None:
         """Take tags that were deleted from sidecars off the photos, whoever gave them.
 
-        This can be undone, since a program that overwrites a sidecar unread may look the same.
+        This can be undone, since a program that overwrites a sidecar unread looks the same.
         """
         claims = self._photos.claims([photo_id for photo_id, _ in deleted]) if deleted else {}
         if pairs := [pair for pair in deleted if pair[1] in claims[pair[0]].claimed]:

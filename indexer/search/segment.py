@@ -94,7 +94,8 @@ class IndexSegment:
             "checksums": np.array([row.checksum for row in stored], np.uint32),
             "taken": np.array([row.taken for row in stored], np.int64),
             "positions": np.array([row.position or _NOWHERE for row in stored], np.float32),
-        } | _tag_arrays(
+        }
+        arrays |= _tag_arrays(
             np.arange(len(each)).repeat(list(map(len, each))),
             np.fromiter(chain(*each), np.int64),
             np.fromiter(chain(*map(dict.values, each)), np.float32),

@@ -1,4 +1,4 @@
-"""Many photos' tags at once, as arrays: what `StoredPhoto` says of one, ten times faster."""
+"""Many photos' tags at once, as arrays. The rules are those of `StoredPhoto.machine`."""
 
 import zlib
 from typing import NamedTuple

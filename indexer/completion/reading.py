@@ -97,14 +97,15 @@ class LibraryReader:
         words = starter_words(storage.settings.starter) if self.words and only is None else []
         starter = [tag.id for word in words if (tag := tree.find((word,)))]
         salt = zlib.crc32(checkpoint.basis(storage).encode())
+        needed = list(tree) if only is None else list(tree[only].lineage)
         return TrainingSet(
             photos,
             np.flatnonzero(ready),
-            self._vocabulary(tree, list(tree) if only is None else [only]),
+            self._vocabulary(tree, needed),
             self.lexicon,
             digest(store.fingerprints(groups[0])[:n], salt),
             starter=frozenset(starter if only is None else [only]),
-            listed=self._listed(tree, user, degrees),
+            listed=self._listed(tree, needed, user, degrees),
             people=frozenset(tag.id for tag in tree.values() if tag.person),
             kinds={tag.id: tag.chosen_kind for tag in tree.values() if tag.chosen_kind},
             spreading={
@@ -124,20 +125,25 @@ class LibraryReader:
             self._named = tree, Vocabulary(names, text, parents)
         vocabulary = self._named[1]
         if self.words and vocabulary.text is not None:
-            ids = sorted({each for tag_id in needed for each in tree[tag_id].lineage})
-            vocabulary.text[ids] = self.words.encode([tree[i].name for i in ids], self._progress)
+            names = [tree[each].name for each in needed]
+            vocabulary.text[needed] = self.words.encode(names, self._progress)
         return vocabulary
 
-    def _listed(self, tree: TagTree, user: csr_array, degrees: np.ndarray) -> dict[str, Kind]:
-        """Return the built-in words' kinds, and the tags that the gazetteer shows to be places.
+    def _listed(
+        self, tree: TagTree, needed: list[int], user: csr_array, degrees: np.ndarray
+    ) -> dict[str, Kind]:
+        """Return the built-in words' kinds, and the `needed` tags that the gazetteer finds.
 
         Those name the place where their first photo was taken or, with no text model, any city.
         """
-        places = [] if self.words else [t.name for t in tree.values() if is_place_name(t.name)]
+        wanted = {tree[each].name.lower() for each in needed}
+        tags = [tag for tag in tree.values() if tag.name.lower() in wanted]
+        places = [] if self.words else [tag.name for tag in tags if is_place_name(tag.name)]
         located = only_rows(user, ~np.isnan(degrees[:, 0])).tocsc()
-        for tag in np.flatnonzero(np.diff(located.indptr)).tolist():
-            names = place_at(*degrees[rows_of(located, tag)[0]])
-            places += [name for name in names if name.lower() == tree[tag].name.lower()]
+        for tag in tags:
+            if len(rows := rows_of(located, tag.id)):
+                names = place_at(*degrees[rows[0]])
+                places += [name for name in names if name.lower() == tag.name.lower()]
         return dict.fromkeys(map(str.lower, places), Kind.PLACE) | listed_kinds()
 
 

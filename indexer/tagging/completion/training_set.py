@@ -103,6 +103,14 @@ class TrainingSet:
             found.append(column)
         return found
 
+    def is_under(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+        """Return, for pairs of columns, whether the first is the second or lies below it."""
+        parents, found = self.vocabulary.parents, lower == upper
+        while parents is not None and (lower >= 0).any():
+            lower = np.where(lower >= 0, parents[lower], -1)
+            found |= lower == upper
+        return found
+
     def hiding(self, rows: np.ndarray) -> Self:
         """Return the same library as if the owner had said nothing of those photos."""
         kept = ~np.isin(np.arange(len(self.photos)), rows)

@@ -29,10 +29,9 @@ class GivenTags(Evidence):
         together = (data.examples.T @ data.examples[:, columns]).tocoo()
         given, other = together.row, columns[together.col]
         # A parent comes with its child, so that the two are seen together says nothing.
-        kin = [(a, c) for c in range(data.width) for a in (c, *data.ancestors(c))]
-        codes = np.array([(a * data.width + c, c * data.width + a) for a, c in kin])
-        kept = ~np.isin(given.astype(np.int64) * data.width + other, codes)
-        counts = np.array([coarse(count) for count in data.counts])
+        kept = ~(data.is_under(given, other) | data.is_under(other, given))
+        distinct, places = np.unique(data.counts, return_inverse=True)
+        counts = np.array([coarse(count) for count in distinct], int)[places]
         either = np.maximum(counts[given], data.counts[other]) + 3
         values = np.log1p(together.data / either / _FLOOR).astype(np.float32)
         self._related = csr_array((values[kept], (given[kept], other[kept])), (data.width,) * 2)

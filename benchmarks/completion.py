@@ -129,7 +129,8 @@ def flickr(photos: DataSet) -> None:
         found, ranked = (photos.search(storage, CONCEPTS, least) for least in (None, 0))
         confidences, unseen = (photos.export(storage, each) for each in (CONCEPTS, UNSEEN))
         columns = np.array(list(storage.tags.ensure((word,) for word in CONCEPTS).values()))
-        completer = TagCompleter(load_model(storage)).fit(LibraryReader(storage).read(), columns)
+        completer = TagCompleter(load_model(storage))
+        completer.partial_fit(LibraryReader(storage).read(), columns)
         unpinned = completer.predict_proba(photos.ids, columns)
         cut, tree = storage.settings.cut, storage.tags.tree()
         added = [sum(c >= cut for c in photo.machine.values()) for photo in storage.photos]

@@ -97,7 +97,7 @@ class LiveScores:
         self._completer = self._completer or TagCompleter(checkpoint.load_model(storage))
         self._reader = self._reader or LibraryReader(storage)
         data = self._reader.read(only=tag_id)
-        return self._completer.fit(data, np.array([tag_id])) if len(data.rows) else None
+        return self._completer.partial_fit(data, np.array([tag_id])) if len(data.rows) else None
 
     def _forget_if_stale(self) -> None:
         basis, stamp = checkpoint.basis(self._storage), checkpoint.model_stamp(self._storage)

@@ -29,7 +29,8 @@ def update(storage: Storage, starter: list[str], last: Checkpoint, progress: Pro
     if not len(data.rows):
         return
     progress.start("Learning")
-    completer = TagCompleter(checkpoint.load_model(storage)).fit(data, tick=progress.advance)
+    completer = TagCompleter(checkpoint.load_model(storage))
+    completer.partial_fit(data, tick=progress.advance)
     storage.tags.set_verdicts({id_: _verdict(completer, id_) for id_ in range(data.width)})
     checkpoint.save_model(storage, completer.state())
 

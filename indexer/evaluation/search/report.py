@@ -70,7 +70,8 @@ class SearchReport:
     def _judged_kinds(self) -> dict[int, Kind]:
         """Return the kinds that indexing the data set would store, for each word that spreads."""
         self._progress.start("Finding each tag's kind")
-        fitted, columns = self._completer.fit(self._data.source), enumerate(self._data.columns)
+        fitted = self._completer.partial_fit(self._data.source)
+        columns = enumerate(self._data.columns)
         kinds = {w: _completed_as(fitted.kinds_[c]) for w, c in columns if fitted.spreads_[c]}
         # Nobody has looked for faces in a data set's photos.
         return {word: kind for word, kind in kinds.items() if kind != Kind.PERSON}
@@ -79,7 +80,8 @@ class SearchReport:
         """Measure these words on the split's test photos."""
         completer, progress, listed = self._completer, self._progress, self._test_rows(self._splits)
         progress.start("Learning without the held-out photos' tags")
-        completer.fit(split.source.hiding(np.setdiff1d(split.source.rows, split.train_rows)))
+        held_out = np.setdiff1d(split.source.rows, split.train_rows)
+        completer.partial_fit(split.source.hiding(held_out))
         with self._library(split, "half-tagged") as half, self._library(split, "untagged") as bare:
             for state, library in zip(STATES, (half, bare), strict=True):
                 self._searches += judge_searches(library, state, split, words, progress)

@@ -26,7 +26,7 @@ _MAX_SHOWN = 8
 class TagCompleter:
     """Estimates the probability that each of a library's tags is true of each photo.
 
-    Another completer's `state` spares work. After fitting, these have an entry for each tag:
+    Another completer's `state` spares `partial_fit` work. These have an entry for each tag:
 
     kinds_     its `Kind`, the owner's choice included
     judged_    the `Kind` that the evidence gives it, for the reason in `reasons`
@@ -35,12 +35,15 @@ class TagCompleter:
     """
 
     def __init__(self, state: Mapping[str, np.ndarray] | None = None) -> None:
+        self._start_from(state or {})
+
+    def _start_from(self, state: Mapping[str, np.ndarray]) -> None:
         self.space = Space()
         self.evidence = [each(self.space) for each in EVIDENCE]
         self.judged_, self.usual_kinds_ = judging.KINDS[:0], np.ones(len(Kind))
         self.thoroughness_ = np.zeros(2)
         for part in self, self.space, *self.evidence:
-            for key, value in (state or {}).items():
+            for key, value in state.items():
                 if key.startswith(f"{type(part).__name__}."):
                     setattr(part, key.partition(".")[2], value)
 
@@ -53,10 +56,15 @@ class TagCompleter:
             if name.endswith("_")
         }
 
-    def fit(
+    def fit(self, data: TrainingSet) -> Self:
+        """Learn the library from nothing."""
+        self._start_from({})
+        return self.partial_fit(data)
+
+    def partial_fit(
         self, data: TrainingSet, columns: np.ndarray | None = None, tick: Tick = lambda _: None
     ) -> Self:
-        """Learn the library as it is now, keeping whatever earlier work is still valid.
+        """Learn what `fit` would, keeping whatever earlier work is still valid.
 
         With `columns`, learn just those tags, quickly: only they can be scored afterwards, and
         photos keep the look-alikes that were last found for them.

@@ -28,7 +28,7 @@ def libraries(seed):
 def test_refitting_equals_a_first_fit_and_the_same_stamps_mean_the_same_confidences(seed):
     state, last = {}, None
     for data in libraries(seed):
-        followed, fresh = TagCompleter(state).fit(data), TagCompleter().fit(data)
+        followed, fresh = TagCompleter(state).partial_fit(data), TagCompleter().fit(data)
         confidences = np.zeros((PHOTOS, data.width))
         confidences[data.rows] = followed.candidates(data.rows, np.arange(data.width))
         assert np.array_equal(followed.kinds_, fresh.kinds_)

@@ -79,7 +79,7 @@ class FaceIndex:
     def shows_faces(self, tag_id: int) -> bool:
         """Return whether most of the photos that the owner gave a tag have a face."""
         rows = rows_of(self.given, tag_id) if tag_id < self.given.shape[1] else self.ids[:0]
-        return 2 * len(self.faces.showing(rows)) > len(rows)
+        return self.faces.in_most(rows)
 
     def group_of(self, index: int) -> np.ndarray:
         """Return the unmarked faces in the same group as this one."""

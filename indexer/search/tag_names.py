@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from functools import cache, cached_property, lru_cache
 
@@ -77,10 +78,7 @@ class TagNames:
     def _look_up(self, name: str) -> list[int]:
         initial = _initial(name)
         if initial in self._by_initial and initial not in self._by_key:
-            keyed = defaultdict(list)
-            for tag_id in self._by_initial[initial]:
-                keyed[loose_key(self.paths[tag_id][-1])].append(tag_id)
-            self._by_key[initial] = keyed
+            self._by_key[initial] = self._grouped(self._by_initial[initial], loose_key)
         by_key, key = self._by_key.get(initial, {}), loose_key(name)
         if key in by_key or is_english(key.removesuffix("s")):
             return self._same_word(name, by_key.get(key, []))
@@ -127,10 +125,7 @@ class TagNames:
     @cached_property
     def _by_initial(self) -> dict[str, list[int]]:
         """Tag ids by first letter, so that a search need not work out the keys of all tags."""
-        index = defaultdict(list)
-        for tag_id, path in self.paths.items():
-            index[_initial(path[-1])].append(tag_id)
-        return index
+        return self._grouped(self.paths, _initial)
 
     @cached_property
     def _by_word(self) -> dict[str, dict[int, str]]:
@@ -161,7 +156,11 @@ class TagNames:
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[int]]:
+        return self._grouped(self.paths, fold)
+
+    def _grouped(self, tag_ids: Iterable[int], key: Callable[[str], str]) -> dict[str, list[int]]:
+        """Return those tags under the key of each one's name."""
         index = defaultdict(list)
-        for tag_id, path in self.paths.items():
-            index[fold(path[-1])].append(tag_id)
+        for tag_id in tag_ids:
+            index[key(self.paths[tag_id][-1])].append(tag_id)
         return index

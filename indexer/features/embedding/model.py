@@ -46,7 +46,7 @@ class Model:
         return self.image.gpu
 
 
-def chosen_variant(fast: bool | None, signature: str | None = None) -> Variant | None:
+def chosen_variant(fast: bool | None, signature: str | None) -> Variant | None:
     """Return the tower for a library's setting and its stored vectors, or None for the default."""
     if fast is not None:
         return SMALL if fast else FULL

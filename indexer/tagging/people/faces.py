@@ -41,6 +41,10 @@ class FaceSet(NamedTuple):
         rows = np.sort(rows[rows < len(self.counts)])
         return rows[self.counts[rows] > 0]
 
+    def in_most(self, rows: np.ndarray) -> bool:
+        """Return whether more than half of those photos have a face."""
+        return 2 * len(self.showing(rows)) > len(rows)
+
     def unmarked(self, rows: np.ndarray) -> Self:
         """Return the same faces without the marks in those photos."""
         marked = self.marked.copy()

@@ -78,7 +78,7 @@ class Faces(Evidence):
         if listed not in (None, Kind.PERSON, Kind.PLACE):
             return 0
         rows = judged_rows(data, column)
-        if len(rows) < 2 or 2 * len(self._faces.showing(rows)) <= len(rows):
+        if len(rows) < 2 or not self._faces.in_most(rows):
             return 0
         examples = Examples.of(self._faces, rows, column)
         most = max(len(covered(examples.own)), len(covered(examples.looks[:1])))
